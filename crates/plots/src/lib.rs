@@ -1,0 +1,1 @@
+//! Pictures of fits and of gradient descent, as SVG and PNG.

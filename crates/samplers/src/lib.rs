@@ -1,0 +1,1 @@
+//! NUTS and particle-Gibbs BART.

@@ -1,0 +1,1 @@
+//! Vector kernels of arboleda, chosen at run time.

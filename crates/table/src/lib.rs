@@ -1,0 +1,1 @@
+//! Tables from CSV, TSV, Parquet and Arrow files.

@@ -1,0 +1,1 @@
+//! Traces as Arrow files that ArviZ can open.
