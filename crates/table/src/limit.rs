@@ -1,0 +1,62 @@
+//! How large a table may be.
+
+use crate::{Error, Result};
+use std::fmt;
+
+/// A bound on the size of a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// Rows held at once. [`Table::chunks`](crate::Table::chunks) streams longer files.
+    Rows,
+    /// Columns.
+    Columns,
+    /// Rows times columns held at once.
+    Cells,
+    /// Distinct labels in a column that is used as categories.
+    Levels,
+    /// Bytes in one row of a text file.
+    RowBytes,
+    /// Bytes of text held at once in one column.
+    ColumnBytes,
+}
+
+impl Limit {
+    /// The most that is accepted.
+    pub const fn max(self) -> usize {
+        match self {
+            Self::Rows => 20_000_000,
+            Self::Columns => 50_000,
+            Self::Cells => 500_000_000,
+            Self::Levels => 1_000_000,
+            Self::RowBytes => 16 << 20,
+            Self::ColumnBytes => 2 << 30,
+        }
+    }
+
+    pub(crate) fn check(self, size: usize) -> Result<()> {
+        if size > self.max() {
+            return Err(Error::TooLarge(self));
+        }
+        Ok(())
+    }
+
+    /// Checks a table that is to be held whole.
+    pub(crate) fn check_shape(rows: usize, columns: usize) -> Result<()> {
+        Self::Rows.check(rows)?;
+        Self::Cells.check(rows.saturating_mul(columns))
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let unit = match self {
+            Self::Rows => "rows",
+            Self::Columns => "columns",
+            Self::Cells => "cells",
+            Self::Levels => "distinct labels",
+            Self::RowBytes => "bytes in a row",
+            Self::ColumnBytes => "bytes of text in a column",
+        };
+        write!(f, "{} {unit}", self.max())
+    }
+}

@@ -1,0 +1,153 @@
+//! Finds the separator and the header in the first rows of a text file.
+
+use super::records::{Records, unquote};
+use crate::cell::{self, Token};
+use crate::error::excerpt;
+use crate::{Error, Limit, Result};
+use csv_nose::{Quote, Sniffer};
+
+/// The header is looked for in this many rows.
+const SAMPLE_ROWS: usize = 100;
+
+const DELIMITERS: &[u8] = b",;\t|";
+
+/// Where the table is in a text file.
+#[derive(Debug)]
+pub(super) struct Layout {
+    pub(super) delimiter: u8,
+    /// The records before the first row of data: any titles, and the header.
+    pub(super) records_above: usize,
+    pub(super) names: Vec<String>,
+}
+
+type Row = Vec<String>;
+
+impl Layout {
+    /// `start` is the start of the file, in whole lines.
+    pub(super) fn detect(start: &str) -> Result<Self> {
+        let delimiter = delimiter(start);
+        let rows = sample(start, delimiter)?;
+        let hint_rows = usize::from(excel_hint(start).is_some());
+        let rows = rows.get(hint_rows..).unwrap_or_default();
+        let position = header_position(rows).ok_or(Error::Empty)?;
+
+        let mut names = rows[position].clone();
+        if !is_header(&names) {
+            let start = excerpt(&names.join(&char::from(delimiter).to_string()));
+            return Err(Error::NoHeader { start });
+        }
+        if has_row_names(&names, &rows[position + 1..]) {
+            names.insert(0, String::new());
+        }
+        Ok(Self {
+            delimiter,
+            records_above: hint_rows + position + 1,
+            names,
+        })
+    }
+}
+
+fn delimiter(start: &str) -> u8 {
+    let lines = start
+        .split(['\n', '\r'])
+        .filter(|line| !cell::trim(line).is_empty());
+    let lines: Vec<_> = lines.take(SAMPLE_ROWS).collect();
+    match excel_hint(start) {
+        Some(delimiter) => delimiter,
+        None if is_one_column_with_decimal_commas(&lines) => b';',
+        None => sniff(&lines),
+    }
+}
+
+/// The separator named by a first line such as `sep=;`.
+fn excel_hint(start: &str) -> Option<u8> {
+    match start.strip_prefix("sep=")?.as_bytes() {
+        [delimiter, b'\r' | b'\n', ..] => Some(*delimiter),
+        _ => None,
+    }
+}
+
+/// A spreadsheet that separates by semicolons writes none for one column, and quotes no comma.
+fn is_one_column_with_decimal_commas(lines: &[&str]) -> bool {
+    let Some((name, values)) = lines.split_first() else {
+        return false;
+    };
+    let is_value = |line: &&str| {
+        let text = cell::trim(line);
+        cell::is_missing(text) || matches!(Token::of(text), Token::Number { .. })
+    };
+    !name.bytes().any(|b| DELIMITERS.contains(&b))
+        && values.iter().all(is_value)
+        && values.iter().any(|line| line.contains(','))
+}
+
+fn sniff(lines: &[&str]) -> u8 {
+    // The sniffer would also split at spaces, slashes and more. It has no setting against that,
+    // so it is not shown them.
+    let mut sample = lines.join("\n").into_bytes();
+    sample.retain(|b| b.is_ascii() && !b" ^~#&/".contains(b));
+    let sniffed = Sniffer::new().quote(Quote::Some(b'"')).sniff_bytes(&sample);
+    sniffed.map_or(b',', |found| found.dialect.delimiter)
+}
+
+fn sample(start: &str, delimiter: u8) -> Result<Vec<Row>> {
+    let mut records = Records::new(start.as_bytes(), delimiter);
+    let mut rows = Vec::new();
+    while rows.len() < SAMPLE_ROWS {
+        match records.next() {
+            Ok(Some(record)) => {
+                Limit::Columns.check(record.len())?;
+                let tidy = |field| cell::trim(unquote(field)).to_owned();
+                rows.push(record.iter().map(tidy).collect());
+            }
+            Err(error) if rows.is_empty() => return Err(error),
+            // The sample may end inside a quoted cell. A real fault shows when the file is read.
+            Ok(None) | Err(_) => break,
+        }
+    }
+    Ok(rows)
+}
+
+/// Titles, export details and names of column groups leave cells empty, so the header is no lower
+/// than the first full row. Down to there, it is the row with the most words.
+fn header_position(rows: &[Row]) -> Option<usize> {
+    let is_filled = |text: &str| !text.is_empty();
+    let fullest = rows.iter().map(|row| count(row, is_filled)).max()?;
+    let first_full = rows
+        .iter()
+        .position(|row| count(row, is_filled) == fullest)?;
+    let merit = |row: &Row| (count(row, is_word), count(row, is_filled));
+    // Among equals the last wins, hence the reversal.
+    (0..=first_full).rev().max_by_key(|&at| merit(&rows[at]))
+}
+
+/// Counts cells. An empty first cell is counted beside others, as the corner above a row index.
+fn count(row: &[String], counts: impl Fn(&str) -> bool) -> usize {
+    let found = row.iter().filter(|text| counts(text)).count();
+    let has_corner = matches!(row, [first, second, ..] if first.is_empty() && counts(second));
+    found + usize::from(has_corner)
+}
+
+fn is_word(text: &str) -> bool {
+    !cell::is_missing(text) && Token::of(text) == Token::Word
+}
+
+/// A header has a word, unless it is the 0, 1, 2 that pandas gives to an array.
+fn is_header(row: &[String]) -> bool {
+    let names = row.iter().filter(|name| !name.is_empty());
+    names.clone().any(|name| is_word(name)) || names.zip(0..).all(|(name, n)| name.parse() == Ok(n))
+}
+
+/// R's `write.table` starts each row with its name or number, and gives that column no header.
+fn has_row_names(header: &[String], rows: &[Row]) -> bool {
+    let is_named = |(row, number): (&Row, usize)| {
+        row.len() == header.len() + 1 && (is_word(&row[0]) || row[0].parse() == Ok(number))
+    };
+    let mut names: Vec<_> = rows.iter().map(|row| row.first()).collect();
+    names.sort_unstable();
+    names.dedup();
+    rows.len() > 1
+        && names.len() == rows.len()
+        && rows.iter().zip(1..).all(is_named)
+        && rows.iter().any(|row| !row[header.len()].is_empty())
+}
