@@ -1,0 +1,14 @@
+//! Arrow IPC files whose columns are plain values or fixed-size lists of them, without nulls.
+
+mod index;
+mod reader;
+mod writer;
+
+pub(crate) use reader::Reader;
+pub(crate) use writer::{Column, Writer};
+
+/// The key in a file's footer for a JSON object from column name to the CRC-32 of its values.
+/// Other Arrow libraries drop it when they rewrite a file, so it is optional.
+const CHECKSUMS_KEY: &str = "crc32";
+
+type Checksums = std::collections::BTreeMap<String, u32>;
