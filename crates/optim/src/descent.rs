@@ -1,0 +1,198 @@
+//! The loop that all three methods share: step, record, and decide when to stop.
+
+use ndarray::{ArrayView1, ArrayView2};
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::data::{self, Data};
+use crate::problem::Problem;
+use crate::settings::Length;
+use crate::step::Stepper;
+use crate::{Descent, Error, Fit, Method, Rate, Snapshot, Stop};
+
+const DEFAULT_EPOCHS: usize = 50;
+/// On a small table, 50 epochs are too few mini-batches to converge.
+const MIN_MINI_BATCH_STEPS: usize = 20_000;
+/// A cost this many times that of the start ends the run at once.
+const BLOW_UP: f64 = 1e12;
+
+impl Descent {
+    /// Fits `y` to the columns of `x` and an intercept.
+    ///
+    /// # Errors
+    /// If the shapes differ, there are no rows, a value is not finite, a setting is out of range,
+    /// the split leaves a side empty, or the rate makes the descent diverge.
+    pub fn fit(&self, x: ArrayView2<f64>, y: ArrayView1<f64>) -> Result<Fit, Error> {
+        self.check()?;
+        data::check(x, y)?;
+        let (x, y) = (x.as_standard_layout(), y.as_standard_layout());
+        let data = Data {
+            x: x.as_slice().expect("a standard layout is contiguous"),
+            y: y.as_slice().expect("a standard layout is contiguous"),
+            predictors: x.ncols(),
+        };
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.seed);
+        let (training_rows, validation_rows) = data::split(y.len(), self.validation, &mut rng)?;
+        let problem = Problem::new(data, training_rows, &validation_rows, self.standardise);
+
+        let mut weights = vec![0.0; data.width() - 1];
+        if self.random_start {
+            weights.fill_with(|| rng.random_range(-1.0..1.0));
+        }
+        weights.push(-1.0);
+
+        let plan = Plan::new(self, &problem);
+        let Run {
+            history,
+            chosen,
+            stop,
+        } = plan.run(weights, rng)?;
+        let usual = if plan.method == Method::Batch {
+            1e-5
+        } else {
+            1e-2
+        };
+        Ok(Fit {
+            converged: problem.is_within(self.tolerance.unwrap_or(usual), chosen.training_cost),
+            model: chosen.model,
+            training_cost: chosen.training_cost,
+            validation_cost: chosen.validation_cost,
+            least_squares_cost: problem.least_squares_cost(),
+            stop,
+            steps: history.last().map_or(0, |last| last.step),
+            history,
+            validation_rows,
+        })
+    }
+}
+
+/// The settings, with every default worked out for one problem.
+struct Plan<'a> {
+    problem: &'a Problem<'a>,
+    method: Method,
+    batch: usize,
+    steps: usize,
+    rate: Rate,
+    tolerance: Option<f64>,
+    patience: Option<usize>,
+}
+
+struct Run {
+    history: Vec<Snapshot>,
+    chosen: Snapshot,
+    stop: Stop,
+}
+
+impl<'a> Plan<'a> {
+    fn new(settings: &Descent, problem: &'a Problem<'a>) -> Self {
+        let rows = problem.rows.len();
+        let (method, batch) = match settings.method {
+            Method::Stochastic => (Method::Stochastic, 1),
+            Method::MiniBatch(size) if size < rows => (settings.method, size),
+            _ => (Method::Batch, rows),
+        };
+        let steps_in = |epochs: usize| epochs.saturating_mul(rows).div_ceil(batch);
+        let mut tolerance = settings.tolerance;
+        let steps = match (settings.length, method) {
+            (Some(Length::Steps(steps)), _) => steps,
+            (Some(Length::Epochs(epochs)), _) => steps_in(epochs),
+            (None, Method::Stochastic) => steps_in(DEFAULT_EPOCHS),
+            (None, Method::MiniBatch(_)) => steps_in(DEFAULT_EPOCHS).max(MIN_MINI_BATCH_STEPS),
+            (None, Method::Batch) => {
+                tolerance = tolerance.or(Some(1e-10));
+                // A step takes width² operations; a run that cannot converge gives up in seconds.
+                ((1e10 / problem.data.width().pow(2) as f64) as usize).min(1_000_000)
+            }
+        };
+        let rate = settings.rate.clone().unwrap_or_else(|| {
+            let safe = problem.safe_rate(batch);
+            match method {
+                Method::Batch => Rate::constant(safe),
+                _ => Rate::annealed(safe, problem.least_variance(), steps),
+            }
+        });
+        let patience = settings.patience;
+        Self {
+            problem,
+            method,
+            batch,
+            steps,
+            rate,
+            tolerance,
+            patience,
+        }
+    }
+
+    fn run(&self, mut weights: Vec<f64>, rng: Xoshiro256PlusPlus) -> Result<Run, Error> {
+        let mut stepper = Stepper::new(self.problem, self.method, rng);
+        let epoch = self.problem.rows.len().div_ceil(self.batch);
+        let mut now = self.problem.snapshot(0, &weights);
+        let start_cost = now.training_cost.max(self.problem.variance);
+        let mut best = now.clone();
+        let mut history = Vec::new();
+        let mut next_record = 0;
+        let stop = loop {
+            let step = now.step;
+            if now.validation_cost < best.validation_cost {
+                best = now.clone();
+            }
+            if let Some(stop) = self.reason_to_stop(&now, (step - best.step) / epoch) {
+                break stop;
+            }
+            if step == next_record {
+                next_record += if step < 1000 { 1 } else { step / 100 };
+                history.push(now);
+            }
+            let mut pause = next_record.min(self.steps);
+            if self.patience.is_some() {
+                pause = pause.min((step / epoch + 1) * epoch);
+            }
+            for step in step..pause {
+                let rate = self.rate.at(step);
+                if !(rate.is_finite() && rate >= 0.0) {
+                    return Err(Error::BadRate { step, rate });
+                }
+                stepper.step(&mut weights, rate);
+            }
+            now = self.problem.snapshot(pause, &weights);
+            if now.training_cost.is_nan() || now.training_cost > BLOW_UP * start_cost {
+                return Err(self.diverged(pause));
+            }
+        };
+        // A run may end before a slow divergence blows up. A stable batch step never raises the
+        // cost; a noisy step may, but not far above where the run began.
+        let ceiling = match (self.method, history.last()) {
+            (Method::Batch, Some(previous)) => previous.training_cost + 1e-9 * start_cost,
+            _ => 100.0 * start_cost,
+        };
+        if now.training_cost > ceiling {
+            return Err(self.diverged(now.step));
+        }
+        history.push(now.clone());
+        let chosen = if self.patience.is_some() { best } else { now };
+        Ok(Run {
+            history,
+            chosen,
+            stop,
+        })
+    }
+
+    fn reason_to_stop(&self, now: &Snapshot, epochs_since_best: usize) -> Option<Stop> {
+        let is_within = |tolerance| self.problem.is_within(tolerance, now.training_cost);
+        if self.tolerance.is_some_and(is_within) {
+            Some(Stop::Tolerance)
+        } else if self
+            .patience
+            .is_some_and(|limit| epochs_since_best >= limit)
+        {
+            Some(Stop::Validation)
+        } else {
+            (now.step == self.steps).then_some(Stop::Completed)
+        }
+    }
+
+    fn diverged(&self, step: usize) -> Error {
+        let safe_rate = self.problem.safe_rate(self.batch);
+        Error::Diverged { step, safe_rate }
+    }
+}

@@ -1,0 +1,197 @@
+//! The descent follows the right gradient to the right answer.
+
+use approx::assert_relative_eq;
+use arboleda_optim::{Descent, LinearModel, Method, Rate};
+use ndarray::{Array1, Array2, Axis, concatenate};
+
+use crate::{METHODS, Table, textbook_settings, theta};
+
+#[test]
+fn defaults_reach_least_squares_on_unscaled_columns() {
+    for seed in 0..20 {
+        let table = Table::unscaled(500, seed);
+        for (method, excess) in METHODS.into_iter().zip([1e-5, 1e-2, 1e-2]) {
+            let fit = table.fit(&Descent::new(method).seed(seed));
+            let training = table.training(&fit);
+            let (reached, least) = (training.mse(&fit.model), training.least_mse());
+            assert!(
+                reached <= least * (1.0 + excess),
+                "{method:?}, seed {seed}: {reached} for {least}"
+            );
+            assert!(fit.converged);
+            assert_relative_eq!(fit.least_squares_cost, least, max_relative = 1e-7);
+        }
+    }
+}
+
+#[test]
+fn textbook_settings_recover_the_line() {
+    let table = Table::textbook(1);
+    let decaying = Rate::exponential(0.1, 0.001);
+    for descent in [
+        textbook_settings(Method::Batch),
+        textbook_settings(Method::Batch).rate(decaying.clone()),
+        textbook_settings(Method::Stochastic)
+            .rate(decaying.clone())
+            .epochs(50),
+        textbook_settings(Method::MiniBatch(20)).rate(decaying),
+    ] {
+        let fit = table.fit(&descent);
+        assert!(
+            theta(&fit.history[0].model)
+                .iter()
+                .all(|t| t.abs() < 1.0 && *t != 0.0)
+        );
+        // Three standard errors of least squares on 80 rows.
+        assert!(
+            (fit.model.intercept - 2.0).abs() < 3.0 * 0.224,
+            "{descent:?}"
+        );
+        assert!(
+            (fit.model.coefficients[0] - 4.0).abs() < 3.0 * 0.194,
+            "{descent:?}"
+        );
+    }
+}
+
+#[test]
+fn every_batch_step_is_the_rate_times_the_finite_difference_gradient() {
+    let table = Table::textbook(2);
+    let cost = |theta: [f64; 2]| {
+        table.mse(&LinearModel {
+            intercept: theta[0],
+            coefficients: vec![theta[1]],
+        })
+    };
+    let schedules: [(Rate, fn(f64) -> f64); 4] = [
+        (Rate::constant(0.1), |_| 0.1),
+        (Rate::exponential(0.1, 0.001), |t| 0.1 * (-0.001 * t).exp()),
+        (Rate::inverse(0.1, 0.5), |t| 0.1 / (1.0 + 0.5 * t)),
+        (Rate::custom(|t| 0.01 * (t % 3) as f64), |t| {
+            0.01 * (t % 3.0)
+        }),
+    ];
+    for (rate, expected) in schedules {
+        let fit = table.fit(&textbook_settings(Method::Batch).rate(rate).validation(0.0));
+        assert_eq!(fit.history.len(), 1001);
+        for pair in fit.history.windows(2).take(50) {
+            let (before, after) = (theta(&pair[0].model), theta(&pair[1].model));
+            for j in 0..2 {
+                let nudged = |by| cost([0, 1].map(|k| before[k] + if k == j { by } else { 0.0 }));
+                let slope = (nudged(1e-3) - nudged(-1e-3)) / 2e-3;
+                let moved = expected(pair[0].step as f64) * slope;
+                assert_relative_eq!(before[j] - after[j], moved, epsilon = 1e-9);
+            }
+        }
+    }
+}
+
+#[test]
+fn stochastic_steps_follow_single_rows_drawn_with_replacement() {
+    let table = Table::textbook(3);
+    let fit = table.fit(
+        &textbook_settings(Method::Stochastic)
+            .epochs(1)
+            .validation(0.0),
+    );
+    let row_of_step = |pair: &[arboleda_optim::Snapshot]| {
+        let (before, after) = (theta(&pair[0].model), theta(&pair[1].model));
+        (0..100).find(|&row| {
+            let x = table.x[[row, 0]];
+            let pull = 0.1 * 2.0 * (before[0] + before[1] * x - table.y[row]);
+            (before[0] - pull - after[0]).abs() + (before[1] - pull * x - after[1]).abs() < 1e-10
+        })
+    };
+    let rows: Option<std::collections::BTreeSet<_>> =
+        fit.history.windows(2).map(row_of_step).collect();
+    // 100 draws from 100 rows find 63.4 of them, with a standard deviation of 3.1.
+    assert!((51..=76).contains(&rows.unwrap().len()));
+}
+
+#[test]
+fn a_mini_batch_of_all_rows_follows_the_batch_path() {
+    let table = Table::unscaled(100, 4);
+    let batch = table.fit(&Descent::new(Method::Batch));
+    for size in [80, usize::MAX] {
+        assert_eq!(table.fit(&Descent::new(Method::MiniBatch(size))), batch);
+    }
+}
+
+#[test]
+fn a_seed_fixes_the_run_whatever_the_memory_layout() {
+    let table = Table::unscaled(100, 5);
+    let by_column = Table {
+        x: table
+            .x
+            .t()
+            .as_standard_layout()
+            .into_owned()
+            .reversed_axes(),
+        y: table.y.clone(),
+    };
+    for method in METHODS {
+        let seeded = |seed| Descent::new(method).seed(seed);
+        assert_eq!(table.fit(&seeded(1)), by_column.fit(&seeded(1)));
+        assert_ne!(table.fit(&seeded(1)).model, table.fit(&seeded(2)).model);
+    }
+}
+
+#[test]
+fn constant_and_collinear_columns_still_give_the_best_fit() {
+    let plain = Table::textbook(6);
+    let constant = Array2::from_elem((100, 1), 0.1);
+    let x = concatenate![Axis(1), constant, plain.x, &plain.x * -3.0 + 1.0];
+    let table = Table {
+        x,
+        y: plain.y.clone(),
+    };
+    for method in METHODS {
+        let fit = table.fit(&Descent::new(method).validation(0.0).random_start(true));
+        assert_relative_eq!(
+            fit.least_squares_cost,
+            plain.least_mse(),
+            max_relative = 1e-10
+        );
+        assert_relative_eq!(
+            table.mse(&fit.model),
+            plain.least_mse(),
+            max_relative = 0.01
+        );
+        assert_eq!(fit.model.coefficients[0], 0.0);
+    }
+}
+
+#[test]
+fn degenerate_tables_are_fitted_exactly() {
+    let wide = Table::unscaled(3, 7);
+    let constant = Table {
+        y: Array1::from_elem(100, 0.3),
+        ..Table::textbook(7)
+    };
+    let no_predictors = Table {
+        x: Array2::zeros((5, 0)),
+        y: Array1::from_elem(5, 7.0),
+    };
+    for table in [wide.select(&[0]), wide, constant, no_predictors] {
+        for method in METHODS {
+            let fit = table.fit(&Descent::new(method).validation(0.0).iterations(20_000));
+            assert!(
+                table.mse(&fit.model) < 1e-12,
+                "{method:?} on {:?}",
+                table.x.dim()
+            );
+        }
+    }
+}
+
+#[test]
+fn a_saved_model_predicts_the_same() {
+    let table = Table::unscaled(50, 8);
+    let model = table.fit(&Descent::default()).model;
+    let loaded: LinearModel =
+        serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();
+    assert_eq!(
+        loaded.predict(table.x.view()),
+        model.predict(table.x.view())
+    );
+}
