@@ -1,1 +1,53 @@
 //! Checks and explanations of a fit, as plain numbers.
+//!
+//! Draws come as `ndarray` views of any memory layout: chain × draw for a scalar, and
+//! chain × draw × element for an array.
+//!
+//! | Question | Answer |
+//! |---|---|
+//! | Can the draws be trusted, and if not, what now? | [`Verdict`] |
+//! | What does the posterior say? | [`Summary`], [`hdi`] |
+//! | How well has each row mixed? | [`Convergence`] |
+//! | How well has one scalar mixed? | [`rhat`], [`ess_bulk`], [`ess_tail`], [`mcse_mean`], [`mcse_sd`], [`RankHistogram`] |
+//! | Which fit predicts best? | [`Loo`], [`Comparison`] |
+//!
+//! R-hat, ESS and MCSE are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021), and equal
+//! ArviZ's. As in R's `posterior`, a single chain has an R-hat, from its halves, and a statistic is NaN
+//! where it is undefined: for constant or non-finite draws, or fewer than four draws a chain.
+//!
+//! ```
+//! use arboleda_diagnostics::{Summary, Variable, Verdict};
+//! use ndarray::Array2;
+//!
+//! // Each chain stays in a place of its own.
+//! let draws = Array2::from_shape_fn((4, 500), |(chain, draw)| chain as f64 + (draw as f64).sin());
+//! let sigma = Variable::scalar("sigma", draws.view());
+//!
+//! let mut summary = Summary::default();
+//! summary.add(&sigma);
+//! let mut verdict = Verdict::new(4, 500, 0);
+//! verdict.check(&sigma);
+//! assert!(!verdict.is_sound());
+//! println!("{summary}\n{verdict}");
+//! ```
+
+mod chains;
+mod convergence;
+mod error;
+mod interval;
+mod loo;
+mod rank_histogram;
+mod summary;
+mod text;
+mod variable;
+mod verdict;
+
+pub use chains::{ess_bulk, ess_tail, mcse_mean, mcse_sd, rhat};
+pub use convergence::{Convergence, Limits};
+pub use error::Error;
+pub use interval::{HDI_PROBABILITY, Interval, hdi};
+pub use loo::{ComparedFit, Comparison, Loo, PointwiseLoo, relative_efficiency};
+pub use rank_histogram::RankHistogram;
+pub use summary::{Estimate, RowEstimates, Summary};
+pub use variable::Variable;
+pub use verdict::{Problem, Verdict};

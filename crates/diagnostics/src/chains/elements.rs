@@ -1,0 +1,46 @@
+//! Runs a statistic over every element of an array, in parallel.
+
+use ndarray::{ArrayView3, Axis, Slice};
+use rayon::prelude::*;
+
+use super::Estimator;
+
+/// Elements are gathered a cache line's worth at a time, since a draw usually stores them side by side.
+const BLOCK: usize = 8;
+
+/// Calls `statistic` with each element's draws, chain after chain, and a workspace that is reused.
+pub(crate) fn map_elements<W, T: Send>(
+    draws: ArrayView3<'_, f64>,
+    workspace: impl Fn() -> W + Sync,
+    statistic: impl Fn(&mut W, &[f64]) -> T + Sync,
+) -> Vec<T> {
+    let (chains, length, elements) = draws.dim();
+    let total = chains * length;
+    let gather_and_map = |(workspace, series): &mut (W, Vec<f64>), first: usize| {
+        let width = BLOCK.min(elements - first);
+        let block = draws.slice_axis(Axis(2), Slice::from(first..first + width));
+        series.resize(width * total, 0.0);
+        for (draw, values) in block.rows().into_iter().enumerate() {
+            for element in 0..width {
+                series[element * total + draw] = values[element];
+            }
+        }
+        let results =
+            (0..width).map(|element| statistic(workspace, &series[element * total..][..total]));
+        results.collect::<Vec<T>>()
+    };
+    let firsts = (0..elements).into_par_iter().step_by(BLOCK);
+    firsts
+        .map_init(|| (workspace(), Vec::new()), gather_and_map)
+        .flatten_iter()
+        .collect()
+}
+
+/// [`map_elements`] with an [`Estimator`] as the workspace.
+pub(crate) fn map_series<T: Send>(
+    draws: ArrayView3<'_, f64>,
+    statistic: impl Fn(&mut Estimator, &[f64]) -> T + Sync,
+) -> Vec<T> {
+    let estimator = Estimator::new(draws.len_of(Axis(0)), draws.len_of(Axis(1)));
+    map_elements(draws, || estimator.clone(), statistic)
+}

@@ -1,0 +1,78 @@
+//! Highest-density intervals.
+
+use crate::Error;
+
+/// The probability that an interval holds unless another is asked for.
+pub const HDI_PROBABILITY: f64 = 0.94;
+
+/// A closed interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    /// The lower end.
+    pub lower: f64,
+    /// The upper end.
+    pub upper: f64,
+}
+
+/// The narrowest interval between two draws that holds the given share of them.
+///
+/// The draws may be a slice, or an array or view of any shape. Both ends are NaN if there are no
+/// draws or one is NaN. It is an error unless `probability` is strictly between 0 and 1.
+///
+/// ```
+/// use arboleda_diagnostics::{Interval, hdi};
+///
+/// assert_eq!(hdi(&[9.0, 1.0, 3.0, 2.0], 0.5)?, Interval { lower: 1.0, upper: 3.0 });
+/// # Ok::<(), arboleda_diagnostics::Error>(())
+/// ```
+pub fn hdi<'a>(
+    draws: impl IntoIterator<Item = &'a f64>,
+    probability: f64,
+) -> Result<Interval, Error> {
+    check_probability(probability)?;
+    Ok(narrowest(draws.into_iter().copied().collect(), probability))
+}
+
+pub(crate) fn check_probability(probability: f64) -> Result<(), Error> {
+    if probability > 0.0 && probability < 1.0 {
+        return Ok(());
+    }
+    Err(Error::OutOfRange {
+        setting: "the interval's probability",
+        value: probability,
+        allowed: "above 0 and below 1",
+    })
+}
+
+pub(crate) fn narrowest(mut draws: Vec<f64>, probability: f64) -> Interval {
+    let undefined = Interval {
+        lower: f64::NAN,
+        upper: f64::NAN,
+    };
+    if draws.is_empty() || draws.iter().any(|draw| draw.is_nan()) {
+        return undefined;
+    }
+    let span = ((probability * draws.len() as f64) as usize).min(draws.len() - 1);
+    let candidates = draws.len() - span;
+    // Only the two tails can hold an end, so the middle need not be sorted.
+    if candidates < span {
+        let (lowest, _, rest) = draws.select_nth_unstable_by(candidates, f64::total_cmp);
+        lowest.sort_unstable_by(f64::total_cmp);
+        let (_, _, highest) = rest.select_nth_unstable_by(span - candidates - 1, f64::total_cmp);
+        highest.sort_unstable_by(f64::total_cmp);
+    } else {
+        draws.sort_unstable_by(f64::total_cmp);
+    }
+    // Equal ends have no width even when they are infinite.
+    let width = |ends: &Interval| {
+        if ends.lower == ends.upper {
+            0.0
+        } else {
+            ends.upper - ends.lower
+        }
+    };
+    (draws.iter().zip(&draws[span..]))
+        .map(|(&lower, &upper)| Interval { lower, upper })
+        .min_by(|a, b| width(a).total_cmp(&width(b)))
+        .unwrap_or(undefined)
+}

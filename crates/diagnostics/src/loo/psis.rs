@@ -1,0 +1,69 @@
+//! Pareto-smoothed importance sampling for one observation.
+
+use super::pareto::Pareto;
+use super::{PointwiseLoo, log_sum_exp};
+
+/// The fewest draws whose largest fifth is a tail of five, the least that can be fitted.
+pub(super) const MIN_DRAWS: usize = 25;
+
+/// How many of the largest weights are smoothed. Rounding down follows ArviZ 1.
+pub(super) fn tail_length(draws: usize, relative_efficiency: f64) -> usize {
+    ((3.0 * (draws as f64 / relative_efficiency).sqrt()) as usize).clamp(MIN_DRAWS / 5, draws / 5)
+}
+
+/// Estimates from an observation's finite log likelihoods, which it reorders.
+///
+/// Leaving the observation out weights each draw by the inverse of its likelihood, so the tail of the
+/// weights is the draws with the lowest likelihoods.
+pub(super) fn leave_out(log_likelihoods: &mut [f64], tail_length: usize) -> PointwiseLoo {
+    let draws = log_likelihoods.len() as f64;
+    let lppd = log_sum_exp(log_likelihoods.iter().copied()) - draws.ln();
+
+    let (tail, &mut cutoff, _) =
+        log_likelihoods.select_nth_unstable_by(tail_length, f64::total_cmp);
+    tail.sort_unstable_by(|a, b| b.total_cmp(a));
+    let (tail, body) = log_likelihoods.split_at(tail_length);
+    // Weights are relative to the weight at the cutoff, and increase along the tail.
+    let mut log_weights: Vec<f64> = tail
+        .iter()
+        .map(|log_likelihood| cutoff - log_likelihood)
+        .collect();
+    let pareto_k = smooth(&mut log_weights);
+
+    // In the body, a weight times its likelihood is the same for every draw.
+    let body_mass = cutoff + (body.len() as f64).ln();
+    let weighted = log_weights
+        .iter()
+        .zip(tail)
+        .map(|(weight, log_likelihood)| weight + log_likelihood);
+    let body_weight: f64 = body
+        .iter()
+        .map(|log_likelihood| (cutoff - log_likelihood).exp())
+        .sum();
+    let elpd = log_sum_exp(weighted.chain([body_mass]))
+        - log_sum_exp(log_weights.iter().copied().chain([body_weight.ln()]));
+    PointwiseLoo {
+        elpd,
+        lppd,
+        pareto_k,
+    }
+}
+
+/// Replaces sorted log weights by the quantiles of their fitted distribution, and returns its shape.
+fn smooth(log_weights: &mut [f64]) -> f64 {
+    let (count, largest) = (log_weights.len() as f64, log_weights[log_weights.len() - 1]);
+    if log_weights[0] == largest {
+        return f64::NAN;
+    }
+    let excesses: Vec<f64> = log_weights.iter().map(|weight| weight.exp_m1()).collect();
+    let Some(pareto) = Pareto::fit(&excesses) else {
+        return f64::INFINITY;
+    };
+    for (place, weight) in log_weights.iter_mut().enumerate() {
+        *weight = pareto
+            .quantile((place as f64 + 0.5) / count)
+            .ln_1p()
+            .min(largest);
+    }
+    pareto.shape
+}

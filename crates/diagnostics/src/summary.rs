@@ -1,0 +1,225 @@
+//! The table of posterior estimates and their diagnostics.
+
+use std::fmt;
+
+use crate::chains::{Mixing, map_elements, map_series, mean, variance};
+use crate::convergence::median;
+use crate::interval::{check_probability, narrowest};
+use crate::text::{fixed, percent, to_scale, write_table};
+use crate::variable::Elements;
+use crate::{Convergence, Error, HDI_PROBABILITY, Interval, Variable};
+
+/// The posterior of a scalar or of one labelled element. What is undefined is NaN.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The variable's name, or `name[label]` for an element.
+    pub name: String,
+    /// The posterior mean.
+    pub mean: f64,
+    /// The posterior standard deviation.
+    pub sd: f64,
+    /// The highest-density interval.
+    pub hdi: Interval,
+    /// See [`mcse_mean`](crate::mcse_mean).
+    pub mcse_mean: f64,
+    /// See [`mcse_sd`](crate::mcse_sd).
+    pub mcse_sd: f64,
+    /// See [`ess_bulk`](crate::ess_bulk).
+    pub ess_bulk: f64,
+    /// See [`ess_tail`](crate::ess_tail).
+    pub ess_tail: f64,
+    /// See [`rhat`](crate::rhat).
+    pub rhat: f64,
+}
+
+/// The posterior of a per-row variable.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RowEstimates {
+    /// The variable's name.
+    pub name: String,
+    /// Each row's posterior mean.
+    pub means: Vec<f64>,
+    /// Each row's posterior standard deviation.
+    pub sds: Vec<f64>,
+    /// Each row's ESS and R-hat.
+    pub convergence: Convergence,
+}
+
+/// Estimates that print as a table: a line for each scalar or labelled element, and below them one
+/// for each per-row variable. The default has 94% intervals.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    probability: f64,
+    estimates: Vec<Estimate>,
+    per_row: Vec<RowEstimates>,
+}
+
+impl Default for Summary {
+    fn default() -> Self {
+        Self {
+            probability: HDI_PROBABILITY,
+            estimates: Vec::new(),
+            per_row: Vec::new(),
+        }
+    }
+}
+
+impl Summary {
+    /// An empty summary whose intervals hold `probability`, strictly between 0 and 1.
+    pub fn with_probability(probability: f64) -> Result<Self, Error> {
+        check_probability(probability)?;
+        Ok(Self {
+            probability,
+            ..Self::default()
+        })
+    }
+
+    /// Summarises a variable. Its draws are not kept.
+    pub fn add(&mut self, variable: &Variable<'_>) {
+        if let Elements::Rows = variable.elements {
+            let moments = map_elements(
+                variable.draws,
+                || (),
+                |(), series| (mean(series), variance(series).sqrt()),
+            );
+            let (means, sds) = moments.into_iter().unzip();
+            let convergence = Convergence::new(variable.draws);
+            self.per_row.push(RowEstimates {
+                name: variable.name.clone(),
+                means,
+                sds,
+                convergence,
+            });
+            return;
+        }
+        let unnamed = map_series(variable.draws, |estimator, series| {
+            let Mixing { ess, rhat } = estimator.mixing(series);
+            Estimate {
+                name: String::new(),
+                mean: mean(series),
+                sd: variance(series).sqrt(),
+                hdi: narrowest(series.to_vec(), self.probability),
+                mcse_mean: estimator.mcse_mean(series),
+                mcse_sd: estimator.mcse_sd(series),
+                ess_bulk: ess,
+                ess_tail: estimator.ess_tail(series),
+                rhat,
+            }
+        });
+        for (element, estimate) in unnamed.into_iter().enumerate() {
+            self.estimates.push(Estimate {
+                name: variable.element_name(element),
+                ..estimate
+            });
+        }
+    }
+
+    /// The probability that the intervals hold.
+    pub fn probability(&self) -> f64 {
+        self.probability
+    }
+
+    /// The scalars and labelled elements, in the order they were added.
+    pub fn estimates(&self) -> &[Estimate] {
+        &self.estimates
+    }
+
+    /// The scalar or element of that name, such as `sigma` or `effect[Lima]`.
+    pub fn get(&self, name: &str) -> Option<&Estimate> {
+        self.estimates.iter().find(|estimate| estimate.name == name)
+    }
+
+    /// The per-row variables, in the order they were added.
+    pub fn per_row(&self) -> &[RowEstimates] {
+        &self.per_row
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.estimates.is_empty() {
+            // Single precision hides the rounding error of the product.
+            let level = (100.0 * self.probability) as f32;
+            let (lower, upper) = (format!("hdi{level}_lower"), format!("hdi{level}_upper"));
+            let header = [
+                "",
+                "mean",
+                "sd",
+                &lower,
+                &upper,
+                "mcse_mean",
+                "mcse_sd",
+                "ess_bulk",
+                "ess_tail",
+                "r_hat",
+            ];
+            write_table(out, header, self.estimates.iter().map(Estimate::cells))?;
+        }
+        if !self.per_row.is_empty() {
+            if !self.estimates.is_empty() {
+                out.write_str("\n\n")?;
+            }
+            let header = [
+                "",
+                "rows",
+                "min_mean",
+                "max_mean",
+                "median_sd",
+                "min_ess",
+                "median_ess",
+                "max_r_hat",
+                "converged",
+            ];
+            write_table(out, header, self.per_row.iter().map(RowEstimates::cells))?;
+        }
+        Ok(())
+    }
+}
+
+impl Estimate {
+    fn cells(&self) -> [String; 10] {
+        let number = |value| to_scale(value, self.sd);
+        [
+            self.name.clone(),
+            number(self.mean),
+            number(self.sd),
+            number(self.hdi.lower),
+            number(self.hdi.upper),
+            number(self.mcse_mean),
+            number(self.mcse_sd),
+            fixed(self.ess_bulk.floor(), 0),
+            fixed(self.ess_tail.floor(), 0),
+            fixed(self.rhat, 3),
+        ]
+    }
+}
+
+impl RowEstimates {
+    fn cells(&self) -> [String; 9] {
+        let Self {
+            name,
+            means,
+            sds,
+            convergence,
+        } = self;
+        let sd = median(sds);
+        let extreme =
+            |pick: fn(f64, f64) -> f64| to_scale(means.iter().copied().fold(f64::NAN, pick), sd);
+        [
+            name.clone(),
+            means.len().to_string(),
+            extreme(f64::min),
+            extreme(f64::max),
+            to_scale(sd, sd),
+            fixed(convergence.min_ess().floor(), 0),
+            fixed(convergence.median_ess().floor(), 0),
+            fixed(convergence.max_rhat(), 3),
+            percent(
+                convergence.converged().filter(|&passed| passed).count(),
+                means.len(),
+            ),
+        ]
+    }
+}
