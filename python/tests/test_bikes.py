@@ -1,0 +1,89 @@
+"""A real ArviZ, of either version, on the fit that the bike example exports."""
+
+import os
+from pathlib import Path
+
+import arviz as az
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+import xarray as xr
+
+import arboleda
+
+ARVIZ_0 = az.__version__.startswith("0.")
+ROWS = 348
+
+plt.switch_backend("agg")
+
+
+@pytest.fixture(scope="module")
+def fit() -> xr.DataTree:
+    default = Path(__file__).parents[2] / "out" / "bikes"
+    folder = Path(os.environ.get("ARBOLEDA_BIKES_FIT", default))
+    if not folder.is_dir():
+        pytest.fail(
+            f"There is no bike fit in {folder}. Run `cargo run --release --example bikes`, "
+            "or set ARBOLEDA_BIKES_FIT to its folder.",
+            pytrace=False,
+        )
+    return arboleda.load(folder)
+
+
+def lines_drawn(picture: Path) -> int:
+    """Render the current figure, close it, and count its curves."""
+    figure = plt.gcf()
+    figure.savefig(picture)
+    plt.close("all")
+    return sum(len(axes.lines) + len(axes.collections) for axes in figure.axes)
+
+
+def test_the_groups_describe_the_same_draws_and_rows(fit: xr.DataTree) -> None:
+    samples = fit.posterior["alpha"].shape
+    for variable in (fit.posterior["mu"], fit.log_likelihood["y"], fit.posterior_predictive["y"]):
+        assert variable.shape == (*samples, ROWS)
+        assert variable.dims[2:] == fit.observed_data["y"].dims
+    assert fit.sample_stats["diverging"].shape == samples
+    assert fit.sample_stats["diverging"].dtype == bool
+    assert "seed" in fit.posterior.attrs
+
+
+def test_summary(fit: xr.DataTree) -> None:
+    summary = az.summary(fit, var_names=["alpha", "mu"], round_to="none")
+    assert len(summary) == 1 + ROWS
+    assert summary.loc["alpha", "mean"] == pytest.approx(float(fit.posterior["alpha"].mean()))
+    assert np.isfinite(summary[["ess_bulk", "ess_tail", "r_hat"]].to_numpy(float)).all()
+
+
+def test_trace_plot(fit: xr.DataTree, tmp_path: Path) -> None:
+    az.plot_trace(fit, var_names=["alpha"])
+    assert lines_drawn(tmp_path / "trace.png") >= fit.posterior.sizes["chain"]
+
+
+def test_predictive_plot(fit: xr.DataTree, tmp_path: Path) -> None:
+    if ARVIZ_0:
+        az.plot_ppc(fit, num_pp_samples=20, random_seed=1)
+    else:
+        az.plot_ppc_dist(fit, num_samples=20, kind="ecdf")
+    assert lines_drawn(tmp_path / "predictive.png") > 20
+
+
+def test_loo(fit: xr.DataTree) -> None:
+    loo = az.loo(fit, pointwise=True)
+    in_sample = float(np.log(np.exp(fit.log_likelihood["y"]).mean(["chain", "draw"])).sum())
+    assert loo.pareto_k.size == ROWS
+    assert -np.inf < (loo.elpd_loo if ARVIZ_0 else loo.elpd) < in_sample
+
+
+def test_a_draw_selected_by_label_is_one_draw_of_the_model(fit: xr.DataTree) -> None:
+    draw = fit.posterior.sel(chain=1, draw=7)
+    assert draw["alpha"] == fit.posterior["alpha"].values[1, 7]
+    np.testing.assert_allclose(draw["mu"], np.exp(draw["f"]), rtol=1e-9)
+
+
+def test_netcdf_round_trip(fit: xr.DataTree, tmp_path: Path) -> None:
+    path = str(tmp_path / "bikes.nc")
+    fit.to_netcdf(path)
+    again = az.from_netcdf(path)
+    xr.testing.assert_identical(again.posterior["mu"], fit.posterior["mu"])
+    xr.testing.assert_identical(again.sample_stats["diverging"], fit.sample_stats["diverging"])
