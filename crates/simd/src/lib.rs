@@ -1,1 +1,20 @@
-//! Vector kernels of arboleda, chosen at run time.
+//! The vector kernels of arboleda.
+//!
+//! Each kernel is compiled for AVX-512, AVX2, SSE and NEON, and the best that the processor has
+//! is chosen at run time. Sums always run in eight lanes, so their order does not depend on that
+//! choice. Setting `ARBOLEDA_SIMD` to `avx2` or `baseline` caps the choice, for tests and
+//! benchmarks.
+
+mod dense;
+mod level;
+pub mod math;
+mod row_sets;
+#[cfg(test)]
+mod tests;
+
+pub use dense::{
+    LANES, add_outer, add_product, add_scaled, combine_rows, dot, dot_rows, map, sum, update, zip,
+};
+pub use row_sets::{
+    WORD, masked_add, masked_sum, overlaps, split_below, split_by_table, weighted_count,
+};

@@ -1,0 +1,157 @@
+//! Loops over slices and small matrices.
+
+use crate::level::vectorized;
+use fearless_simd::{f64x8, prelude::*};
+
+/// The number of `f64` in a vector. Matrix kernels are fastest on multiples of it.
+pub const LANES: usize = 8;
+
+/// `out[i] = f(a[i])`. `f` must inline and be free of branches to become vector code.
+#[inline]
+pub fn map(out: &mut [f64], a: &[f64], f: impl Fn(f64) -> f64) {
+    vectorized!(_ => for (out, &a) in out.iter_mut().zip(a) {
+        *out = f(a);
+    });
+}
+
+/// `out[i] = f(a[i], b[i])`, where a slice of one value stands for that value throughout.
+#[inline]
+pub fn zip(out: &mut [f64], a: &[f64], b: &[f64], f: impl Fn(f64, f64) -> f64) {
+    vectorized!(_ => match (a, b) {
+        (&[a], b) => for (out, &b) in out.iter_mut().zip(b) {
+            *out = f(a, b);
+        },
+        (a, &[b]) => for (out, &a) in out.iter_mut().zip(a) {
+            *out = f(a, b);
+        },
+        (a, b) => for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
+            *out = f(a, b);
+        },
+    });
+}
+
+/// `out[i] = f(out[i], a[i], b[i], c[i])`.
+#[inline]
+pub fn update(out: &mut [f64], [a, b, c]: [&[f64]; 3], f: impl Fn(f64, f64, f64, f64) -> f64) {
+    vectorized!(_ => for (((out, &a), &b), &c) in out.iter_mut().zip(a).zip(b).zip(c) {
+        *out = f(*out, a, b, c);
+    });
+}
+
+/// `out += scale * a`.
+pub fn add_scaled(out: &mut [f64], scale: f64, a: &[f64]) {
+    vectorized!(_ => for (out, &a) in out.iter_mut().zip(a) {
+        *out += scale * a;
+    });
+}
+
+/// `out[i] += a[i] * b[i]`.
+pub fn add_product(out: &mut [f64], a: &[f64], b: &[f64]) {
+    vectorized!(_ => for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
+        *out += a * b;
+    });
+}
+
+/// The sum of the values.
+#[inline]
+pub fn sum(values: &[f64]) -> f64 {
+    let (vectors, rest) = values.as_chunks::<LANES>();
+    let rest = rest.iter().sum();
+    if vectors.is_empty() {
+        return rest;
+    }
+    vectorized!(simd => {
+        let mut total = f64x8::splat(simd, 0.0);
+        for vector in vectors {
+            total += f64x8::load_array_ref(simd, vector);
+        }
+        total.reduce_sum() + rest
+    })
+}
+
+#[inline(always)]
+fn dot_with<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
+    let (a_vectors, a_rest) = a.as_chunks::<LANES>();
+    let (b_vectors, b_rest) = b[..a.len()].as_chunks::<LANES>();
+    // Two running sums hide the latency of the additions.
+    let (mut total, mut other) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
+    for (a, b) in a_vectors.iter().zip(b_vectors) {
+        let (a, b) = (f64x8::load_array(simd, *a), f64x8::load_array(simd, *b));
+        (total, other) = (other, a.mul_add(b, total));
+    }
+    let mut total = (total + other).reduce_sum();
+    for (a, b) in a_rest.iter().zip(b_rest) {
+        total += a * b;
+    }
+    total
+}
+
+/// The inner product.
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    vectorized!(simd => dot_with(simd, a, b))
+}
+
+/// `out[i]` is the inner product of `vector` with the row that starts at `matrix[i * stride]`.
+pub fn dot_rows(out: &mut [f64], matrix: &[f64], stride: usize, vector: &[f64]) {
+    vectorized!(simd => for (i, out) in out.iter_mut().enumerate() {
+        *out = dot_with(simd, vector, &matrix[i * stride..]);
+    });
+}
+
+#[inline(always)]
+fn combine_columns<S: Simd, const VECTORS: usize>(
+    simd: S,
+    out: &mut [f64],
+    matrix: &[f64],
+    stride: usize,
+    weights: &[f64],
+) -> usize {
+    let mut totals = [f64x8::splat(simd, 0.0); VECTORS];
+    for (i, &weight) in weights.iter().enumerate() {
+        let row = &matrix[i * stride..][..VECTORS * LANES];
+        for (total, part) in totals.iter_mut().zip(row.as_chunks::<LANES>().0) {
+            *total = f64x8::load_array_ref(simd, part).mul_add(weight, *total);
+        }
+    }
+    for (total, out) in totals.iter().zip(out.as_chunks_mut::<LANES>().0) {
+        total.store_array(out);
+    }
+    VECTORS * LANES
+}
+
+/// `out` is the sum over `i` of `weights[i]` times the row that starts at `matrix[i * stride]`.
+pub fn combine_rows(out: &mut [f64], matrix: &[f64], stride: usize, weights: &[f64]) {
+    if weights.is_empty() {
+        return out.fill(0.0);
+    }
+    vectorized!(simd => {
+        let mut done = 0;
+        while done < out.len() {
+            let (out, matrix) = (&mut out[done..], &matrix[done..]);
+            done += match out.len() / LANES {
+                0 => {
+                    out[0] = weights.iter().enumerate().map(|(i, w)| w * matrix[i * stride]).sum();
+                    1
+                }
+                1 => combine_columns::<_, 1>(simd, out, matrix, stride, weights),
+                2 => combine_columns::<_, 2>(simd, out, matrix, stride, weights),
+                3 => combine_columns::<_, 3>(simd, out, matrix, stride, weights),
+                5 => combine_columns::<_, 5>(simd, out, matrix, stride, weights),
+                6 => combine_columns::<_, 6>(simd, out, matrix, stride, weights),
+                _ => combine_columns::<_, 4>(simd, out, matrix, stride, weights),
+            };
+        }
+    });
+}
+
+/// Adds `weights[i] * vector` to the row that starts at `matrix[i * stride]`. The length of
+/// `vector` is a multiple of [`LANES`].
+pub fn add_outer(matrix: &mut [f64], stride: usize, weights: &[f64], vector: &[f64]) {
+    vectorized!(simd => for (i, &weight) in weights.iter().enumerate() {
+        let row = matrix[i * stride..].as_chunks_mut::<LANES>().0;
+        for (out, part) in row.iter_mut().zip(vector.as_chunks::<LANES>().0) {
+            let before = f64x8::load_array_ref(simd, out);
+            f64x8::load_array_ref(simd, part).mul_add(weight, before).store_array(out);
+        }
+    });
+}

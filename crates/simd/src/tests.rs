@@ -1,0 +1,173 @@
+//! Every kernel against a scalar version, on each instruction set of this processor.
+
+use crate::*;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use statrs::function::gamma::{digamma, ln_gamma};
+
+fn uniform(rng: &mut Xoshiro256PlusPlus, len: usize) -> Vec<f64> {
+    (0..len).map(|_| rng.random_range(-1.0..1.0)).collect()
+}
+
+#[track_caller]
+fn assert_close(got: f64, expected: f64, tolerance: f64) {
+    let same = got == expected || (got.is_nan() && expected.is_nan());
+    assert!(
+        same || (got - expected).abs() <= tolerance,
+        "{got:e} is not {expected:e}"
+    );
+}
+
+fn members(rows: &[u64]) -> impl Iterator<Item = usize> {
+    (0..rows.len() * WORD).filter(|i| rows[i / WORD] >> (i % WORD) & 1 == 1)
+}
+
+#[test]
+fn kernel_math_matches_the_standard_library() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut x = vec![
+        0.0,
+        1.0,
+        -1.0,
+        5e-324,
+        1e-310,
+        709.7,
+        709.8,
+        -745.0,
+        -746.0,
+        f64::MAX,
+    ];
+    x.extend([f64::NAN, f64::INFINITY, f64::NEG_INFINITY]);
+    for scale in [1e-300, 1e-9, 1.0, 30.0, 750.0, 1e200] {
+        x.extend(uniform(&mut rng, 2000).iter().map(|u| u * scale));
+    }
+    let mut out = vec![0.0; x.len()];
+    let check = |out: &[f64], exact: fn(f64) -> f64| {
+        for (&got, &x) in out.iter().zip(&x) {
+            assert_close(got, exact(x), (1e-15 * exact(x).abs()).clamp(1e-323, 1e300));
+        }
+    };
+    map(&mut out, &x, math::exp);
+    check(&out, f64::exp);
+    map(&mut out, &x, math::ln);
+    check(&out, f64::ln);
+    map(&mut out, &x, math::ln_1p);
+    check(&out, f64::ln_1p);
+    map(&mut out, &x, math::softplus);
+    check(&out, |x| if x > 40.0 { x } else { x.exp().ln_1p() });
+    map(&mut out, &x, math::sigmoid);
+    check(&out, |x| {
+        if x < -40.0 {
+            x.exp()
+        } else {
+            1.0 / (1.0 + (-x).exp())
+        }
+    });
+}
+
+#[test]
+fn rising_factorials_match_the_gamma_function_and_its_limit() {
+    for x in [1e-5, 0.3, 1.0, 9.99, 10.0, 345.6] {
+        for count in [0.0, 0.5, 1.0, 9.0, 977.0] {
+            let exact = ln_gamma(x + count) - ln_gamma(x);
+            assert_close(
+                math::ln_rising(x, count),
+                exact,
+                1e-12 * (1.0 + exact.abs()),
+            );
+            let exact = digamma(x + count) - digamma(x);
+            assert_close(
+                math::ln_rising_slope(x, count),
+                exact,
+                1e-11 * (1.0 + exact),
+            );
+        }
+    }
+    assert_close(math::ln_rising(1e18, 3.0), 3.0 * 1e18f64.ln(), 1e-13);
+    assert_close(math::ln_rising_slope(1e18, 3.0), 3e-18, 1e-30);
+}
+
+#[test]
+fn kernel_row_sets_match_loops_over_rows() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
+    for words in [1, 7, 8, 19] {
+        let rows: Vec<u64> = (0..words).map(|_| rng.random()).collect();
+        let bins: Vec<u8> = (0..words * WORD).map(|_| rng.random()).collect();
+        let (values, weights) = (uniform(&mut rng, words * WORD), uniform(&mut rng, words));
+        let check_split = |left: &[u64], right: &[u64], goes_left: &dyn Fn(u8) -> bool| {
+            assert!(members(left).eq(members(&rows).filter(|&i| goes_left(bins[i]))));
+            assert!(members(right).eq(members(&rows).filter(|&i| !goes_left(bins[i]))));
+        };
+        let (mut right, mut left) = (rows.clone(), rows.clone());
+        split_below(&mut right, &mut left, &bins, 1, 150);
+        check_split(&left, &right, &|bin| bin < 150 || bin == 255);
+        let (mut right, table): (_, [u64; 4]) = (rows.clone(), rng.random());
+        split_by_table(&mut right, &mut left, &bins, &table);
+        check_split(&left, &right, &|bin| {
+            members(&table).any(|i| i == usize::from(bin))
+        });
+
+        assert_close(
+            masked_sum(&rows, &values),
+            members(&rows).map(|i| values[i]).sum(),
+            1e-12,
+        );
+        let (mut added, mut expected) = (values.clone(), values.clone());
+        masked_add(&mut added, &rows, 0.5);
+        members(&rows).for_each(|i| expected[i] += 0.5);
+        assert_eq!(added, expected);
+
+        let weight = |rows: &[u64]| members(rows).map(|i| weights[i / WORD]).sum::<f64>();
+        assert_close(weighted_count(&rows, &weights), weight(&rows), 1e-11);
+        let sets: Vec<[u64; LANES]> = (0..2 * words).map(|_| rng.random()).collect();
+        let mut out = [0.0; 2 * LANES];
+        overlaps(&mut out, &rows, &weights, &sets, words);
+        for (j, &got) in out.iter().enumerate() {
+            let shared = (0..words).map(|w| rows[w] & sets[j / LANES * words + w][j % LANES]);
+            assert_close(got, weight(&shared.collect::<Vec<_>>()), 1e-11);
+        }
+    }
+}
+
+#[test]
+fn kernel_matrix_products_match_plain_loops() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
+    for width in 1..70 {
+        let (height, stride) = (5, width + 3);
+        let matrix = uniform(&mut rng, height * stride);
+        let (across, down) = (uniform(&mut rng, width), uniform(&mut rng, height));
+        let at = |i: usize, j: usize| matrix[i * stride + j];
+        assert_close(sum(&across), across.iter().sum(), 1e-13);
+
+        let mut out = vec![0.0; height];
+        dot_rows(&mut out, &matrix, stride, &across);
+        for (i, &got) in out.iter().enumerate() {
+            assert_close(got, (0..width).map(|j| at(i, j) * across[j]).sum(), 1e-13);
+        }
+        let mut out = vec![0.0; width];
+        combine_rows(&mut out, &matrix, stride, &down);
+        for (j, &got) in out.iter().enumerate() {
+            assert_close(got, (0..height).map(|i| at(i, j) * down[i]).sum(), 1e-13);
+        }
+        let (mut updated, whole) = (matrix.clone(), width / LANES * LANES);
+        add_outer(&mut updated, stride, &down, &across[..whole]);
+        for (k, &got) in updated.iter().enumerate() {
+            let (i, j) = (k / stride, k % stride);
+            let added = if j < whole { down[i] * across[j] } else { 0.0 };
+            assert_close(got, at(i, j) + added, 1e-15);
+        }
+    }
+}
+
+#[test]
+fn narrower_instruction_sets_pass_the_same_tests() {
+    for level in ["avx2", "baseline"] {
+        let run = std::process::Command::new(std::env::current_exe().unwrap())
+            .arg("tests::kernel_")
+            .env("ARBOLEDA_SIMD", level)
+            .output()
+            .unwrap();
+        let printed = String::from_utf8_lossy(&run.stdout);
+        assert!(printed.contains("ok. 3 passed"), "{level}: {printed}");
+    }
+}
