@@ -135,7 +135,7 @@ impl Data {
     }
 
     /// The names and columns, in the order they were added.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Column)> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Column)> + Clone {
         self.columns.iter().map(|(n, c)| (n.as_str(), c))
     }
 }

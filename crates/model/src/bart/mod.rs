@@ -1,0 +1,15 @@
+//! The BART prior, and its trees as data.
+
+mod bins;
+mod defaults;
+mod forest;
+mod prior;
+mod rule;
+mod variable;
+
+pub use bins::{Bins, MISSING_BIN, Predictor};
+pub(crate) use defaults::fill_in_defaults;
+pub use forest::{Forest, Node, Tree};
+pub use prior::{Region, TreePrior};
+pub use rule::{Rule, Test};
+pub use variable::{BartVariable, MAX_LEVELS, MAX_OUTPUTS, MAX_PREDICTORS, MAX_TREES};

@@ -1,0 +1,243 @@
+//! The settings that a user gives a BART variable.
+
+use crate::bart::{BartVariable, MAX_LEVELS, MAX_PREDICTORS, Predictor};
+use crate::data::{Column, ColumnKind, Data};
+use crate::error::{Error, Result};
+use crate::graph::{Definition, Graph};
+use std::collections::HashSet;
+use std::sync::Arc;
+
+/// One number for all, or a list with one for each.
+#[derive(Clone, Debug)]
+pub struct Numbers(Vec<f64>);
+
+impl From<f64> for Numbers {
+    fn from(number: f64) -> Self {
+        Self(vec![number])
+    }
+}
+
+impl From<Vec<f64>> for Numbers {
+    fn from(numbers: Vec<f64>) -> Self {
+        Self(numbers)
+    }
+}
+
+impl<const N: usize> From<[f64; N]> for Numbers {
+    fn from(numbers: [f64; N]) -> Self {
+        Self(numbers.to_vec())
+    }
+}
+
+impl Numbers {
+    fn repeated(self, count: usize) -> Vec<f64> {
+        match self.0[..] {
+            [number] => vec![number; count],
+            _ => self.0,
+        }
+    }
+}
+
+/// The prior of a function of some predictors: `center` plus a sum of trees.
+///
+/// | Setting | Default | Allowed |
+/// |---|---|---|
+/// | [`trees`](Self::trees) | 50 | 1 to 10,000 |
+/// | [`alpha`](Self::alpha) | 0.95 | between 0 and 1 |
+/// | [`beta`](Self::beta) | 2 | 0 or more, if trees then average at most 100 leaves |
+/// | [`split_prior`](Self::split_prior) | 1 | 0 or more, not all 0 |
+/// | [`shape`](Self::shape) | a single output | 1 to 100 |
+/// | [`separate_trees`](Self::separate_trees) | false | |
+/// | [`leaf_sd`](Self::leaf_sd) | learned | above 0 |
+/// | [`spread`](Self::spread) | by what the output feeds | above 0 |
+/// | [`center`](Self::center) | the constant that fits best | finite |
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Bart<'d> {
+    predictors: &'d Data,
+    trees: usize,
+    alpha: f64,
+    beta: f64,
+    split_prior: Numbers,
+    outputs: Option<usize>,
+    labels: Option<Vec<String>>,
+    separate_trees: bool,
+    leaf_sd: Option<Numbers>,
+    spread: Option<Numbers>,
+    center: Option<Numbers>,
+}
+
+impl<'d> Bart<'d> {
+    /// A function of these numbers, dates and categories, which may have missing values.
+    pub fn new(predictors: &'d Data) -> Self {
+        Self {
+            predictors,
+            trees: 50,
+            alpha: 0.95,
+            beta: 2.0,
+            split_prior: 1.0.into(),
+            outputs: None,
+            labels: None,
+            separate_trees: false,
+            leaf_sd: None,
+            spread: None,
+            center: None,
+        }
+    }
+
+    /// The number of trees, m.
+    pub fn trees(self, trees: usize) -> Self {
+        Self { trees, ..self }
+    }
+
+    /// A node at depth d splits with probability `alpha * (1 + d)^-beta`.
+    pub fn alpha(self, alpha: f64) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// How quickly splits become rarer with depth; see [`alpha`](Self::alpha).
+    pub fn beta(self, beta: f64) -> Self {
+        Self { beta, ..self }
+    }
+
+    /// The Dirichlet weights of the predictors' split probabilities. Small ones favour few
+    /// predictors, and a zero excludes its predictor.
+    pub fn split_prior(self, weights: impl Into<Numbers>) -> Self {
+        Self {
+            split_prior: weights.into(),
+            ..self
+        }
+    }
+
+    /// Gives the variable a first axis of outputs.
+    pub fn shape(self, outputs: usize) -> Self {
+        Self {
+            outputs: Some(outputs),
+            labels: None,
+            ..self
+        }
+    }
+
+    /// Like [`shape`](Self::shape), with a label for each output.
+    pub fn outputs(self, labels: impl IntoIterator<Item = impl ToString>) -> Self {
+        let labels: Vec<_> = labels.into_iter().map(|label| label.to_string()).collect();
+        Self {
+            outputs: Some(labels.len()),
+            labels: Some(labels),
+            ..self
+        }
+    }
+
+    /// Whether each output has a forest of its own, rather than a value in the leaves of shared trees.
+    pub fn separate_trees(self, separate_trees: bool) -> Self {
+        Self {
+            separate_trees,
+            ..self
+        }
+    }
+
+    /// Fixes the standard deviation of the leaves, per output.
+    pub fn leaf_sd(self, leaf_sd: impl Into<Numbers>) -> Self {
+        Self {
+            leaf_sd: Some(leaf_sd.into()),
+            ..self
+        }
+    }
+
+    /// The scale of the function, per output. A learned `leaf_sd` is half-Cauchy with scale
+    /// `spread / sqrt(m)`, cut off at five times that.
+    pub fn spread(self, spread: impl Into<Numbers>) -> Self {
+        Self {
+            spread: Some(spread.into()),
+            ..self
+        }
+    }
+
+    /// The constant that the trees are added to, per output.
+    pub fn center(self, center: impl Into<Numbers>) -> Self {
+        Self {
+            center: Some(center.into()),
+            ..self
+        }
+    }
+
+    fn add_predictors(&self, graph: &mut Graph, name: &str) -> Result<Vec<Predictor>> {
+        let columns = self.predictors.iter();
+        if !(1..=MAX_PREDICTORS).contains(&columns.len()) {
+            return Err(Error::setting(
+                name,
+                "the number of predictors",
+                columns.len(),
+                format!("from 1 to {MAX_PREDICTORS}"),
+            ));
+        }
+        let (mut predictors, mut names, mut rows) = (Vec::new(), HashSet::new(), None);
+        for (column_name, column) in columns {
+            match column {
+                _ if !names.insert(column_name) => {
+                    return Err(Error::DuplicateName {
+                        name: column_name.into(),
+                    });
+                }
+                Column::Matrix(_) => {
+                    return Err(column.wrong_kind(column_name, ColumnKind::Numbers));
+                }
+                Column::Categories(categories) if categories.levels.len() > MAX_LEVELS => {
+                    let allowed =
+                        format!("at most {MAX_LEVELS} in a tree; use it as a group instead");
+                    return Err(Error::setting(
+                        column_name,
+                        "the number of levels",
+                        categories.levels.len(),
+                        allowed,
+                    ));
+                }
+                _ => {}
+            }
+            let input = graph.add_input(column_name, column, rows, true)?;
+            rows = Some(graph.inputs[input].dims[0]);
+            predictors.push(Predictor::new(graph, input));
+        }
+        Ok(predictors)
+    }
+
+    pub(super) fn declare(self, graph: &mut Graph, name: &str) -> Result<usize> {
+        let predictors = self.add_predictors(graph, name)?;
+        let outputs = self.outputs.unwrap_or(1);
+        let per_output = |setting, numbers: Option<Numbers>| match numbers {
+            Some(numbers) if numbers.0.is_empty() => Err(Error::setting(
+                name,
+                setting,
+                "empty",
+                "one number, or one for each output",
+            )),
+            _ => Ok(numbers.map(|numbers| numbers.repeated(outputs.min(crate::bart::MAX_OUTPUTS)))),
+        };
+        let bart = BartVariable {
+            trees: self.trees,
+            alpha: self.alpha,
+            beta: self.beta,
+            split_prior: self.split_prior.repeated(predictors.len()),
+            outputs,
+            separate_trees: self.separate_trees,
+            center: per_output("center", self.center)?.unwrap_or_default(),
+            spread: per_output("spread", self.spread)?.unwrap_or_default(),
+            leaf_sd: per_output("leaf_sd", self.leaf_sd)?,
+            predictors,
+        };
+        bart.check(name)?;
+        let mut dims = bart.predictors[0].input(graph).dims.clone();
+        if self.outputs.is_some() {
+            let dim = graph.add_dim(&["output", &format!("{name}_output")], outputs, false);
+            dims.insert(
+                0,
+                self.labels
+                    .map_or(Ok(dim), |labels| graph.label(dim, labels))?,
+            );
+        }
+        let dims = graph
+            .within_limit(dims)
+            .map_err(|problem| Error::shape(name, problem))?;
+        graph.add_variable(name, dims, Definition::Bart(Arc::new(bart)))
+    }
+}

@@ -1,0 +1,171 @@
+//! A model as text, a line to a variable.
+
+use super::{Definition, Graph, Law, NodeId, Op};
+use crate::bart::BartVariable;
+use crate::tape::{Binary, Unary};
+use std::fmt::{self, Display, Formatter};
+
+/// Longer expressions are cut short, since shared parts could be repeated without bound.
+const MAX_NODES: usize = 400;
+
+/// A number to four significant digits, without trailing zeros.
+pub fn rounded(value: f64) -> String {
+    let value: f64 = format!("{value:.3e}").parse().unwrap_or(value);
+    if value == 0.0 || (1e-4..1e9).contains(&value.abs()) {
+        format!("{value}")
+    } else {
+        format!("{value:e}")
+    }
+}
+
+fn list(values: &[f64]) -> String {
+    if values.iter().all(|&value| value == values[0]) {
+        return rounded(values[0]);
+    }
+    format!(
+        "[{}]",
+        values
+            .iter()
+            .map(|&value| rounded(value))
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
+}
+
+struct Writer<'g> {
+    graph: &'g Graph,
+    /// Only the variables declared before this one may stand in for their expressions.
+    variable: usize,
+    nodes_left: usize,
+}
+
+impl Writer<'_> {
+    /// `binding` is how tightly the surroundings hold: 1 in a sum, 2 in a product, 3 in a call.
+    fn expression(&mut self, node: NodeId, binding: u8) -> String {
+        let graph = self.graph;
+        let mut earlier = graph.variables[..self.variable].iter();
+        if let Some(named) =
+            earlier.find(|v| matches!(v.definition, Definition::Deterministic(id) if id == node))
+        {
+            return named.name.clone();
+        }
+        if self.nodes_left == 0 {
+            return "...".into();
+        }
+        self.nodes_left -= 1;
+        match graph.nodes[node].op {
+            Op::Number(value) => rounded(value),
+            Op::Input(input) => graph.inputs[input].name.clone(),
+            Op::Variable(variable) => graph.variables[variable].name.clone(),
+            Op::Unary(Unary::Neg, a) => format!("-{}", self.expression(a, 3)),
+            Op::Unary(op, a) => format!(
+                "{}({})",
+                format!("{op:?}").to_lowercase(),
+                self.expression(a, 0)
+            ),
+            Op::Binary(op, a, b) => {
+                let (sign, left, right) = match op {
+                    Binary::Add => ('+', 1, 1),
+                    Binary::Sub => ('-', 1, 2),
+                    Binary::Div => ('/', 2, 3),
+                    _ => ('*', 2, 2),
+                };
+                let text = format!(
+                    "{} {sign} {}",
+                    self.expression(a, left),
+                    self.expression(b, right)
+                );
+                if binding > left {
+                    format!("({text})")
+                } else {
+                    text
+                }
+            }
+            Op::Softmax(a) => format!("softmax({})", self.expression(a, 0)),
+            Op::Sum(a, None) => format!("sum({})", self.expression(a, 0)),
+            Op::Sum(a, Some(axis)) => format!("sum({}, axis={axis})", self.expression(a, 0)),
+            Op::MatVec(a, b) => {
+                format!("dot({}, {})", self.expression(a, 0), self.expression(b, 0))
+            }
+            Op::Row(a, index) => format!("{}[{index}]", self.expression(a, 3)),
+            Op::Group(a, input) => {
+                format!("{}[{}]", self.expression(a, 3), graph.inputs[input].name)
+            }
+        }
+    }
+
+    fn law(&mut self, law: &Law) -> String {
+        let parameters = law.family.parameters().iter().zip(&law.parameters);
+        let parameters: Vec<_> = parameters
+            .map(|((name, _), &node)| format!("{name}={}", self.expression(node, 0)))
+            .collect();
+        format!("{}({})", law.family.name(), parameters.join(", "))
+    }
+
+    fn bart(&self, bart: &BartVariable) -> String {
+        const SHOWN: usize = 12;
+        let names = bart
+            .predictors
+            .iter()
+            .map(|predictor| self.graph.inputs[predictor.input].name.clone());
+        let mut parts: Vec<_> = names.take(SHOWN).collect();
+        if bart.predictors.len() > SHOWN {
+            parts.push(format!("and {} more", bart.predictors.len() - SHOWN));
+        }
+        parts.push(format!(
+            "m={}, alpha={}, beta={}",
+            bart.trees, bart.alpha, bart.beta
+        ));
+        if bart.split_prior.iter().any(|&weight| weight != 1.0) {
+            parts.push(format!("split_prior={}", list(&bart.split_prior)));
+        }
+        parts.push(format!(
+            "center={}, spread={}",
+            list(&bart.center),
+            list(&bart.spread)
+        ));
+        parts.extend(
+            bart.leaf_sd
+                .iter()
+                .map(|leaf_sd| format!("leaf_sd={}", list(leaf_sd))),
+        );
+        if bart.separate_trees {
+            parts.push("separate_trees".into());
+        }
+        format!("BART({})", parts.join(", "))
+    }
+}
+
+impl Display for Graph {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let width = self
+            .variables
+            .iter()
+            .map(|variable| variable.name.chars().count())
+            .max()
+            .unwrap_or(0);
+        for (id, variable) in self.variables.iter().enumerate() {
+            let mut writer = Writer {
+                graph: self,
+                variable: id,
+                nodes_left: MAX_NODES,
+            };
+            let definition = match &variable.definition {
+                Definition::Free(law) => format!("~ {}", writer.law(law)),
+                Definition::Observed(law, _) => format!("~ {}, observed", writer.law(law)),
+                Definition::Bart(bart) => format!("~ {}", writer.bart(bart)),
+                Definition::Deterministic(node) => format!("= {}", writer.expression(*node, 0)),
+            };
+            write!(
+                f,
+                "{}{:>width$} {definition}",
+                if id == 0 { "" } else { "\n" },
+                variable.name
+            )?;
+            if !variable.dims.is_empty() {
+                write!(f, "  {}", self.describe(&variable.dims))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,377 @@
+//! A model as plain data: dimensions, inputs, operations on whole arrays, and named variables.
+
+mod checks;
+mod display;
+mod rows;
+mod shapes;
+mod stored;
+
+use crate::bart::BartVariable;
+use crate::data::{Column, ColumnKind};
+use crate::error::{Error, Result};
+use crate::family::Family;
+use crate::tape::{Binary, Unary};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+pub use display::rounded;
+
+/// The most values that one array of a model may hold.
+pub const MAX_VALUES: usize = 200_000_000;
+
+pub(crate) type DimId = usize;
+pub(crate) type NodeId = usize;
+
+/// A finished model. It holds no closures, so a saved fit can rebuild it.
+///
+/// Serde carries the structure, and [`Input::values`] the data; [`Graph::restore`] joins them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Graph {
+    pub(crate) dims: Vec<Dim>,
+    pub(crate) inputs: Vec<Input>,
+    /// Operands come before the nodes that use them.
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) variables: Vec<Variable>,
+}
+
+/// A named axis.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Dim {
+    pub(crate) name: String,
+    pub(crate) len: usize,
+    pub(crate) labels: Option<Arc<[String]>>,
+    pub(crate) rows: bool,
+    #[serde(skip)]
+    pub(crate) change: Option<Change>,
+}
+
+/// How an axis differs from the one that the draws were made for.
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    pub fitted_len: usize,
+    /// The fitted position of each leading position; the positions after these are new.
+    pub sources: Arc<[usize]>,
+}
+
+/// Named data: a predictor, a group, an offset or observed values.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Input {
+    pub(crate) name: String,
+    pub(crate) kind: ColumnKind,
+    pub(crate) dims: Vec<DimId>,
+    /// For categories, the axis whose labels the values index.
+    pub(crate) levels: Option<DimId>,
+    pub(crate) observed: bool,
+    #[serde(skip)]
+    pub(crate) values: Arc<[f64]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Node {
+    pub op: Op,
+    pub dims: Vec<DimId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Op {
+    Number(f64),
+    Input(usize),
+    /// A free or BART variable.
+    Variable(usize),
+    Unary(Unary, NodeId),
+    Binary(Binary, NodeId, NodeId),
+    Softmax(NodeId),
+    /// Over one axis, or over all.
+    Sum(NodeId, Option<usize>),
+    MatVec(NodeId, NodeId),
+    Row(NodeId, usize),
+    /// The first axis, indexed by an input of categories.
+    Group(NodeId, usize),
+}
+
+impl Op {
+    pub(crate) fn operands(self) -> impl Iterator<Item = NodeId> {
+        let operands = match self {
+            Self::Number(_) | Self::Input(_) | Self::Variable(_) => [None, None],
+            Self::Binary(_, a, b) | Self::MatVec(a, b) => [Some(a), Some(b)],
+            Self::Unary(_, a)
+            | Self::Softmax(a)
+            | Self::Sum(a, _)
+            | Self::Row(a, _)
+            | Self::Group(a, _) => [Some(a), None],
+        };
+        operands.into_iter().flatten()
+    }
+}
+
+/// A named random or deterministic quantity.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Variable {
+    pub(crate) name: String,
+    pub(crate) dims: Vec<DimId>,
+    pub(crate) definition: Definition,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Definition {
+    Free(Law),
+    Bart(Arc<BartVariable>),
+    Deterministic(NodeId),
+    Observed(Law, usize),
+}
+
+/// A family with a node for each of its parameters.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Law {
+    pub family: Family,
+    pub parameters: Vec<NodeId>,
+}
+
+/// What a variable is to the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Continuous and sampled by NUTS.
+    Free,
+    /// A sum of trees.
+    Bart,
+    /// A named expression.
+    Deterministic,
+    /// Tied to data.
+    Observed,
+}
+
+impl Dim {
+    /// The name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of positions, at least one.
+    pub fn size(&self) -> usize {
+        self.len
+    }
+
+    /// A label for each position, if it has them.
+    pub fn labels(&self) -> Option<&[String]> {
+        self.labels.as_deref()
+    }
+
+    /// Whether its positions are rows of data.
+    pub fn is_rows(&self) -> bool {
+        self.rows
+    }
+
+    /// Whether [`Graph::with_rows`] or [`Graph::select_rows`] changed it.
+    pub fn is_changed(&self) -> bool {
+        self.change.is_some()
+    }
+
+    pub(crate) fn fitted_len(&self) -> usize {
+        self.change
+            .as_ref()
+            .map_or(self.len, |change| change.fitted_len)
+    }
+}
+
+impl Input {
+    /// The name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it was given as. A name may stand for both numbers and categories.
+    pub fn kind(&self) -> ColumnKind {
+        self.kind
+    }
+
+    /// Whether these are the values of the observed variable of the same name.
+    pub fn is_observed(&self) -> bool {
+        self.observed
+    }
+
+    /// Row-major values; for categories, positions in [`Graph::levels`]. NaN is missing.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+}
+
+impl Variable {
+    /// The name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it is to the model.
+    pub fn role(&self) -> Role {
+        match self.definition {
+            Definition::Free(_) => Role::Free,
+            Definition::Bart(_) => Role::Bart,
+            Definition::Deterministic(_) => Role::Deterministic,
+            Definition::Observed(..) => Role::Observed,
+        }
+    }
+
+    /// The family of a free or observed variable.
+    pub fn family(&self) -> Option<Family> {
+        self.law().map(|law| law.family)
+    }
+
+    /// The prior of a BART variable.
+    pub fn bart(&self) -> Option<&BartVariable> {
+        match &self.definition {
+            Definition::Bart(bart) => Some(bart),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn law(&self) -> Option<&Law> {
+        match &self.definition {
+            Definition::Free(law) | Definition::Observed(law, _) => Some(law),
+            _ => None,
+        }
+    }
+}
+
+impl Graph {
+    /// All axes.
+    pub fn dims(&self) -> &[Dim] {
+        &self.dims
+    }
+
+    /// All named data, observed values included.
+    pub fn inputs(&self) -> &[Input] {
+        &self.inputs
+    }
+
+    /// All variables, in the order they were declared.
+    pub fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+
+    /// The variable of this name.
+    pub fn variable(&self, name: &str) -> Result<&Variable> {
+        Ok(&self.variables[self.position(name)?])
+    }
+
+    pub(crate) fn position(&self, name: &str) -> Result<usize> {
+        let names = self.variables.iter().map(Variable::name);
+        let position = names.clone().position(|known| known == name);
+        position.ok_or_else(|| Error::unknown("variable", name, names))
+    }
+
+    /// The axes of a variable; its values are row-major in them.
+    pub fn dims_of(&self, variable: &Variable) -> Vec<&Dim> {
+        variable.dims.iter().map(|&dim| &self.dims[dim]).collect()
+    }
+
+    /// The axes of an input.
+    pub fn dims_of_input(&self, input: &Input) -> Vec<&Dim> {
+        input.dims.iter().map(|&dim| &self.dims[dim]).collect()
+    }
+
+    /// The axis that labels an input of categories.
+    pub fn levels(&self, input: &Input) -> Option<&Dim> {
+        input.levels.map(|dim| &self.dims[dim])
+    }
+
+    /// An input as the column that would replace it with itself.
+    pub fn column(&self, input: &Input) -> Column {
+        let values = input.values.to_vec();
+        match input.kind {
+            ColumnKind::Numbers => Column::Numbers(values),
+            ColumnKind::Dates => Column::Dates(values),
+            ColumnKind::Categories => Column::Categories(crate::Categories {
+                levels: self
+                    .levels(input)
+                    .and_then(Dim::labels)
+                    .unwrap_or_default()
+                    .to_vec(),
+                codes: values
+                    .iter()
+                    .map(|&code| (!code.is_nan()).then_some(code as u32))
+                    .collect(),
+            }),
+            ColumnKind::Matrix => {
+                let width = self.dims[input.dims[1]].len;
+                let shape = (values.len() / width, width);
+                Column::Matrix(ndarray::Array2::from_shape_fn(shape, |(i, j)| {
+                    values[i * width + j]
+                }))
+            }
+        }
+    }
+
+    pub(crate) fn lens(&self, dims: &[DimId]) -> Vec<usize> {
+        dims.iter().map(|&dim| self.dims[dim].len).collect()
+    }
+
+    pub(crate) fn size(&self, dims: &[DimId]) -> usize {
+        dims.iter()
+            .fold(1, |size, &dim| size.saturating_mul(self.dims[dim].len))
+    }
+
+    /// The length of [`Draw::parameters`](crate::Draw::parameters).
+    pub fn parameter_count(&self) -> usize {
+        let free = self
+            .variables
+            .iter()
+            .filter(|variable| variable.role() == Role::Free);
+        free.map(|variable| self.fitted_size(&variable.dims)).sum()
+    }
+
+    pub(crate) fn fitted_size(&self, dims: &[DimId]) -> usize {
+        dims.iter()
+            .map(|&dim| self.dims[dim].fitted_len())
+            .product()
+    }
+
+    /// Which nodes `roots` are computed from, the roots included.
+    pub(crate) fn ancestors(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
+        let mut needed = vec![false; self.nodes.len()];
+        roots.into_iter().for_each(|root| needed[root] = true);
+        for (id, node) in self.nodes.iter().enumerate().rev() {
+            if needed[id] {
+                node.op
+                    .operands()
+                    .for_each(|operand| needed[operand] = true);
+            }
+        }
+        needed
+    }
+
+    /// The operations that the value of a variable, or its parameters, are computed with.
+    pub(crate) fn ops_behind(&self, roots: &[NodeId]) -> impl Iterator<Item = Op> {
+        let needed = self.ancestors(roots.iter().copied());
+        self.nodes
+            .iter()
+            .zip(needed)
+            .filter(|(_, needed)| *needed)
+            .map(|(node, _)| node.op)
+    }
+
+    /// Whether `variable` is `source`, or is computed or distributed directly in terms of it.
+    pub fn depends_on(&self, variable: &Variable, source: &Variable) -> bool {
+        let is_source =
+            |op| matches!(op, Op::Variable(id) if self.variables[id].name == source.name);
+        variable.name == source.name || self.ops_behind(variable.operands()).any(is_source)
+    }
+
+    /// Whether `variable` uses the input of this name other than through a BART variable.
+    pub fn uses_directly(&self, variable: &Variable, input: &str) -> bool {
+        self.ops_behind(variable.operands()).any(
+            |op| matches!(op, Op::Input(id) | Op::Group(_, id) if self.inputs[id].name == input),
+        )
+    }
+}
+
+impl Variable {
+    pub(crate) fn operands(&self) -> &[NodeId] {
+        match &self.definition {
+            Definition::Free(law) | Definition::Observed(law, _) => &law.parameters,
+            Definition::Deterministic(node) => std::slice::from_ref(node),
+            Definition::Bart(_) => &[],
+        }
+    }
+}

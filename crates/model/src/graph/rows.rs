@@ -1,0 +1,267 @@
+//! The same model on other rows: new ones to predict, or a selection of its own.
+
+use super::{Change, Definition, DimId, Graph, Op};
+use crate::data::{Column, ColumnKind, Data};
+use crate::error::{Error, Result};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+impl Graph {
+    /// The model with its named data replaced by the columns of `data` that have the same names.
+    ///
+    /// Other columns are ignored, but once one input along an axis is replaced, all must be, except
+    /// observed values. A group that the fit has not seen lengthens the group's axis.
+    pub fn with_rows(&self, data: &Data) -> Result<Self> {
+        let mut graph = self.clone();
+        let mut replaced = vec![false; self.inputs.len()];
+        for (id, input) in self.inputs.iter().enumerate() {
+            let mut named = data
+                .iter()
+                .filter(|(name, _)| *name == input.name)
+                .map(|(_, column)| column);
+            match named.clone().find(|column| column.kind() == input.kind) {
+                Some(column) => graph.replace(id, column)?,
+                None => match named.next() {
+                    Some(column) if !input.observed => {
+                        return Err(column.wrong_kind(&input.name, input.kind));
+                    }
+                    _ => continue,
+                },
+            }
+            replaced[id] = true;
+        }
+        for (input, _) in graph
+            .inputs
+            .iter_mut()
+            .zip(&replaced)
+            .filter(|(_, replaced)| !**replaced)
+        {
+            let stale = input.dims.iter().any(|&dim| graph.dims[dim].is_changed());
+            if !input.observed && (stale || !replaced.contains(&true)) {
+                return Err(Error::MissingData {
+                    name: input.name.clone(),
+                });
+            } else if stale {
+                input.values = Arc::default();
+            }
+        }
+        graph.check_new_values()?;
+        graph.check_shapes("the new rows")?;
+        Ok(graph)
+    }
+
+    fn replace(&mut self, id: usize, column: &Column) -> Result<()> {
+        let (name, dims) = (self.inputs[id].name.clone(), self.inputs[id].dims.clone());
+        let (rows, axis) = (column.rows(), &mut self.dims[dims[0]]);
+        if rows == 0 {
+            return Err(Error::NoRows { variable: name });
+        }
+        if axis.is_changed() && axis.len != rows {
+            return Err(Error::shape(
+                &name,
+                format!("it has {rows} rows, and other columns have {}", axis.len),
+            ));
+        }
+        axis.change = Some(Change {
+            fitted_len: axis.fitted_len(),
+            sources: Arc::default(),
+        });
+        (axis.len, axis.labels) = (rows, None);
+        let mut values = column.flat(&name)?;
+        if values.len() != self.size(&dims) {
+            return Err(Error::shape(
+                &name,
+                format!("it must be {}", self.describe(&dims)),
+            ));
+        }
+        if let (Column::Categories(categories), Some(levels)) = (column, self.inputs[id].levels) {
+            values = self.recode(levels, &values, &categories.levels);
+        }
+        self.inputs[id].values = values;
+        Ok(())
+    }
+
+    /// Turns positions in `labels` into positions on the axis `levels`, which gains the labels it lacks.
+    fn recode(&mut self, levels: DimId, codes: &[f64], labels: &[String]) -> Arc<[f64]> {
+        let axis = &mut self.dims[levels];
+        let known = axis.labels.clone().unwrap_or_default();
+        let mut positions: HashMap<&String, usize> = known.iter().zip(0..).collect();
+        let mut all = known.to_vec();
+        let recode = |&code: &f64| {
+            if code.is_nan() {
+                return code;
+            }
+            *positions
+                .entry(&labels[code as usize])
+                .or_insert_with_key(|&label| {
+                    all.push(label.clone());
+                    all.len() - 1
+                }) as f64
+        };
+        let codes = codes.iter().map(recode).collect();
+        if all.len() > known.len() {
+            let fitted_len = axis.fitted_len();
+            axis.change = Some(Change {
+                fitted_len,
+                sources: (0..fitted_len).collect(),
+            });
+            (axis.len, axis.labels) = (all.len(), Some(all.into()));
+        }
+        codes
+    }
+
+    fn check_new_values(&self) -> Result<()> {
+        let predictors = self
+            .variables
+            .iter()
+            .filter_map(|variable| variable.bart())
+            .flat_map(|bart| bart.predictors());
+        let responses = (0..self.inputs.len()).filter(|&id| self.inputs[id].observed);
+        for id in predictors
+            .clone()
+            .map(|predictor| predictor.input)
+            .chain(responses)
+        {
+            let input = &self.inputs[id];
+            if let Some(levels) = self.levels(input)
+                && let Some(row) = input
+                    .values
+                    .iter()
+                    .position(|&code| code >= levels.fitted_len() as f64)
+            {
+                let level = levels.labels().unwrap_or_default()[input.values[row] as usize].clone();
+                return Err(Error::UnseenCategory {
+                    variable: input.name.clone(),
+                    row: row + 1,
+                    level,
+                });
+            }
+        }
+        for predictor in predictors {
+            self.check_finite(&self.inputs[predictor.input], true)?;
+        }
+        self.check_operands()
+    }
+
+    /// Only trees can do without a value.
+    pub(super) fn check_operands(&self) -> Result<()> {
+        self.nodes.iter().try_for_each(|node| match node.op {
+            Op::Input(id) | Op::Group(_, id) => self.check_finite(&self.inputs[id], false),
+            _ => Ok(()),
+        })
+    }
+
+    /// Checks that every node and variable still comes out with the shape it has.
+    pub(super) fn check_shapes(&self, context: &str) -> Result<()> {
+        let nodes = self
+            .nodes
+            .iter()
+            .map(|node| (context, &node.dims, self.infer(node.op)));
+        let variables = self.variables.iter().map(|variable| {
+            let inferred = match &variable.definition {
+                Definition::Free(law) | Definition::Observed(law, _) => {
+                    self.infer_law(law, &variable.dims)
+                }
+                Definition::Deterministic(node) => Ok(self.nodes[*node].dims.clone()),
+                Definition::Bart(_) => self.within_limit(variable.dims.clone()),
+            };
+            (variable.name(), &variable.dims, inferred)
+        });
+        for (name, dims, inferred) in nodes.chain(variables) {
+            let inferred = inferred.map_err(|problem| Error::shape(name, problem))?;
+            if self.lens(&inferred) != self.lens(dims) {
+                let problem = format!(
+                    "{} is not {}",
+                    self.describe(&inferred),
+                    self.describe(dims)
+                );
+                return Err(Error::shape(name, problem));
+            }
+        }
+        Ok(())
+    }
+
+    /// The model on some of its own rows, given by their positions on the axis named `dim`.
+    ///
+    /// `None` if a position is out of range, or if a row's values depend on other rows.
+    pub fn select_rows(&self, dim: &str, rows: &[usize]) -> Option<Self> {
+        let dim = self
+            .dims
+            .iter()
+            .position(|axis| axis.name == dim && !axis.is_changed())?;
+        let fitted_len = self.dims[dim].len;
+        let mixes_rows = self.nodes.iter().any(|node| {
+            let along_rows = |id: usize| self.nodes[id].dims.contains(&dim);
+            let across = matches!(node.op, Op::Softmax(_)) && node.dims[0] == dim;
+            across || (node.op.operands().any(along_rows) && !node.dims.contains(&dim))
+        });
+        let elsewhere = self
+            .inputs
+            .iter()
+            .any(|input| input.dims[1..].contains(&dim) || input.levels == Some(dim));
+        if mixes_rows || elsewhere || rows.is_empty() || rows.iter().any(|&row| row >= fitted_len) {
+            return None;
+        }
+        let mut graph = self.clone();
+        for input in graph.inputs.iter_mut().filter(|input| input.dims[0] == dim) {
+            let width = input.values.len() / fitted_len;
+            input.values = rows
+                .iter()
+                .flat_map(|row| &input.values[row * width..][..width])
+                .copied()
+                .collect();
+        }
+        let axis = &mut graph.dims[dim];
+        axis.len = rows.len();
+        axis.labels = axis
+            .labels
+            .take()
+            .map(|labels| rows.iter().map(|&row| labels[row].clone()).collect());
+        axis.change = Some(Change {
+            fitted_len,
+            sources: rows.into(),
+        });
+        graph.check_shapes("the chosen rows").ok().map(|()| graph)
+    }
+}
+
+impl Column {
+    /// Row-major numbers, with categories as positions in their levels.
+    pub(crate) fn flat(&self, name: &str) -> Result<Arc<[f64]>> {
+        Ok(match self {
+            Self::Numbers(values) | Self::Dates(values) => values.as_slice().into(),
+            Self::Matrix(matrix) => matrix.iter().copied().collect(),
+            Self::Categories(categories) => {
+                let values: Arc<[f64]> = categories
+                    .codes
+                    .iter()
+                    .map(|code| code.map_or(f64::NAN, f64::from))
+                    .collect();
+                let levels = categories.levels.len();
+                if let Some(row) = values.iter().position(|&code| code >= levels as f64) {
+                    return Err(Error::value(
+                        name,
+                        row,
+                        values[row],
+                        format!("the position of one of its {levels} levels"),
+                    ));
+                }
+                values
+            }
+        })
+    }
+
+    pub(crate) fn wrong_kind(&self, name: &str, expected: ColumnKind) -> Error {
+        let wording = |kind| match kind {
+            ColumnKind::Numbers => "numbers",
+            ColumnKind::Dates => "dates",
+            ColumnKind::Categories => "categories",
+            ColumnKind::Matrix => "a matrix",
+        };
+        Error::Kind {
+            variable: name.into(),
+            found: wording(self.kind()),
+            expected: wording(expected),
+        }
+    }
+}

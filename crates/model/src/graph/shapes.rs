@@ -1,0 +1,130 @@
+//! The axes of each operation's result, by NumPy's rules of broadcasting.
+
+use super::{DimId, Graph, Law, MAX_VALUES, Op};
+use crate::family::Family;
+
+/// Why shapes do not fit, to be attributed to a variable by the caller.
+pub(crate) type Problem = String;
+
+impl Graph {
+    pub(crate) fn describe(&self, dims: &[DimId]) -> String {
+        let axes = dims
+            .iter()
+            .map(|&dim| format!("{}: {}", self.dims[dim].name, self.dims[dim].len));
+        format!("[{}]", axes.collect::<Vec<_>>().join(", "))
+    }
+
+    /// Equal lengths are not enough once new rows come in: an axis that kept its fitted positions
+    /// would pair the new rows with values of the old ones.
+    fn aligned(&self, a: DimId, b: DimId) -> bool {
+        let (a, b) = (&self.dims[a], &self.dims[b]);
+        a.len == b.len && a.is_changed() == b.is_changed()
+    }
+
+    fn broadcast_axis(&self, a: DimId, b: DimId) -> Option<DimId> {
+        let stretches = |dim: DimId| self.dims[dim].len == 1 && !self.dims[dim].is_changed();
+        if self.aligned(a, b) {
+            // A single row may later be replaced by many, so there the rows must name the result.
+            let rank = |dim: DimId| {
+                let dim = &self.dims[dim];
+                (dim.len > 1 && dim.labels.is_some(), dim.rows)
+            };
+            Some(if rank(b) > rank(a) { b } else { a })
+        } else if stretches(a) {
+            Some(b)
+        } else {
+            stretches(b).then_some(a)
+        }
+    }
+
+    pub(crate) fn broadcast(&self, a: &[DimId], b: &[DimId]) -> Result<Vec<DimId>, Problem> {
+        let rank = a.len().max(b.len());
+        let axis = |dims: &[DimId], i: usize| (i + dims.len()).checked_sub(rank).map(|i| dims[i]);
+        let dims: Option<Vec<_>> = (0..rank)
+            .map(|i| match (axis(a, i), axis(b, i)) {
+                (Some(a), Some(b)) => self.broadcast_axis(a, b),
+                (a, b) => a.or(b),
+            })
+            .collect();
+        let dims = dims.ok_or_else(|| {
+            let (a, b) = (self.describe(a), self.describe(b));
+            format!("{a} and {b} do not broadcast; counting from the last, axes must match or have length 1")
+        })?;
+        self.within_limit(dims)
+    }
+
+    pub(crate) fn within_limit(&self, dims: Vec<DimId>) -> Result<Vec<DimId>, Problem> {
+        if self.size(&dims) > MAX_VALUES {
+            return Err(format!(
+                "{} is past the limit of {MAX_VALUES} values",
+                self.describe(&dims)
+            ));
+        }
+        Ok(dims)
+    }
+
+    /// The axes of the result of `op`.
+    pub(crate) fn infer(&self, op: Op) -> Result<Vec<DimId>, Problem> {
+        let of = |node: usize| self.nodes[node].dims.as_slice();
+        let refuse = |need: String, node| Err(format!("{need}, not {}", self.describe(of(node))));
+        match op {
+            Op::Number(value) if !value.is_finite() => {
+                Err(format!("the constant {value} is not finite"))
+            }
+            Op::Number(_) => Ok(Vec::new()),
+            Op::Input(input) => Ok(self.inputs[input].dims.clone()),
+            Op::Variable(variable) => Ok(self.variables[variable].dims.clone()),
+            Op::Binary(_, a, b) => self.broadcast(of(a), of(b)),
+            Op::Softmax(a) if of(a).is_empty() => refuse("softmax needs an array".into(), a),
+            Op::Unary(_, a) | Op::Softmax(a) => Ok(of(a).to_vec()),
+            Op::Sum(_, None) => Ok(Vec::new()),
+            Op::Sum(a, Some(axis)) if axis < of(a).len() => {
+                Ok([&of(a)[..axis], &of(a)[axis + 1..]].concat())
+            }
+            Op::Sum(a, Some(axis)) => {
+                refuse(format!("the sum needs an array with an axis {axis}"), a)
+            }
+            Op::MatVec(matrix, vector) => match (of(matrix), of(vector)) {
+                (&[rows, columns], &[entries]) if self.aligned(columns, entries) => Ok(vec![rows]),
+                (&[_, columns], _) => refuse(
+                    format!("dot needs a vector {}", self.describe(&[columns])),
+                    vector,
+                ),
+                _ => refuse("dot needs a matrix on its left".into(), matrix),
+            },
+            Op::Row(a, index) => match of(a) {
+                [first, rest @ ..] if index < self.dims[*first].len => Ok(rest.to_vec()),
+                _ => refuse(
+                    format!("row({index}) needs a first axis longer than {index}"),
+                    a,
+                ),
+            },
+            Op::Group(a, input) => match (of(a), self.inputs[input].levels) {
+                ([first, rest @ ..], Some(levels)) if self.aligned(*first, levels) => {
+                    self.within_limit([&self.inputs[input].dims, rest].concat())
+                }
+                (_, levels) => {
+                    let levels = self.describe(levels.as_slice());
+                    refuse(
+                        format!("indexing by group needs the first axis {levels}"),
+                        a,
+                    )
+                }
+            },
+        }
+    }
+
+    /// The axes of a variable that follows `law` over at least the axes `dims`.
+    pub(crate) fn infer_law(&self, law: &Law, dims: &[DimId]) -> Result<Vec<DimId>, Problem> {
+        law.parameters
+            .iter()
+            .try_fold(dims.to_vec(), |dims, &parameter| {
+                match (law.family, self.nodes[parameter].dims.as_slice()) {
+                    (Family::Categorical, []) => Err("p needs a first axis of classes".into()),
+                    (Family::Categorical, [_, axes @ ..]) | (_, axes) => {
+                        self.broadcast(axes, &dims)
+                    }
+                }
+            })
+    }
+}

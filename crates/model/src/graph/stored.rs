@@ -1,0 +1,114 @@
+//! Rebuilding a graph from a file, which may say anything.
+
+use super::{Definition, Graph, Input, MAX_VALUES, Op, Role, Variable};
+use crate::data::ColumnKind;
+use crate::error::{Error, Result};
+
+fn require(holds: bool, part: &str, index: usize) -> Result<()> {
+    holds
+        .then_some(())
+        .ok_or_else(|| Error::damaged(format!("{part} {index} is inconsistent")))
+}
+
+impl Graph {
+    /// Gives a deserialised graph the [`values`](Input::values) of its inputs, in order, and checks
+    /// all that evaluation relies on.
+    pub fn restore(mut self, values: Vec<Vec<f64>>) -> Result<Self> {
+        if values.len() != self.inputs.len() {
+            return Err(Error::damaged("the number of data columns is wrong"));
+        }
+        for (input, values) in self.inputs.iter_mut().zip(values) {
+            input.values = values.into();
+        }
+        for (id, dim) in self.dims.iter().enumerate() {
+            let labelled = dim.labels().is_none_or(|labels| labels.len() == dim.len);
+            require(
+                labelled && (1..=MAX_VALUES).contains(&dim.len),
+                "dimension",
+                id,
+            )?;
+        }
+        for (id, input) in self.inputs.iter().enumerate() {
+            require(self.input_is_sound(input), "input", id)?;
+        }
+        for (id, node) in self.nodes.iter().enumerate() {
+            require(
+                self.has_dims(&node.dims) && self.op_is_sound(node.op, id),
+                "node",
+                id,
+            )?;
+        }
+        for (id, variable) in self.variables.iter().enumerate() {
+            require(self.variable_is_sound(variable, id), "variable", id)?;
+        }
+        self.check_values().map_err(Error::damaged)?;
+        Ok(self)
+    }
+
+    fn check_values(&self) -> Result<()> {
+        self.check_shapes("the model")?;
+        self.check_operands()?;
+        self.variables.iter().try_for_each(|variable| {
+            variable
+                .law()
+                .map_or(Ok(()), |law| self.check_parameters(&variable.name, law))?;
+            variable
+                .bart()
+                .map_or(Ok(()), |bart| bart.check(&variable.name))?;
+            self.check_observed(variable)
+        })
+    }
+
+    fn has_dims(&self, dims: &[usize]) -> bool {
+        dims.iter().all(|&dim| dim < self.dims.len()) && self.size(dims) <= MAX_VALUES
+    }
+
+    fn input_is_sound(&self, input: &Input) -> bool {
+        let coded = |levels: usize| {
+            let labels = self.dims.get(levels).and_then(|dim| dim.labels());
+            let is_code =
+                |code: f64, count: usize| code.is_nan() || (0.0..count as f64).contains(&code);
+            labels
+                .is_some_and(|labels| input.values.iter().all(|&code| is_code(code, labels.len())))
+        };
+        input.dims.len() == 1 + usize::from(input.kind == ColumnKind::Matrix)
+            && self.has_dims(&input.dims)
+            && input.values.len() == self.size(&input.dims)
+            && input.levels.is_some() == (input.kind == ColumnKind::Categories)
+            && input.levels.is_none_or(coded)
+    }
+
+    fn op_is_sound(&self, op: Op, id: usize) -> bool {
+        let is_sampled = |variable: &Variable| matches!(variable.role(), Role::Free | Role::Bart);
+        op.operands().all(|operand| operand < id)
+            && match op {
+                Op::Input(input) | Op::Group(_, input) => {
+                    self.inputs.get(input).is_some_and(|input| !input.observed)
+                }
+                Op::Variable(variable) => self.variables.get(variable).is_some_and(is_sampled),
+                _ => true,
+            }
+    }
+
+    fn variable_is_sound(&self, variable: &Variable, id: usize) -> bool {
+        let operands = variable.operands();
+        let defined = self.has_dims(&variable.dims)
+            && operands.iter().all(|&node| node < self.nodes.len())
+            && self
+                .ops_behind(operands)
+                .all(|op| !matches!(op, Op::Variable(other) if other >= id))
+            && variable
+                .law()
+                .is_none_or(|law| law.parameters.len() == law.family.parameters().len());
+        defined
+            && match &variable.definition {
+                Definition::Free(law) => !law.family.is_discrete(),
+                Definition::Deterministic(_) => true,
+                Definition::Observed(_, input) => self
+                    .inputs
+                    .get(*input)
+                    .is_some_and(|input| input.observed && input.dims == variable.dims),
+                Definition::Bart(bart) => bart.fits(self, &variable.dims),
+            }
+    }
+}

@@ -1,0 +1,287 @@
+//! One chain's means of evaluating the density.
+
+use super::{Point, Posterior};
+use crate::error::{Error, Result};
+use crate::lower::Lowered;
+use crate::replay::entry;
+use crate::tape::{Machine, Plan};
+use rand::{Rng, RngExt};
+use std::sync::Arc;
+
+const START_ATTEMPTS: usize = 100;
+
+/// Buffers for evaluating a [`Posterior`].
+#[derive(Debug)]
+pub struct Evaluator<'p> {
+    posterior: &'p Posterior<'p>,
+    machine: Machine,
+}
+
+/// The log density as a function of one block, up to a constant, with all else held fixed.
+#[derive(Debug)]
+pub struct Conditional<'e> {
+    machine: &'e mut Machine,
+    plan: &'e Plan,
+}
+
+/// A likelihood in which a linear predictor is only the mean of equally precise observations.
+#[derive(Clone, Copy, Debug)]
+pub struct NormalMean<'p> {
+    /// One for each row.
+    pub observed: &'p [f64],
+    /// One over their variance.
+    pub precision: f64,
+}
+
+/// Coefficients with independent normal priors, on which the density depends only in that
+/// row `i` of a linear predictor includes `slopes[i]` times coefficient `groups[i]`.
+#[derive(Clone, Debug)]
+pub struct LinearTerm {
+    /// Where the coefficients start in [`Point::parameters`].
+    pub start: usize,
+    /// Each coefficient's prior mean and standard deviation.
+    pub priors: Vec<(f64, f64)>,
+    /// For each row, its coefficient.
+    pub groups: Vec<u32>,
+    /// For each row, what its coefficient is multiplied by.
+    pub slopes: Vec<f64>,
+}
+
+/// Outside the support there is no difference between NaN and minus infinity.
+fn defined(log_density: f64) -> f64 {
+    if log_density.is_finite() {
+        log_density
+    } else {
+        f64::NEG_INFINITY
+    }
+}
+
+impl Conditional<'_> {
+    /// The log density, which is minus infinity wherever it is not finite.
+    pub fn log_density(&mut self, at: &[f64]) -> f64 {
+        defined(self.machine.evaluate(self.plan, at))
+    }
+
+    /// The log density, with its gradient written to `gradient`.
+    pub fn gradient(&mut self, at: &[f64], gradient: &mut [f64]) -> f64 {
+        let log_density = self.log_density(at);
+        self.machine.differentiate(self.plan, gradient);
+        log_density
+    }
+}
+
+impl<'p> Evaluator<'p> {
+    /// Fresh buffers.
+    pub fn new(posterior: &'p Posterior<'p>) -> Self {
+        Self {
+            posterior,
+            machine: Machine::new(posterior.program.clone()),
+        }
+    }
+
+    fn load(&mut self, point: &Point) {
+        self.machine
+            .set(&self.posterior.over_parameters.arguments, &point.parameters);
+        for (site, values) in self.posterior.forests.iter().zip(&point.forests) {
+            self.machine.set(&[site.input], values);
+        }
+    }
+
+    /// The log density of the observations and the unconstrained parameters, given the forests.
+    pub fn log_density(&mut self, point: &Point) -> f64 {
+        self.load(point);
+        self.machine.run(&self.posterior.whole);
+        defined(
+            self.posterior
+                .terms
+                .iter()
+                .map(|term| term.weight * self.machine.value(term.slot)[0])
+                .sum(),
+        )
+    }
+
+    fn conditional(&mut self, point: &Point, plan: &'p Plan) -> Conditional<'_> {
+        self.load(point);
+        self.machine.run(&plan.fixed);
+        Conditional {
+            machine: &mut self.machine,
+            plan,
+        }
+    }
+
+    /// The density of the parameters, given the forests of `point`.
+    pub fn over_parameters(&mut self, point: &Point) -> Conditional<'_> {
+        self.conditional(point, &self.posterior.over_parameters)
+    }
+
+    /// The density as a function of a forest's linear predictor, whose value at `point` is written
+    /// to `predictor`; and the likelihood in closed form, where it has one.
+    pub fn over_forest(
+        &mut self,
+        forest: usize,
+        point: &Point,
+        predictor: &mut [f64],
+    ) -> (Conditional<'_>, Option<NormalMean<'p>>) {
+        let (graph, site) = (self.posterior.graph, &self.posterior.forests[forest]);
+        let conditional = self.conditional(point, &site.over_predictor);
+        predictor.copy_from_slice(conditional.machine.value(site.over_predictor.arguments[0]));
+        let normal = site.normal.map(|(observed, sigma)| NormalMean {
+            observed: graph.inputs[observed].values(),
+            precision: conditional.machine.value(sigma)[0].powi(-2),
+        });
+        (conditional, normal)
+    }
+
+    /// One of the [linear terms](super::ForestSite::linear_terms) beside a forest. Of a variable that is
+    /// not indexed by group, it takes one entry at random. Nothing in it depends on the forest or
+    /// on the coefficients themselves.
+    pub fn linear_term(
+        &mut self,
+        forest: usize,
+        term: usize,
+        point: &Point,
+        rng: &mut impl Rng,
+    ) -> LinearTerm {
+        let posterior = self.posterior;
+        let (site, program) = (&posterior.forests[forest], &posterior.program);
+        let linear = &site.linear[term];
+        let position = posterior
+            .parameters
+            .partition_point(|parameter| parameter.variable < linear.variable);
+        let (earlier, parameter) = (
+            &posterior.parameters[..position],
+            &posterior.parameters[position],
+        );
+        let size = program.len_of(parameter.unconstrained);
+        let (entries, groups) = match linear.groups {
+            Some(input) if posterior.graph.inputs[input].values.len() == site.rows => (
+                0..size,
+                posterior.graph.inputs[input]
+                    .values
+                    .iter()
+                    .map(|&code| code as u32)
+                    .collect(),
+            ),
+            _ => {
+                let chosen = rng.random_range(0..size);
+                (chosen..chosen + 1, vec![0; site.rows])
+            }
+        };
+
+        let predictor = site.over_predictor.arguments[0];
+        let schedule = program.schedule(parameter.prior.iter().copied().chain([predictor]));
+        self.load(point);
+        let mut predict = |coefficient: f64| {
+            self.machine.value_mut(parameter.unconstrained)[entries.clone()].fill(coefficient);
+            self.machine.run(&schedule);
+            self.machine.value(predictor).to_vec()
+        };
+        // A long step drowns the rounding error of the other summands.
+        const STEP: f64 = (1u64 << 60) as f64;
+        let (mut slopes, base) = (predict(STEP), predict(0.0));
+        slopes
+            .iter_mut()
+            .zip(base)
+            .for_each(|(slope, base)| *slope = (*slope - base) / STEP);
+        let [mean, sd] = [0, 1].map(|i| self.machine.value(parameter.prior[i]));
+        LinearTerm {
+            start: earlier
+                .iter()
+                .map(|parameter| program.len_of(parameter.unconstrained))
+                .sum::<usize>()
+                + entries.start,
+            priors: entries.map(|i| (entry(mean, i), entry(sd, i))).collect(),
+            groups,
+            slopes,
+        }
+    }
+
+    /// Forests at their centers, and each parameter `jitter()` steps from a typical value of its prior.
+    pub(crate) fn typical_point(&mut self, mut jitter: impl FnMut() -> f64) -> Point {
+        let posterior = self.posterior;
+        let constant = |site: &super::ForestSite<'_>| {
+            site.bart.center[site.outputs()]
+                .iter()
+                .flat_map(|&center| std::iter::repeat_n(center, site.rows))
+                .collect()
+        };
+        let forests = posterior.forests.iter().map(constant).collect();
+        let mut point = Point {
+            parameters: vec![0.0; posterior.graph.parameter_count()],
+            forests,
+        };
+        self.load(&point);
+        point.parameters.clear();
+        for parameter in &posterior.parameters {
+            self.machine
+                .run(&posterior.program.schedule(parameter.prior.iter().copied()));
+            let start = point.parameters.len();
+            for i in 0..posterior.program.len_of(parameter.unconstrained) {
+                let prior: Vec<_> = parameter
+                    .prior
+                    .iter()
+                    .map(|&slot| entry(self.machine.value(slot), i))
+                    .collect();
+                let (typical, step) = parameter.family.typical(&prior);
+                point.parameters.push(typical + jitter() * step.min(1.0));
+            }
+            self.machine
+                .set(&[parameter.unconstrained], &point.parameters[start..]);
+        }
+        point
+    }
+
+    /// A random point with constant forests and a finite density.
+    pub fn start(&mut self, rng: &mut impl Rng) -> Result<Point> {
+        for attempt in 0..START_ATTEMPTS {
+            // Too wide a jitter can overflow, and too narrow a one can miss the support: try both.
+            let exponent = (attempt / 4) as i32 * if attempt % 2 == 0 { 1 } else { -1 };
+            let point = self.typical_point(|| rng.random_range(-1.0..1.0) * 1.5f64.powi(exponent));
+            if self.log_density(&point).is_finite() {
+                return Ok(point);
+            }
+        }
+        let point = self.typical_point(|| 0.0);
+        Err(self.blame(&point))
+    }
+
+    /// Finds the first entry whose density at `point` is not finite.
+    fn blame(&self, point: &Point) -> Error {
+        let graph = self.posterior.graph;
+        let mut lowered = Lowered::whole(graph);
+        let densities: Vec<_> = (0..graph.variables.len())
+            .map(|id| lowered.pointwise(id))
+            .collect();
+        let schedule = lowered.program.schedule(densities.iter().copied());
+        let mut machine = Machine::new(Arc::new(lowered.program));
+        let parameters: Vec<_> = lowered
+            .parameters
+            .iter()
+            .map(|parameter| parameter.unconstrained)
+            .collect();
+        machine.set(&parameters, &point.parameters);
+        machine.set(&lowered.forests, &point.forests.concat());
+        machine.run(&schedule);
+        let culprit = graph
+            .variables
+            .iter()
+            .zip(densities)
+            .find_map(|(variable, slot)| {
+                let index = machine
+                    .value(slot)
+                    .iter()
+                    .position(|value| !value.is_finite())?;
+                let row = variable
+                    .dims
+                    .split_first()
+                    .map(|(_, rest)| index / graph.size(rest) + 1);
+                Some((variable.name(), row, machine.value(slot)[index].exp()))
+            });
+        let (variable, row, value) = culprit.unwrap_or(("the whole model", None, 0.0));
+        Error::NoFiniteStart {
+            variable: variable.into(),
+            row,
+            value,
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! A model's joint density, cut into the conditionals that Gibbs steps need.
+
+mod evaluator;
+mod links;
+
+pub use evaluator::{Conditional, Evaluator, LinearTerm, NormalMean};
+
+use crate::bart::{BartVariable, Bins};
+use crate::graph::Graph;
+use crate::lower::{Lowered, Parameter};
+use crate::tape::{Plan, Program, Slot, Term};
+use links::Uses;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// A value of everything that the density depends on.
+#[derive(Clone, Debug)]
+pub struct Point {
+    /// The free variables in the order of their declaration, on the whole real line.
+    pub parameters: Vec<f64>,
+    /// The value of each forest, center included, output by output and row by row.
+    pub forests: Vec<Vec<f64>>,
+}
+
+/// A model compiled for sampling. Chains share it, each with an [`Evaluator`] of its own.
+#[derive(Debug)]
+pub struct Posterior<'g> {
+    graph: &'g Graph,
+    program: Arc<Program>,
+    parameters: Vec<Parameter>,
+    terms: Vec<Term>,
+    /// Computes all the terms.
+    whole: Vec<Slot>,
+    over_parameters: Plan,
+    forests: Vec<ForestSite<'g>>,
+}
+
+/// A forest's place in the model.
+///
+/// The density sees the forest only through its *linear predictor*: the forest plus whatever is
+/// added to it before anything else is done with it.
+#[derive(Debug)]
+pub struct ForestSite<'g> {
+    pub(crate) variable: usize,
+    bart: &'g BartVariable,
+    outputs: Range<usize>,
+    rows: usize,
+    bins: OnceLock<Bins>,
+    graph: &'g Graph,
+    input: Slot,
+    over_predictor: Plan,
+    /// The observations and their common standard deviation, if the predictor is only their mean.
+    normal: Option<(usize, Slot)>,
+    linear: Vec<links::Linear>,
+}
+
+impl<'g> ForestSite<'g> {
+    /// The variable that the forest belongs to.
+    pub fn bart(&self) -> &'g BartVariable {
+        self.bart
+    }
+
+    /// The outputs of that variable which the forest gives.
+    pub fn outputs(&self) -> Range<usize> {
+        self.outputs.clone()
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The binned predictors.
+    pub fn bins(&self) -> &Bins {
+        self.bins.get_or_init(|| Bins::new(self.graph, self.bart))
+    }
+
+    /// The number of free variables that are a [`LinearTerm`] of the predictor.
+    pub fn linear_terms(&self) -> usize {
+        self.linear.len()
+    }
+}
+
+/// The terms of the joint log density on the unconstrained scale, each summed to a scalar.
+fn joint_terms(graph: &Graph, lowered: &mut Lowered<'_>) -> Vec<Term> {
+    let mut joint = Vec::new();
+    for (id, variable) in graph.variables.iter().enumerate() {
+        let mut terms = lowered.log_density(id);
+        let parameter = lowered
+            .parameters
+            .iter()
+            .find(|parameter| parameter.variable == id);
+        terms.extend(
+            parameter
+                .iter()
+                .flat_map(|parameter| &parameter.log_jacobian),
+        );
+        for Term { weight, slot } in terms {
+            let repeats = graph.size(&variable.dims) / lowered.program.len_of(slot);
+            joint.push(Term {
+                weight: weight * repeats as f64,
+                slot: lowered.program.sum(slot),
+            });
+        }
+    }
+    joint
+}
+
+impl<'g> Posterior<'g> {
+    /// Compiles `graph`.
+    pub fn new(graph: &'g Graph) -> Self {
+        let mut lowered = Lowered::whole(graph);
+        let terms = joint_terms(graph, &mut lowered);
+        let (program, uses) = (&lowered.program, Uses::new(graph));
+        let mut forests = Vec::new();
+        for (variable, declared) in graph.variables.iter().enumerate() {
+            let Some(bart) = declared.bart() else {
+                continue;
+            };
+            for forest in 0..bart.forests() {
+                let (input, link) = (
+                    lowered.forests[forests.len()],
+                    uses.link(variable, bart, forest),
+                );
+                let predictor = link.predictor.map_or(input, |node| lowered.slot(node));
+                forests.push(ForestSite {
+                    variable,
+                    bart,
+                    outputs: bart.outputs_of(forest),
+                    rows: graph.size(&declared.dims) / bart.outputs,
+                    bins: OnceLock::new(),
+                    graph,
+                    input,
+                    over_predictor: program.plan(vec![predictor], &terms),
+                    normal: link
+                        .normal
+                        .map(|(observed, sigma)| (observed, lowered.slot(sigma))),
+                    linear: link.linear,
+                });
+            }
+        }
+        let arguments: Vec<_> = lowered
+            .parameters
+            .iter()
+            .map(|parameter| parameter.unconstrained)
+            .collect();
+        let over_parameters = program.plan(arguments.clone(), &terms);
+        let whole = program.schedule(terms.iter().map(|term| term.slot));
+        Self {
+            graph,
+            program: Arc::new(lowered.program),
+            parameters: lowered.parameters,
+            terms,
+            whole,
+            over_parameters,
+            forests,
+        }
+    }
+
+    /// The forests, in the order of their variables and then of their outputs.
+    pub fn forests(&self) -> &[ForestSite<'g>] {
+        &self.forests
+    }
+}

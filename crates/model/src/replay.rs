@@ -1,0 +1,340 @@
+//! The values of named variables at a draw, on the fitted rows or on others.
+
+use crate::bart::{Bins, Forest};
+use crate::draw::Draw;
+use crate::error::{Error, Result};
+use crate::family::Family;
+use crate::graph::{Definition, Dim, Graph, Variable};
+use crate::lower::{Lowered, Parameter};
+use crate::tape::{Machine, Slot};
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use std::sync::Arc;
+
+/// Something to compute at each draw, for the variable of this name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity<'a> {
+    /// Its value; for an observed variable, a fresh draw from its distribution.
+    Value(&'a str),
+    /// The log density of each of its entries.
+    LogDensity(&'a str),
+}
+
+#[derive(Debug)]
+enum Output {
+    Slot(Slot),
+    /// An observed variable and its parameters.
+    Simulated(usize, Vec<Slot>),
+}
+
+#[derive(Debug)]
+struct Compiled {
+    /// Each with the instructions that compute its prior.
+    parameters: Vec<(Parameter, Vec<Slot>)>,
+    /// Each forest's input and predictors, unless nothing needs it.
+    forests: Vec<Option<(Slot, Arc<Bins>)>>,
+    schedule: Vec<Slot>,
+    outputs: Vec<Output>,
+}
+
+/// Computes chosen quantities draw by draw. Clones share the compiled model: make one per thread.
+///
+/// Entries of free variables that the draw lacks, such as the effect of an unseen group, are drawn
+/// from their distribution.
+#[derive(Clone, Debug)]
+pub struct Replay<'g> {
+    graph: &'g Graph,
+    compiled: Arc<Compiled>,
+    machine: Machine,
+    simulated: Vec<Vec<f64>>,
+    first_row: u64,
+}
+
+/// Entry `i` of an array that may be a single value.
+pub(crate) fn entry(values: &[f64], i: usize) -> f64 {
+    values[if values.len() == 1 { 0 } else { i }]
+}
+
+/// Derives a seed from another and some bytes (FNV-1a, after a multiplicative scramble).
+fn mix(seed: u64, bytes: &[u8]) -> u64 {
+    let start = (seed ^ seed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ 0xcbf2_9ce4_8422_2325;
+    bytes.iter().fold(start, |hash, &byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
+}
+
+impl<'g> Replay<'g> {
+    /// Compiles `graph` for these quantities.
+    pub fn new(graph: &'g Graph, quantities: &[Quantity<'_>]) -> Result<Self> {
+        let mut lowered = Lowered::whole(graph);
+        let mut outputs = Vec::new();
+        for quantity in quantities {
+            let (Quantity::Value(name) | Quantity::LogDensity(name)) = quantity;
+            let id = graph.position(name)?;
+            let variable = &graph.variables[id];
+            outputs.push(match (quantity, &variable.definition) {
+                (Quantity::LogDensity(_), Definition::Bart(_) | Definition::Deterministic(_)) => {
+                    return Err(Error::Kind {
+                        variable: variable.name.clone(),
+                        found: "a function",
+                        expected: "draws from a distribution",
+                    });
+                }
+                (Quantity::LogDensity(_), _) => {
+                    graph.check_observed(variable)?;
+                    Output::Slot(lowered.pointwise(id))
+                }
+                (Quantity::Value(_), Definition::Observed(law, _)) => {
+                    Output::Simulated(id, lowered.parameters_of(law, &variable.dims))
+                }
+                (Quantity::Value(_), _) => Output::Slot(lowered.value(id)),
+            });
+        }
+        let program = lowered.program;
+        let roots = outputs.iter().flat_map(|output| match output {
+            Output::Slot(slot) => std::slice::from_ref(slot),
+            Output::Simulated(_, parameters) => parameters,
+        });
+        let schedule = program.schedule(roots.clone().copied());
+        let needed = program.needed_for(
+            roots
+                .chain(
+                    lowered
+                        .parameters
+                        .iter()
+                        .flat_map(|parameter| &parameter.prior),
+                )
+                .copied(),
+        );
+        let forests = graph.forests().zip(lowered.forests);
+        let forests = forests
+            .map(|((bart, _), slot)| needed[slot].then(|| (slot, Arc::new(Bins::new(graph, bart)))))
+            .collect();
+        let with_schedule = |parameter: Parameter| {
+            let schedule = program.schedule(parameter.prior.iter().copied());
+            (parameter, schedule)
+        };
+        let parameters = lowered.parameters.into_iter().map(with_schedule).collect();
+        Ok(Self {
+            graph,
+            simulated: vec![Vec::new(); outputs.len()],
+            compiled: Arc::new(Compiled {
+                parameters,
+                forests,
+                schedule,
+                outputs,
+            }),
+            machine: Machine::new(Arc::new(program)),
+            first_row: 0,
+        })
+    }
+
+    /// Says that the rows are a chunk of a longer table that starts at `row`, so that different
+    /// chunks get independent noise from one seed, but the same effect for the same unseen group.
+    #[must_use]
+    pub fn starting_at_row(mut self, row: usize) -> Self {
+        self.first_row = row as u64;
+        self
+    }
+
+    /// Computes the quantities at `draw`, which must be of this model. Give each draw its own `seed`.
+    pub fn run(&mut self, draw: &Draw, seed: u64) -> Result<()> {
+        self.evaluate_forests(&draw.forests);
+        self.finish(Some(&draw.parameters), seed)
+    }
+
+    /// Like [`run`](Self::run), but `forest(i, out)` supplies the values of forest `i` (center
+    /// included, output by output) where they are needed.
+    pub fn run_with(
+        &mut self,
+        draw: &Draw,
+        seed: u64,
+        mut forest: impl FnMut(usize, &mut [f64]),
+    ) -> Result<()> {
+        for (index, needed) in self.compiled.forests.iter().enumerate() {
+            if let Some((slot, _)) = needed {
+                forest(index, self.machine.value_mut(*slot));
+            }
+        }
+        self.finish(Some(&draw.parameters), seed)
+    }
+
+    /// Draws all variables from the prior, trees included, and computes the quantities there.
+    pub fn run_prior(&mut self, seed: u64) -> Result<Draw> {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let forests: Vec<_> = self
+            .graph
+            .forests()
+            .map(|(bart, forest)| Forest::from_prior(bart, forest, &mut rng))
+            .collect();
+        self.evaluate_forests(&forests);
+        self.finish(None, seed)?;
+        let parameters = self
+            .compiled
+            .parameters
+            .iter()
+            .flat_map(|(parameter, _)| self.machine.value(parameter.unconstrained));
+        Ok(Draw {
+            parameters: parameters.copied().collect(),
+            forests,
+        })
+    }
+
+    /// The row-major values of the quantity at this position, at the last draw that was run.
+    pub fn values(&self, quantity: usize) -> &[f64] {
+        match self.compiled.outputs[quantity] {
+            Output::Slot(slot) => self.machine.value(slot),
+            Output::Simulated(..) => &self.simulated[quantity],
+        }
+    }
+
+    fn evaluate_forests(&mut self, forests: &[Forest]) {
+        for (((bart, index), needed), forest) in self
+            .graph
+            .forests()
+            .zip(&self.compiled.forests)
+            .zip(forests)
+        {
+            if let Some((slot, bins)) = needed {
+                forest.evaluate(
+                    bins,
+                    &bart.center[bart.outputs_of(index)],
+                    self.machine.value_mut(*slot),
+                );
+            }
+        }
+    }
+
+    fn finish(&mut self, mut stored: Option<&[f64]>, seed: u64) -> Result<()> {
+        let (graph, compiled) = (self.graph, self.compiled.clone());
+        for (parameter, schedule) in &compiled.parameters {
+            let variable = &graph.variables[parameter.variable];
+            let known = stored
+                .as_mut()
+                .and_then(|stored| stored.split_off(..graph.fitted_size(&variable.dims)));
+            match known {
+                Some(known)
+                    if variable
+                        .dims
+                        .iter()
+                        .all(|&dim| !graph.dims[dim].is_changed()) =>
+                {
+                    self.machine.set(&[parameter.unconstrained], known);
+                }
+                _ => {
+                    self.machine.run(schedule);
+                    self.complete(parameter, known, mix(seed, variable.name.as_bytes()))?;
+                }
+            }
+        }
+        self.machine.run(&compiled.schedule);
+        let mut at = Vec::new();
+        for (output, simulated) in compiled.outputs.iter().zip(&mut self.simulated) {
+            if let Output::Simulated(id, parameters) = output {
+                let variable = &graph.variables[*id];
+                let seed = mix(
+                    mix(seed, variable.name.as_bytes()),
+                    &self.first_row.to_le_bytes(),
+                );
+                let (mut rng, size) = (
+                    Xoshiro256PlusPlus::seed_from_u64(seed),
+                    graph.size(&variable.dims),
+                );
+                simulated.clear();
+                for i in 0..size {
+                    let family =
+                        parameters_at(&self.machine, variable, parameters, (i, size), &mut at)?;
+                    simulated.push(family.draw(&at, &mut rng));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies the entries of a free variable that are `known`, and draws the others.
+    fn complete(&mut self, parameter: &Parameter, known: Option<&[f64]>, seed: u64) -> Result<()> {
+        let variable = &self.graph.variables[parameter.variable];
+        let (dims, size) = (
+            self.graph.dims_of(variable),
+            self.graph.size(&variable.dims),
+        );
+        let mut at = Vec::new();
+        for i in 0..size {
+            let (source, seed) = self.locate(&dims, i, seed);
+            self.machine.value_mut(parameter.unconstrained)[i] = match known.zip(source) {
+                Some((known, source)) => known[source],
+                None => {
+                    let family = parameters_at(
+                        &self.machine,
+                        variable,
+                        &parameter.prior,
+                        (i, size),
+                        &mut at,
+                    )?;
+                    family.unconstrain(
+                        family.draw(&at, &mut Xoshiro256PlusPlus::seed_from_u64(seed)),
+                        &at,
+                    )
+                }
+            };
+        }
+        Ok(())
+    }
+
+    /// The position of entry `index` in the fitted variable, if it has one, and a seed that depends on its labels.
+    fn locate(&self, dims: &[&Dim], mut index: usize, mut seed: u64) -> (Option<usize>, u64) {
+        let (mut source, mut stride) = (Some(0), 1);
+        for dim in dims.iter().rev() {
+            let position = index % dim.len;
+            let fitted = dim.change.as_ref().map_or(Some(position), |change| {
+                change.sources.get(position).copied()
+            });
+            source = source
+                .zip(fitted)
+                .map(|(source, fitted)| source + fitted * stride);
+            seed = match dim.labels() {
+                Some(labels) => mix(seed, labels[position].as_bytes()),
+                None => mix(
+                    seed,
+                    &(position as u64 + if dim.rows { self.first_row } else { 0 }).to_le_bytes(),
+                ),
+            };
+            (index, stride) = (index / dim.len, stride * dim.fitted_len());
+        }
+        (source, seed)
+    }
+}
+
+/// Gathers the parameters of entry `i` of `size` into `out`, if a draw can be made with them.
+fn parameters_at(
+    machine: &Machine,
+    variable: &Variable,
+    slots: &[Slot],
+    (i, size): (usize, usize),
+    out: &mut Vec<f64>,
+) -> Result<Family> {
+    let family = variable
+        .family()
+        .expect("only variables with a distribution are drawn");
+    out.clear();
+    match family {
+        Family::Categorical => out.extend(machine.value(slots[0])[i..].iter().step_by(size)),
+        _ => out.extend(slots.iter().map(|&slot| entry(machine.value(slot), i))),
+    }
+    for (&value, &(name, range)) in out.iter().zip(family.parameters().iter().cycle()) {
+        if !range.nearly_contains(value) {
+            let row = if size > 1 {
+                format!(" in row {}", i + 1)
+            } else {
+                String::new()
+            };
+            return Err(Error::setting(
+                &variable.name,
+                name,
+                format!("{value}{row} in some draw"),
+                range.wording(),
+            ));
+        }
+    }
+    Ok(family)
+}

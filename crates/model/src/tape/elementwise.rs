@@ -1,0 +1,161 @@
+//! Functions applied entry by entry, each with its derivatives.
+
+use arboleda_simd::{self as simd, math};
+use serde::{Deserialize, Serialize};
+use statrs::function::gamma::{digamma, ln_gamma};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Unary {
+    Neg,
+    Exp,
+    Log,
+    Sqrt,
+    Sigmoid,
+    Softplus,
+    Abs,
+    Square,
+    Recip,
+    Log1p,
+    LnGamma,
+    /// The logarithm of an indicator: 0 from zero up, and minus infinity below.
+    Barrier,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    /// A count times a logarithm: zero times minus infinity is zero.
+    Times,
+    /// `ln Γ(a + b) - ln Γ(a)`, where `b` is constant.
+    LnRising,
+    LnAddExp,
+}
+
+impl Unary {
+    pub fn of(self, a: f64) -> f64 {
+        let mut out = [0.0];
+        self.apply(&mut out, &[a]);
+        out[0]
+    }
+
+    pub(super) fn apply(self, out: &mut [f64], a: &[f64]) {
+        macro_rules! each {
+            ($x:ident => $value:expr) => {
+                simd::map(
+                    out,
+                    a,
+                    #[inline(always)]
+                    |$x| $value,
+                )
+            };
+        }
+        match self {
+            Self::Neg => each!(x => -x),
+            Self::Exp => each!(x => math::exp(x)),
+            Self::Log => each!(x => math::ln(x)),
+            Self::Sqrt => each!(x => x.sqrt()),
+            Self::Sigmoid => each!(x => math::sigmoid(x)),
+            Self::Softplus => each!(x => math::softplus(x)),
+            Self::Abs => each!(x => x.abs()),
+            Self::Square => each!(x => x * x),
+            Self::Recip => each!(x => 1.0 / x),
+            Self::Log1p => each!(x => math::ln_1p(x)),
+            Self::LnGamma => each!(x => if x > 0.0 { ln_gamma(x) } else { f64::NAN }),
+            Self::Barrier => each!(x => if x >= 0.0 { 0.0 } else { f64::NEG_INFINITY }),
+        }
+    }
+
+    /// Adds the derivative of the result `out`, weighted by `seed`, to `adjoint`.
+    pub(super) fn pull_back(self, adjoint: &mut [f64], seed: &[f64], a: &[f64], out: &[f64]) {
+        macro_rules! slope {
+            ($x:pat, $y:pat => $slope:expr) => {
+                simd::update(
+                    adjoint,
+                    [seed, a, out],
+                    #[inline(always)]
+                    |sum, seed, $x, $y| sum + seed * $slope,
+                )
+            };
+        }
+        match self {
+            Self::Neg => simd::add_scaled(adjoint, -1.0, seed),
+            Self::Exp => simd::add_product(adjoint, seed, out),
+            Self::Log => slope!(x, _ => 1.0 / x),
+            Self::Sqrt => slope!(_, y => 0.5 / y),
+            Self::Sigmoid => slope!(_, y => y * (1.0 - y)),
+            Self::Softplus => slope!(x, y => math::exp(x - y)),
+            Self::Abs => slope!(x, _ => 1f64.copysign(x)),
+            Self::Square => slope!(x, _ => 2.0 * x),
+            Self::Recip => slope!(_, y => -y * y),
+            Self::Log1p => slope!(x, _ => 1.0 / (1.0 + x)),
+            Self::LnGamma => slope!(x, _ => if x > 0.0 { digamma(x) } else { f64::NAN }),
+            Self::Barrier => {}
+        }
+    }
+}
+
+macro_rules! pairs {
+    ($out:expr, $a:expr, $b:expr, |$x:pat_param, $y:pat_param| $value:expr) => {
+        simd::zip(
+            $out,
+            $a,
+            $b,
+            #[inline(always)]
+            |$x, $y| $value,
+        )
+    };
+}
+
+impl Binary {
+    pub fn of(self, a: f64, b: f64) -> f64 {
+        let mut out = [0.0];
+        self.apply(&mut out, &[a], &[b]);
+        out[0]
+    }
+
+    pub(super) fn apply(self, out: &mut [f64], a: &[f64], b: &[f64]) {
+        match self {
+            Self::Add => pairs!(out, a, b, |x, y| x + y),
+            Self::Sub => pairs!(out, a, b, |x, y| x - y),
+            Self::Mul => pairs!(out, a, b, |x, y| x * y),
+            Self::Div => pairs!(out, a, b, |x, y| x / y),
+            Self::Times => pairs!(out, a, b, |x, y| if x == 0.0 && y.is_infinite() {
+                0.0
+            } else {
+                x * y
+            }),
+            Self::LnRising => pairs!(out, a, b, |x, y| math::ln_rising(x, y)),
+            Self::LnAddExp => pairs!(out, a, b, |x, y| math::ln_add_exp(x, y)),
+        }
+    }
+
+    /// The derivative of the result `out` in the first operand, or else in the second.
+    /// A single value stands for all entries.
+    pub(super) fn slope<'a>(
+        self,
+        first: bool,
+        [a, b, out]: [&'a [f64]; 3],
+        scratch: &'a mut Vec<f64>,
+    ) -> &'a [f64] {
+        match self {
+            Self::Sub if !first => return &[-1.0],
+            Self::Add | Self::Sub => return &[1.0],
+            Self::Mul | Self::Times => return if first { b } else { a },
+            Self::Div | Self::LnRising | Self::LnAddExp => scratch.resize(out.len(), 0.0),
+        }
+        match self {
+            Self::Div if first => pairs!(scratch, out, b, |_, y| 1.0 / y),
+            Self::Div => pairs!(scratch, out, b, |quotient, y| -quotient / y),
+            Self::LnRising => pairs!(scratch, a, b, |x, y| math::ln_rising_slope(x, y)),
+            _ => pairs!(scratch, if first { a } else { b }, out, |x, total| {
+                math::exp(x - total)
+            }),
+        }
+        scratch
+    }
+}

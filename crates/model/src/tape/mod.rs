@@ -1,0 +1,14 @@
+//! Flat array programs with reverse-mode gradients.
+//!
+//! A [`Program`] is built once per model. A [`Plan`] picks out what one sampler step needs of it,
+//! and a [`Machine`] runs plans over buffers that it reuses.
+
+mod elementwise;
+mod machine;
+mod plan;
+mod program;
+
+pub(crate) use elementwise::{Binary, Unary};
+pub(crate) use machine::Machine;
+pub(crate) use plan::{Plan, Term};
+pub(crate) use program::{Program, Slot};
