@@ -20,10 +20,7 @@ pub(crate) fn ascend(position: &mut [f64], steps: &[f64], mut function: impl FnM
                 .for_each(|((out, x), step)| *out = x + distance * step);
             function(&trial).max(f64::NEG_INFINITY)
         });
-        position
-            .iter_mut()
-            .zip(direction)
-            .for_each(|(x, step)| *x += distance * step);
+        position.iter_mut().zip(direction).for_each(|(x, step)| *x += distance * step);
         value
     };
     let mut best = f64::NEG_INFINITY;
@@ -35,11 +32,8 @@ pub(crate) fn ascend(position: &mut [f64], steps: &[f64], mut function: impl FnM
             search(position, &direction);
             direction[axis] = 0.0;
         }
-        let direction: Vec<_> = position
-            .iter()
-            .zip(before)
-            .map(|(after, before)| after - before)
-            .collect();
+        let direction: Vec<_> =
+            position.iter().zip(before).map(|(after, before)| after - before).collect();
         let value = search(position, &direction);
         if value <= best + 100.0 * TOLERANCE {
             break;
@@ -68,11 +62,7 @@ fn search_line(mut function: impl FnMut(f64) -> f64) -> (f64, f64) {
             break;
         }
         let upper = high.0 - best.0 > best.0 - low.0;
-        let (near, far) = if upper {
-            (&mut low, &mut high)
-        } else {
-            (&mut high, &mut low)
-        };
+        let (near, far) = if upper { (&mut low, &mut high) } else { (&mut high, &mut low) };
         let probe = at(best.0 + GOLDEN * (far.0 - best.0));
         if probe.1 > best.1 {
             (*near, best) = (best, probe);

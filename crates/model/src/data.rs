@@ -44,7 +44,7 @@ pub enum Column {
 }
 
 /// Which variant a [`Column`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "the variants are those of Column")]
 pub enum ColumnKind {
@@ -117,9 +117,7 @@ impl Data {
     /// A column for each column of `matrix`, named `{prefix}0`, `{prefix}1` and so on.
     pub fn from_matrix(prefix: &str, matrix: ArrayView2<'_, f64>) -> Self {
         let columns = matrix.columns().into_iter().enumerate();
-        columns
-            .map(|(j, column)| (format!("{prefix}{j}"), column.to_vec().into()))
-            .collect()
+        columns.map(|(j, column)| (format!("{prefix}{j}"), column.to_vec().into())).collect()
     }
 
     /// Adds a column.

@@ -23,11 +23,7 @@ impl Graph {
     /// Where the forests of a variable are in [`Draw::forests`].
     pub fn forests_of(&self, variable: &str) -> Result<std::ops::Range<usize>> {
         let count = |variables: &[crate::Variable]| {
-            variables
-                .iter()
-                .filter_map(|v| v.bart())
-                .map(BartVariable::forests)
-                .sum()
+            variables.iter().filter_map(|v| v.bart()).map(BartVariable::forests).sum()
         };
         let id = self.position(variable)?;
         Ok(count(&self.variables[..id])..count(&self.variables[..=id]))
@@ -61,9 +57,7 @@ impl PackedDraws {
                 packed.nodes.extend(&forest.codes);
                 packed.leaves.extend(&forest.leaves);
                 packed.leaf_sd.extend(&forest.leaf_sd);
-                packed
-                    .split_probabilities
-                    .extend(&forest.split_probabilities);
+                packed.split_probabilities.extend(&forest.split_probabilities);
             }
         }
         packed
@@ -85,21 +79,13 @@ impl PackedDraws {
                     leaf_sd.to_vec(),
                     probabilities.split_off(..bart.predictors.len())?.to_vec(),
                 );
-                forest
-                    .take_trees(bart, &mut nodes, &mut leaves)
-                    .map(|()| forest)
+                forest.take_trees(bart, &mut nodes, &mut leaves).map(|()| forest)
             };
             let forests = graph.forests().map(take_forest).collect::<Option<_>>()?;
-            Some(Draw {
-                parameters: parameters.split_off(..parameter_count)?.to_vec(),
-                forests,
-            })
+            Some(Draw { parameters: parameters.split_off(..parameter_count)?.to_vec(), forests })
         };
         let broken = |draw: usize| {
-            Error::damaged(format!(
-                "draw {} is cut short or has a malformed tree",
-                draw + 1
-            ))
+            Error::damaged(format!("draw {} is cut short or has a malformed tree", draw + 1))
         };
         let draws = (0..count)
             .map(|draw| take_draw().ok_or_else(|| broken(draw)))

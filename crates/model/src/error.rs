@@ -8,11 +8,7 @@ pub enum Error {
     #[error("the name `{name}` is already taken; choose another")]
     DuplicateName { name: String },
     #[error("there is no {kind} named `{name}`; the model has: {known}")]
-    UnknownName {
-        kind: &'static str,
-        name: String,
-        known: String,
-    },
+    UnknownName { kind: &'static str, name: String, known: String },
     #[error("`{variable}` uses a handle from another model; all its parts must come from this one")]
     ForeignHandle { variable: String },
     #[error("shapes do not fit in `{variable}`: {problem}")]
@@ -20,49 +16,24 @@ pub enum Error {
     #[error("`{variable}` has no rows; it needs at least one")]
     NoRows { variable: String },
     #[error("`{variable}` is {value} in row {row}, but must be {allowed}")]
-    Value {
-        variable: String,
-        row: usize,
-        value: String,
-        allowed: String,
-    },
+    Value { variable: String, row: usize, value: String, allowed: String },
     #[error("{setting} of `{variable}` is {value}, but must be {allowed}")]
-    Setting {
-        variable: String,
-        setting: &'static str,
-        value: String,
-        allowed: String,
-    },
+    Setting { variable: String, setting: &'static str, value: String, allowed: String },
     #[error(
         "`{variable}` is {family}, which is discrete; a free variable must be continuous, so observe it or sum it out"
     )]
-    FreeDiscrete {
-        variable: String,
-        family: &'static str,
-    },
+    FreeDiscrete { variable: String, family: &'static str },
     #[error("`{variable}` holds {found}, but must hold {expected}")]
-    Kind {
-        variable: String,
-        found: &'static str,
-        expected: &'static str,
-    },
+    Kind { variable: String, found: &'static str, expected: &'static str },
     #[error("the new data lack `{name}`, which the model needs for each new row")]
     MissingData { name: String },
     #[error("`{variable}` is `{level}` in row {row}, a category that the fit has not seen")]
-    UnseenCategory {
-        variable: String,
-        row: usize,
-        level: String,
-    },
+    UnseenCategory { variable: String, row: usize, level: String },
     #[error(
         "no starting point has a finite density: that of `{variable}` is {value}{}; its parameters must be in range and its values possible",
         row.map_or(String::new(), |row| format!(" in row {row}"))
     )]
-    NoFiniteStart {
-        variable: String,
-        row: Option<usize>,
-        value: f64,
-    },
+    NoFiniteStart { variable: String, row: Option<usize>, value: f64 },
     #[error("the stored model is damaged: {problem}")]
     Damaged { problem: String },
 }
@@ -71,10 +42,7 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub(crate) fn shape(variable: &str, problem: impl Into<String>) -> Self {
-        Self::Shape {
-            variable: variable.into(),
-            problem: problem.into(),
-        }
+        Self::Shape { variable: variable.into(), problem: problem.into() }
     }
 
     /// `index` counts from 0.
@@ -84,17 +52,8 @@ impl Error {
         value: f64,
         allowed: impl Into<String>,
     ) -> Self {
-        let value = if value.is_nan() {
-            "missing (NaN)".into()
-        } else {
-            value.to_string()
-        };
-        Self::Value {
-            variable: variable.into(),
-            row: index + 1,
-            value,
-            allowed: allowed.into(),
-        }
+        let value = if value.is_nan() { "missing (NaN)".into() } else { value.to_string() };
+        Self::Value { variable: variable.into(), row: index + 1, value, allowed: allowed.into() }
     }
 
     pub(crate) fn setting(
@@ -117,21 +76,11 @@ impl Error {
         known: impl Iterator<Item = &'a str>,
     ) -> Self {
         let known: Vec<_> = known.collect();
-        let known = if known.is_empty() {
-            "none".into()
-        } else {
-            known.join(", ")
-        };
-        Self::UnknownName {
-            kind,
-            name: name.into(),
-            known,
-        }
+        let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+        Self::UnknownName { kind, name: name.into(), known }
     }
 
     pub(crate) fn damaged(problem: impl ToString) -> Self {
-        Self::Damaged {
-            problem: problem.to_string(),
-        }
+        Self::Damaged { problem: problem.to_string() }
     }
 }

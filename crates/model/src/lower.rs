@@ -125,11 +125,9 @@ impl<'g> Lowered<'g> {
         let variable = &self.graph.variables[id];
         let (law, value) = match &variable.definition {
             Definition::Free(law) => (law, self.value(id)),
-            Definition::Observed(law, input) => (
-                law,
-                self.program
-                    .constant(self.graph.inputs[*input].values.clone()),
-            ),
+            Definition::Observed(law, input) => {
+                (law, self.program.constant(self.graph.inputs[*input].values.clone()))
+            }
             _ => return Vec::new(),
         };
         let parameters = self.parameters_of(law, &variable.dims);
@@ -155,11 +153,7 @@ impl<'g> Lowered<'g> {
         let (graph, slot) = (self.graph, self.slot(node));
         match self.program.len_of(slot) {
             1 => slot,
-            _ => self.stretch(
-                slot,
-                &graph.lens(&graph.nodes[node].dims),
-                &graph.lens(dims),
-            ),
+            _ => self.stretch(slot, &graph.lens(&graph.nodes[node].dims), &graph.lens(dims)),
         }
     }
 
@@ -210,11 +204,7 @@ impl<'g> Lowered<'g> {
                 let entries = |&code: &f64| code as u32 * width..(code as u32 + 1) * width;
                 self.program.gather(
                     self.slot(a),
-                    graph.inputs[input]
-                        .values
-                        .iter()
-                        .flat_map(entries)
-                        .collect(),
+                    graph.inputs[input].values.iter().flat_map(entries).collect(),
                 )
             }
         }

@@ -58,9 +58,7 @@ pub(crate) fn entry(values: &[f64], i: usize) -> f64 {
 /// Derives a seed from another and some bytes (FNV-1a, after a multiplicative scramble).
 fn mix(seed: u64, bytes: &[u8]) -> u64 {
     let start = (seed ^ seed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ 0xcbf2_9ce4_8422_2325;
-    bytes.iter().fold(start, |hash, &byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    })
+    bytes.iter().fold(start, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
 impl<'g> Replay<'g> {
@@ -97,14 +95,7 @@ impl<'g> Replay<'g> {
         });
         let schedule = program.schedule(roots.clone().copied());
         let needed = program.needed_for(
-            roots
-                .chain(
-                    lowered
-                        .parameters
-                        .iter()
-                        .flat_map(|parameter| &parameter.prior),
-                )
-                .copied(),
+            roots.chain(lowered.parameters.iter().flat_map(|parameter| &parameter.prior)).copied(),
         );
         let forests = graph.forests().zip(lowered.forests);
         let forests = forests
@@ -118,12 +109,7 @@ impl<'g> Replay<'g> {
         Ok(Self {
             graph,
             simulated: vec![Vec::new(); outputs.len()],
-            compiled: Arc::new(Compiled {
-                parameters,
-                forests,
-                schedule,
-                outputs,
-            }),
+            compiled: Arc::new(Compiled { parameters, forests, schedule, outputs }),
             machine: Machine::new(Arc::new(program)),
             first_row: 0,
         })
@@ -174,10 +160,7 @@ impl<'g> Replay<'g> {
             .parameters
             .iter()
             .flat_map(|(parameter, _)| self.machine.value(parameter.unconstrained));
-        Ok(Draw {
-            parameters: parameters.copied().collect(),
-            forests,
-        })
+        Ok(Draw { parameters: parameters.copied().collect(), forests })
     }
 
     /// The row-major values of the quantity at this position, at the last draw that was run.
@@ -189,11 +172,8 @@ impl<'g> Replay<'g> {
     }
 
     fn evaluate_forests(&mut self, forests: &[Forest]) {
-        for (((bart, index), needed), forest) in self
-            .graph
-            .forests()
-            .zip(&self.compiled.forests)
-            .zip(forests)
+        for (((bart, index), needed), forest) in
+            self.graph.forests().zip(&self.compiled.forests).zip(forests)
         {
             if let Some((slot, bins)) = needed {
                 forest.evaluate(
@@ -213,12 +193,7 @@ impl<'g> Replay<'g> {
                 .as_mut()
                 .and_then(|stored| stored.split_off(..graph.fitted_size(&variable.dims)));
             match known {
-                Some(known)
-                    if variable
-                        .dims
-                        .iter()
-                        .all(|&dim| !graph.dims[dim].is_changed()) =>
-                {
+                Some(known) if variable.dims.iter().all(|&dim| !graph.dims[dim].is_changed()) => {
                     self.machine.set(&[parameter.unconstrained], known);
                 }
                 _ => {
@@ -232,14 +207,9 @@ impl<'g> Replay<'g> {
         for (output, simulated) in compiled.outputs.iter().zip(&mut self.simulated) {
             if let Output::Simulated(id, parameters) = output {
                 let variable = &graph.variables[*id];
-                let seed = mix(
-                    mix(seed, variable.name.as_bytes()),
-                    &self.first_row.to_le_bytes(),
-                );
-                let (mut rng, size) = (
-                    Xoshiro256PlusPlus::seed_from_u64(seed),
-                    graph.size(&variable.dims),
-                );
+                let seed = mix(mix(seed, variable.name.as_bytes()), &self.first_row.to_le_bytes());
+                let (mut rng, size) =
+                    (Xoshiro256PlusPlus::seed_from_u64(seed), graph.size(&variable.dims));
                 simulated.clear();
                 for i in 0..size {
                     let family =
@@ -254,10 +224,7 @@ impl<'g> Replay<'g> {
     /// Copies the entries of a free variable that are `known`, and draws the others.
     fn complete(&mut self, parameter: &Parameter, known: Option<&[f64]>, seed: u64) -> Result<()> {
         let variable = &self.graph.variables[parameter.variable];
-        let (dims, size) = (
-            self.graph.dims_of(variable),
-            self.graph.size(&variable.dims),
-        );
+        let (dims, size) = (self.graph.dims_of(variable), self.graph.size(&variable.dims));
         let mut at = Vec::new();
         for i in 0..size {
             let (source, seed) = self.locate(&dims, i, seed);
@@ -286,12 +253,11 @@ impl<'g> Replay<'g> {
         let (mut source, mut stride) = (Some(0), 1);
         for dim in dims.iter().rev() {
             let position = index % dim.len;
-            let fitted = dim.change.as_ref().map_or(Some(position), |change| {
-                change.sources.get(position).copied()
-            });
-            source = source
-                .zip(fitted)
-                .map(|(source, fitted)| source + fitted * stride);
+            let fitted = dim
+                .change
+                .as_ref()
+                .map_or(Some(position), |change| change.sources.get(position).copied());
+            source = source.zip(fitted).map(|(source, fitted)| source + fitted * stride);
             seed = match dim.labels() {
                 Some(labels) => mix(seed, labels[position].as_bytes()),
                 None => mix(
@@ -313,9 +279,7 @@ fn parameters_at(
     (i, size): (usize, usize),
     out: &mut Vec<f64>,
 ) -> Result<Family> {
-    let family = variable
-        .family()
-        .expect("only variables with a distribution are drawn");
+    let family = variable.family().expect("only variables with a distribution are drawn");
     out.clear();
     match family {
         Family::Categorical => out.extend(machine.value(slots[0])[i..].iter().step_by(size)),
@@ -323,11 +287,7 @@ fn parameters_at(
     }
     for (&value, &(name, range)) in out.iter().zip(family.parameters().iter().cycle()) {
         if !range.nearly_contains(value) {
-            let row = if size > 1 {
-                format!(" in row {}", i + 1)
-            } else {
-                String::new()
-            };
+            let row = if size > 1 { format!(" in row {}", i + 1) } else { String::new() };
             return Err(Error::setting(
                 &variable.name,
                 name,

@@ -23,53 +23,30 @@ pub struct Predictor {
 }
 
 fn cuts_of(values: &[f64]) -> Vec<f64> {
-    let mut sorted: Vec<f64> = values
-        .iter()
-        .copied()
-        .filter(|value| !value.is_nan())
-        .collect();
+    let mut sorted: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
     sorted.sort_unstable_by(f64::total_cmp);
     // Each gap between distinct values is known by the number of rows below it.
-    let mut gaps: Vec<usize> = (1..sorted.len())
-        .filter(|&i| sorted[i - 1] < sorted[i])
-        .collect();
+    let mut gaps: Vec<usize> = (1..sorted.len()).filter(|&i| sorted[i - 1] < sorted[i]).collect();
     if gaps.len() > MAX_CUTS {
         let nearest = |quantile: usize| {
             let target = (quantile * sorted.len()) as f64 / (MAX_CUTS + 1) as f64;
-            let above = gaps
-                .partition_point(|&gap| (gap as f64) < target)
-                .clamp(1, gaps.len() - 1);
+            let above = gaps.partition_point(|&gap| (gap as f64) < target).clamp(1, gaps.len() - 1);
             let (low, high) = (gaps[above - 1], gaps[above]);
-            if target - low as f64 <= high as f64 - target {
-                low
-            } else {
-                high
-            }
+            if target - low as f64 <= high as f64 - target { low } else { high }
         };
         gaps = (1..=MAX_CUTS).map(nearest).collect();
         gaps.dedup();
     }
     // The midpoint of neighbouring floats may round up, which would put both in one bin.
-    gaps.iter()
-        .map(|&i| sorted[i - 1].midpoint(sorted[i]).min(sorted[i].next_down()))
-        .collect()
+    gaps.iter().map(|&i| sorted[i - 1].midpoint(sorted[i]).min(sorted[i].next_down())).collect()
 }
 
 impl Predictor {
     pub(crate) fn new(graph: &Graph, input: usize) -> Self {
         let values = graph.inputs[input].values();
         let levels = graph.levels(&graph.inputs[input]).map(|levels| levels.len);
-        let cuts = if levels.is_some() {
-            Vec::new()
-        } else {
-            cuts_of(values)
-        };
-        Self {
-            input,
-            cuts,
-            levels,
-            missing: values.iter().any(|value| value.is_nan()),
-        }
+        let cuts = if levels.is_some() { Vec::new() } else { cuts_of(values) };
+        Self { input, cuts, levels, missing: values.iter().any(|value| value.is_nan()) }
     }
 
     /// Its name and values.
@@ -119,10 +96,7 @@ impl Bins {
         let mut bins = vec![0; bart.predictors.len() * words * WORD];
         for (predictor, column) in bart.predictors.iter().zip(bins.chunks_mut(words * WORD)) {
             let values = predictor.input(graph).values();
-            column
-                .iter_mut()
-                .zip(values)
-                .for_each(|(bin, &value)| *bin = predictor.bin(value));
+            column.iter_mut().zip(values).for_each(|(bin, &value)| *bin = predictor.bin(value));
         }
         let mut all = vec![u64::MAX; words];
         all[words - 1] >>= words * WORD - rows;
@@ -135,15 +109,10 @@ impl Bins {
         let columns = self.bins.chunks(self.places());
         let mut bins = vec![0; columns.len() * words * WORD];
         for (from, to) in columns.zip(bins.chunks_mut(words * WORD)) {
-            places
-                .iter()
-                .zip(from)
-                .for_each(|(&place, &bin)| to[place as usize] = bin);
+            places.iter().zip(from).for_each(|(&place, &bin)| to[place as usize] = bin);
         }
         let mut all = vec![0; words];
-        places
-            .iter()
-            .for_each(|&place| all[place as usize / WORD] |= 1 << (place as usize % WORD));
+        places.iter().for_each(|&place| all[place as usize / WORD] |= 1 << (place as usize % WORD));
         Self { bins, all }
     }
 
@@ -182,11 +151,7 @@ impl Bins {
             if let Some(rule) = node {
                 stack.resize(top + 2 * len, 0);
                 let (rows, left) = stack[top..].split_at_mut(len);
-                rule.split(
-                    &self.column(rule.column as usize)[words.start * WORD..],
-                    rows,
-                    left,
-                );
+                rule.split(&self.column(rule.column as usize)[words.start * WORD..], rows, left);
             } else {
                 visit(&stack[top..]);
                 stack.truncate(top);

@@ -22,14 +22,8 @@ struct Use {
     guess: f64,
 }
 
-const OTHER: Use = Use {
-    spread: 1.0,
-    guess: 0.0,
-};
-const LOGIT: Use = Use {
-    spread: 3.0,
-    guess: 0.0,
-};
+const OTHER: Use = Use { spread: 1.0, guess: 0.0 };
+const LOGIT: Use = Use { spread: 3.0, guess: 0.0 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Link {
@@ -52,23 +46,14 @@ fn use_of(family: Family, parameter: &str, link: Link, observed: Option<&[f64]>)
     match (link, parameter, observed) {
         (Link::Logit, ..) => Some(LOGIT),
         (Link::Identity, "mu", Some(y))
-            if matches!(
-                family,
-                Normal | StudentT | Cauchy | Laplace | AsymmetricLaplace
-            ) =>
+            if matches!(family, Normal | StudentT | Cauchy | Laplace | AsymmetricLaplace) =>
         {
             let (guess, sd) = mean_and_sd(y.iter().copied());
-            Some(Use {
-                spread: if sd > 0.0 { sd } else { 1.0 },
-                guess,
-            })
+            Some(Use { spread: if sd > 0.0 { sd } else { 1.0 }, guess })
         }
         (Link::Log, "mu", Some(y)) if family.is_discrete() => {
             let (guess, sd) = mean_and_sd(y.iter().map(|count| (count + 0.5).ln()));
-            Some(Use {
-                spread: sd.max(0.5),
-                guess,
-            })
+            Some(Use { spread: sd.max(0.5), guess })
         }
         _ => None,
     }
@@ -78,9 +63,7 @@ fn use_of(family: Family, parameter: &str, link: Link, observed: Option<&[f64]>)
 /// the output, unless it is all of them.
 fn sources(graph: &Graph, parameter: NodeId) -> Vec<(usize, Link, Option<usize>)> {
     let is_indicator = |node| {
-        graph
-            .constant(node)
-            .is_some_and(|values| values.iter().all(|&v| v == 0.0 || v == 1.0))
+        graph.constant(node).is_some_and(|values| values.iter().all(|&v| v == 0.0 || v == 1.0))
     };
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     // `scaled` marks a product above the link, where it is a summand under a logarithm only.
@@ -105,12 +88,9 @@ fn sources(graph: &Graph, parameter: NodeId) -> Vec<(usize, Link, Option<usize>)
                 follow(b, link, scaled || !is_indicator(a));
             }
             (Op::Binary(Binary::Div, a, _), _) => follow(a, link, true),
-            (Op::Row(a, index), _) => pending.push((
-                a,
-                link,
-                (graph.nodes[a].dims.len() > 1).then_some(index),
-                scaled,
-            )),
+            (Op::Row(a, index), _) => {
+                pending.push((a, link, (graph.nodes[a].dims.len() > 1).then_some(index), scaled))
+            }
             _ => {}
         }
     }
@@ -119,10 +99,8 @@ fn sources(graph: &Graph, parameter: NodeId) -> Vec<(usize, Link, Option<usize>)
 
 /// The first telling use of each output of each variable.
 fn uses(graph: &Graph) -> Vec<Vec<Use>> {
-    let outputs = graph
-        .variables
-        .iter()
-        .map(|variable| variable.bart().map_or(0, |bart| bart.outputs));
+    let outputs =
+        graph.variables.iter().map(|variable| variable.bart().map_or(0, |bart| bart.outputs));
     let mut uses: Vec<_> = outputs.map(|outputs| vec![OTHER; outputs]).collect();
     for variable in graph.variables.iter().rev() {
         let (law, observed) = match &variable.definition {
@@ -179,11 +157,10 @@ pub(crate) fn fill_in_defaults(graph: &mut Graph) -> Result<()> {
             }
         }
     }
-    graph.variables.iter().try_for_each(|variable| {
-        variable
-            .bart()
-            .map_or(Ok(()), |bart| bart.check(&variable.name))
-    })
+    graph
+        .variables
+        .iter()
+        .try_for_each(|variable| variable.bart().map_or(Ok(()), |bart| bart.check(&variable.name)))
 }
 
 /// Maximises the density with constant forests over the centers and the small free variables.
@@ -192,21 +169,13 @@ fn fit_centers(graph: &Graph, open: &[Open]) -> Vec<f64> {
     let posterior = Posterior::new(graph);
     let mut evaluator = Evaluator::new(&posterior);
     let mut point = evaluator.typical_point(|| 0.0);
-    let free = || {
-        graph
-            .variables
-            .iter()
-            .filter(|variable| variable.role() == Role::Free)
-    };
+    let free = || graph.variables.iter().filter(|variable| variable.role() == Role::Free);
     let mut fitted = Vec::new();
     let mut start = 0;
     for variable in free() {
         let size = graph.size(&variable.dims);
         if size <= LARGEST_FITTED
-            && free()
-                .filter(|other| graph.depends_on(other, variable))
-                .count()
-                == 1
+            && free().filter(|other| graph.depends_on(other, variable)).count() == 1
         {
             fitted.extend(start..start + size);
         }
@@ -228,12 +197,9 @@ fn fit_centers(graph: &Graph, open: &[Open]) -> Vec<f64> {
             .zip(&position[open.len()..])
             .for_each(|(&index, &value)| point.parameters[index] = value);
     };
-    let centers = open
-        .iter()
-        .map(|open| (open.feeds.guess, open.feeds.spread));
-    let (mut position, steps): (Vec<f64>, Vec<f64>) = centers
-        .chain(fitted.iter().map(|&index| (point.parameters[index], 1.0)))
-        .unzip();
+    let centers = open.iter().map(|open| (open.feeds.guess, open.feeds.spread));
+    let (mut position, steps): (Vec<f64>, Vec<f64>) =
+        centers.chain(fitted.iter().map(|&index| (point.parameters[index], 1.0))).unzip();
     ascend(&mut position, &steps, |position| {
         place(&mut point, position);
         let pull = |(open, center): (&Open, &f64)| {

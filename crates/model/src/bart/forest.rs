@@ -58,11 +58,7 @@ fn decode(codes: &mut &[u32]) -> Option<Option<Rule>> {
         Test::Among([0, 2, 4, 6].map(|i| u64::from(halves[i]) | u64::from(halves[i + 1]) << 32))
     };
     let column = (code >> COLUMN_SHIFT).checked_sub(1)?;
-    Some(Some(Rule {
-        column,
-        missing_left: code & MISSING_LEFT != 0,
-        test,
-    }))
+    Some(Some(Rule { column, missing_left: code & MISSING_LEFT != 0, test }))
 }
 
 /// The codes and the number of leaves of the tree that `codes` starts with, if it is whole and
@@ -82,12 +78,7 @@ fn take_tree<'f>(codes: &mut &'f [u32], columns: usize) -> Option<(&'f [u32], us
 impl Forest {
     /// A forest with no trees yet, and a leaf scale for each of its outputs.
     pub fn new(leaf_sd: Vec<f64>, split_probabilities: Vec<f64>) -> Self {
-        Self {
-            codes: Vec::new(),
-            leaves: Vec::new(),
-            leaf_sd,
-            split_probabilities,
-        }
+        Self { codes: Vec::new(), leaves: Vec::new(), leaf_sd, split_probabilities }
     }
 
     /// Adds a tree, given its nodes in preorder and the values of its leaves, leaf by leaf.
@@ -104,11 +95,8 @@ impl Forest {
                 Test::Below(limit) => self.codes.push(head | u32::from(limit)),
                 Test::Among(levels) => {
                     self.codes.push(head | SUBSET);
-                    self.codes.extend(
-                        levels
-                            .iter()
-                            .flat_map(|&word| [word as u32, (word >> 32) as u32]),
-                    );
+                    self.codes
+                        .extend(levels.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]));
                 }
             }
         }
@@ -117,17 +105,15 @@ impl Forest {
     pub(crate) fn from_prior(bart: &BartVariable, forest: usize, rng: &mut impl Rng) -> Self {
         let mut prior = TreePrior::new(bart);
         prior.update_split_probabilities([], rng);
-        let leaf_sd = bart
-            .outputs_of(forest)
-            .map(|output| bart.leaf_sd_quantile(output, rng.sample(Open01)));
+        let leaf_sd =
+            bart.outputs_of(forest).map(|output| bart.leaf_sd_quantile(output, rng.sample(Open01)));
         let mut forest = Self::new(leaf_sd.collect(), prior.split_probabilities().to_vec());
         for _ in 0..bart.trees {
             let mut nodes = Vec::new();
             prior.draw_subtree(&mut Region::default(), &mut nodes, rng);
             let scales = std::iter::repeat_n(&forest.leaf_sd, nodes.len().div_ceil(2)).flatten();
-            let leaves: Vec<f64> = scales
-                .map(|sd| sd * rng.sample::<f64, _>(StandardNormal))
-                .collect();
+            let leaves: Vec<f64> =
+                scales.map(|sd| sd * rng.sample::<f64, _>(StandardNormal)).collect();
             forest.push(&nodes, &leaves);
         }
         forest
@@ -174,29 +160,32 @@ impl Forest {
             (&self.codes[..], &self.leaves[..], self.leaf_sd.len());
         std::iter::from_fn(move || {
             let (codes, count) = take_tree(&mut codes, usize::MAX)?;
-            Some(Tree {
-                codes,
-                leaves: leaves.split_off(..count * width)?,
-                width,
-            })
+            Some(Tree { codes, leaves: leaves.split_off(..count * width)?, width })
         })
     }
 
     fn whole(&self) -> Tree<'_> {
-        Tree {
-            codes: &self.codes,
-            leaves: &self.leaves,
-            width: self.leaf_sd.len(),
-        }
+        Tree { codes: &self.codes, leaves: &self.leaves, width: self.leaf_sd.len() }
+    }
+
+    /// The nodes of all trees, tree after tree and each in preorder.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.whole().nodes()
+    }
+
+    /// Calls `visit` with the rows and the values of each leaf, in the order of [`nodes`](Self::nodes).
+    pub fn for_each_leaf(&self, bins: &Bins, mut visit: impl FnMut(&[u64], &[f64])) {
+        let mut leaves = self.leaves.chunks(self.leaf_sd.len());
+        let (rules, words) = (self.whole().rules(), 0..bins.all().len());
+        bins.for_each_leaf(rules, words, &mut Vec::new(), |rows| {
+            visit(rows, leaves.next().unwrap_or_default());
+        });
     }
 
     /// The number of splits on each predictor.
     pub fn splits(&self) -> Vec<usize> {
         let mut counts = vec![0; self.split_probabilities.len()];
-        self.whole()
-            .rules()
-            .flatten()
-            .for_each(|rule| counts[rule.column as usize] += 1);
+        self.whole().rules().flatten().for_each(|rule| counts[rule.column as usize] += 1);
         counts
     }
 
@@ -208,14 +197,11 @@ impl Forest {
             let words = start..words.min(start + BLOCK_WORDS);
             let places = words.len() * WORD;
             block.clear();
-            center
-                .iter()
-                .for_each(|&center| block.resize(block.len() + places, center));
+            center.iter().for_each(|&center| block.resize(block.len() + places, center));
             let mut leaves = self.leaves.chunks(center.len());
             bins.for_each_leaf(self.whole().rules(), words, &mut stack, |rows| {
-                for (sums, &value) in block
-                    .chunks_mut(places)
-                    .zip(leaves.next().unwrap_or_default())
+                for (sums, &value) in
+                    block.chunks_mut(places).zip(leaves.next().unwrap_or_default())
                 {
                     simd::masked_add(sums, rows, value);
                 }
@@ -238,10 +224,8 @@ impl<'f> Tree<'f> {
     /// The nodes in preorder.
     pub fn nodes(self) -> impl Iterator<Item = Node<'f>> {
         let mut leaves = self.leaves.chunks(self.width);
-        self.rules().map_while(move |rule| {
-            rule.map(Node::Split)
-                .or_else(|| leaves.next().map(Node::Leaf))
-        })
+        self.rules()
+            .map_while(move |rule| rule.map(Node::Split).or_else(|| leaves.next().map(Node::Leaf)))
     }
 
     fn depth(self) -> usize {

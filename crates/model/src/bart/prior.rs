@@ -79,18 +79,13 @@ impl TreePrior {
     pub fn new(bart: &BartVariable) -> Self {
         let roots: Vec<_> = bart.predictors.iter().map(Reach::whole).collect();
         let weights = roots.iter().zip(&bart.split_prior);
-        let concentration: Vec<_> = weights
-            .map(|(root, &weight)| if root.has_rule() { weight } else { 0.0 })
-            .collect();
+        let concentration: Vec<_> =
+            weights.map(|(root, &weight)| if root.has_rule() { weight } else { 0.0 }).collect();
         let depths = (0..=DEEPEST).map(|depth| bart.split_probability(depth));
         let mut prior = Self {
             usable: concentration.iter().filter(|&&weight| weight > 0.0).count(),
             depths: depths
-                .map(|split| Depth {
-                    split,
-                    ln_split: split.ln(),
-                    ln_leaf: (-split).ln_1p(),
-                })
+                .map(|split| Depth { split, ln_split: split.ln(), ln_leaf: (-split).ln_1p() })
                 .collect(),
             probabilities: vec![0.0; roots.len()],
             ln_probabilities: concentration.iter().map(|weight| weight.ln()).collect(),
@@ -108,18 +103,9 @@ impl TreePrior {
     }
 
     fn normalize(&mut self) {
-        let largest = self
-            .ln_probabilities
-            .iter()
-            .copied()
-            .fold(f64::NEG_INFINITY, f64::max);
-        let ln_total = largest
-            + self
-                .ln_probabilities
-                .iter()
-                .map(|ln| (ln - largest).exp())
-                .sum::<f64>()
-                .ln();
+        let largest = self.ln_probabilities.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let ln_total =
+            largest + self.ln_probabilities.iter().map(|ln| (ln - largest).exp()).sum::<f64>().ln();
         let mut running = 0.0;
         for (column, ln) in self.ln_probabilities.iter_mut().enumerate() {
             if self.concentration[column] > 0.0 {
@@ -148,9 +134,8 @@ impl TreePrior {
         let mut shapes = self.concentration.clone();
         let mut rates = vec![0.0; shapes.len()];
         // All rates are multiplied by the total of `g`, which cancels in `s`.
-        let mut common_rate = ln_gamma_draw(shapes.iter().sum(), rng)
-            .exp()
-            .max(SMALLEST_PROBABILITY);
+        let mut common_rate =
+            ln_gamma_draw(shapes.iter().sum(), rng).exp().max(SMALLEST_PROBABILITY);
         let mut region = Region::default();
         for tree in trees {
             self.walk(&mut region, &mut tree.iter(), &mut |region, node| {
@@ -161,18 +146,14 @@ impl TreePrior {
                     if available.count == self.usable {
                         common_rate += latent;
                     } else {
-                        self.open_columns(region)
-                            .for_each(|column| rates[column] += latent);
+                        self.open_columns(region).for_each(|column| rates[column] += latent);
                     }
                 }
                 true
             });
         }
-        for (column, ln) in self
-            .ln_probabilities
-            .iter_mut()
-            .enumerate()
-            .filter(|(column, _)| shapes[*column] > 0.0)
+        for (column, ln) in
+            self.ln_probabilities.iter_mut().enumerate().filter(|(column, _)| shapes[*column] > 0.0)
         {
             *ln = ln_gamma_draw(shapes[column], rng) - (common_rate + rates[column]).ln();
         }
@@ -187,11 +168,7 @@ impl TreePrior {
 
     #[inline]
     fn available(&self, region: &Region) -> Available {
-        let all = Available {
-            count: self.usable,
-            probability: 1.0,
-            ln_probability: 0.0,
-        };
+        let all = Available { count: self.usable, probability: 1.0, ln_probability: 0.0 };
         region.path.last().map_or(all, |step| step.available)
     }
 
@@ -207,19 +184,13 @@ impl TreePrior {
     pub fn descend(&self, region: &mut Region, rule: &Rule, left: bool) {
         let (column, before) = (rule.column, self.available(region));
         let reach = self.reach(region, column).narrowed(rule, left);
-        region.path.push(Step {
-            column,
-            reach,
-            available: before,
-        });
+        region.path.push(Step { column, reach, available: before });
         if !reach.has_rule() {
             let mut probability = before.probability - self.probabilities[column as usize];
             // The difference has few correct digits when little is left.
             if probability < 1e-4 {
-                probability = self
-                    .open_columns(region)
-                    .map(|column| self.probabilities[column])
-                    .sum();
+                probability =
+                    self.open_columns(region).map(|column| self.probabilities[column]).sum();
             }
             let last = region.path.len() - 1;
             region.path[last].available = Available {
@@ -233,11 +204,7 @@ impl TreePrior {
     #[inline]
     fn depth(&self, region: &Region) -> Depth {
         match self.available(region).count {
-            0 => Depth {
-                split: 0.0,
-                ln_split: f64::NEG_INFINITY,
-                ln_leaf: 0.0,
-            },
+            0 => Depth { split: 0.0, ln_split: f64::NEG_INFINITY, ln_leaf: 0.0 },
             _ => self.depths[region.path.len().min(DEEPEST)],
         }
     }
@@ -272,9 +239,7 @@ impl TreePrior {
             left -= self.probabilities[column];
             reached
         });
-        passed
-            .last()
-            .map(|column| self.reach(region, column as u32).draw(column as u32, rng))
+        passed.last().map(|column| self.reach(region, column as u32).draw(column as u32, rng))
     }
 
     /// The log probability that [`draw_rule`](Self::draw_rule) gives `rule`, up to a factor common to all rules.
@@ -314,9 +279,9 @@ impl TreePrior {
         let mut total = 0.0;
         self.walk(region, &mut nodes.iter(), &mut |region, node| {
             let depth = self.depth(region);
-            total += node.as_ref().map_or(depth.ln_leaf, |rule| {
-                depth.ln_split + self.ln_rule(region, rule)
-            });
+            total += node
+                .as_ref()
+                .map_or(depth.ln_leaf, |rule| depth.ln_split + self.ln_rule(region, rule));
             total > f64::NEG_INFINITY
         });
         total

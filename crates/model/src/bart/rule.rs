@@ -148,24 +148,12 @@ impl Reach {
                 rng.random_range(0..2 * (u32::from(self.count - 1) + u32::from(self.missing)));
             let (missing_left, step) = (choice % 2 == 1, (choice / 2 + 1) as u8);
             let missing_or_not = if missing_left { 0 } else { MISSING_BIN };
-            let limit = if step < self.count {
-                self.start + step
-            } else {
-                missing_or_not
-            };
-            return Rule {
-                column,
-                missing_left,
-                test: Test::Below(limit),
-            };
+            let limit = if step < self.count { self.start + step } else { missing_or_not };
+            return Rule { column, missing_left, test: Test::Below(limit) };
         }
         loop {
             let test = Test::Among(first_levels(self.start).map(|word| word & rng.random::<u64>()));
-            let rule = Rule {
-                column,
-                missing_left: rng.random(),
-                test,
-            };
+            let rule = Rule { column, missing_left: rng.random(), test };
             if self.allows(&rule) {
                 return rule;
             }

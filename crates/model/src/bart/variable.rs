@@ -57,11 +57,7 @@ impl BartVariable {
 
     /// The outputs that the leaves of a forest have values for.
     pub fn outputs_of(&self, forest: usize) -> std::ops::Range<usize> {
-        if self.separate_trees {
-            forest..forest + 1
-        } else {
-            0..self.outputs
-        }
+        if self.separate_trees { forest..forest + 1 } else { 0..self.outputs }
     }
 
     /// The constant of each output.
@@ -107,9 +103,9 @@ impl BartVariable {
 
     /// As if no predictor ever ran out of cuts.
     fn expected_leaves(&self) -> f64 {
-        (0..200).rev().fold(1.0, |below, depth| {
-            1.0 + self.split_probability(depth) * (2.0 * below - 1.0)
-        })
+        (0..200)
+            .rev()
+            .fold(1.0, |below, depth| 1.0 + self.split_probability(depth) * (2.0 * below - 1.0))
     }
 
     pub(crate) fn check(&self, name: &str) -> Result<()> {
@@ -119,20 +115,11 @@ impl BartVariable {
                 .ok_or_else(|| Error::setting(name, setting, value.to_string(), allowed))
         };
         let count = |setting, value: usize, limit: usize| {
-            require(
-                (1..=limit).contains(&value),
-                setting,
-                &value,
-                &format!("from 1 to {limit}"),
-            )
+            require((1..=limit).contains(&value), setting, &value, &format!("from 1 to {limit}"))
         };
         count("the number of trees (m)", self.trees, MAX_TREES)?;
         count("the number of outputs (shape)", self.outputs, MAX_OUTPUTS)?;
-        count(
-            "the number of predictors",
-            self.predictors.len(),
-            MAX_PREDICTORS,
-        )?;
+        count("the number of predictors", self.predictors.len(), MAX_PREDICTORS)?;
         require(
             self.alpha > 0.0 && self.alpha < 1.0,
             "alpha",
@@ -149,21 +136,11 @@ impl BartVariable {
             "larger: with alpha = {} trees would average over {MAX_EXPECTED_LEAVES} leaves",
             self.alpha
         );
-        require(
-            self.expected_leaves() <= MAX_EXPECTED_LEAVES,
-            "beta",
-            &self.beta,
-            &allowed,
-        )?;
+        require(self.expected_leaves() <= MAX_EXPECTED_LEAVES, "beta", &self.beta, &allowed)?;
 
         let (weights, columns) = (&self.split_prior, self.predictors.len());
         let allowed = format!("1, or {columns} for the {columns} predictors");
-        require(
-            weights.len() == columns,
-            "the length of split_prior",
-            &weights.len(),
-            &allowed,
-        )?;
+        require(weights.len() == columns, "the length of split_prior", &weights.len(), &allowed)?;
         for weight in weights {
             require(
                 (0.0..=1e100).contains(weight),
@@ -181,11 +158,7 @@ impl BartVariable {
 
         let scales = (1e-100..=1e100, "a number above 0, from 1e-100 to 1e100");
         let per_output = [
-            (
-                "center",
-                &self.center[..],
-                (-1e100..=1e100, "a finite number"),
-            ),
+            ("center", &self.center[..], (-1e100..=1e100, "a finite number")),
             ("spread", &self.spread[..], scales.clone()),
             ("leaf_sd", self.fixed_leaf_sd().unwrap_or_default(), scales),
         ];
@@ -194,12 +167,7 @@ impl BartVariable {
                 format!("{} numbers", values.len()),
                 format!("one number, or one for each output ({})", self.outputs),
             );
-            require(
-                values.is_empty() || values.len() == self.outputs,
-                setting,
-                &given,
-                &lengths,
-            )?;
+            require(values.is_empty() || values.len() == self.outputs, setting, &given, &lengths)?;
             values
                 .iter()
                 .try_for_each(|value| require(range.contains(value), setting, value, allowed))?;
@@ -222,9 +190,7 @@ impl BartVariable {
                     && predictor.cuts.is_sorted()
             })
         };
-        let per_output = [&self.center, &self.spread]
-            .into_iter()
-            .chain(&self.leaf_sd);
+        let per_output = [&self.center, &self.spread].into_iter().chain(&self.leaf_sd);
         outputs.len() <= 1
             && graph.size(outputs) == self.outputs
             && per_output.map(Vec::len).all(|len| len == self.outputs)

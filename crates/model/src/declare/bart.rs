@@ -4,7 +4,7 @@ use crate::bart::{BartVariable, MAX_LEVELS, MAX_PREDICTORS, Predictor};
 use crate::data::{Column, ColumnKind, Data};
 use crate::error::{Error, Result};
 use crate::graph::{Definition, Graph};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// One number for all, or a list with one for each.
@@ -103,62 +103,39 @@ impl<'d> Bart<'d> {
     /// The Dirichlet weights of the predictors' split probabilities. Small ones favour few
     /// predictors, and a zero excludes its predictor.
     pub fn split_prior(self, weights: impl Into<Numbers>) -> Self {
-        Self {
-            split_prior: weights.into(),
-            ..self
-        }
+        Self { split_prior: weights.into(), ..self }
     }
 
     /// Gives the variable a first axis of outputs.
     pub fn shape(self, outputs: usize) -> Self {
-        Self {
-            outputs: Some(outputs),
-            labels: None,
-            ..self
-        }
+        Self { outputs: Some(outputs), labels: None, ..self }
     }
 
     /// Like [`shape`](Self::shape), with a label for each output.
     pub fn outputs(self, labels: impl IntoIterator<Item = impl ToString>) -> Self {
         let labels: Vec<_> = labels.into_iter().map(|label| label.to_string()).collect();
-        Self {
-            outputs: Some(labels.len()),
-            labels: Some(labels),
-            ..self
-        }
+        Self { outputs: Some(labels.len()), labels: Some(labels), ..self }
     }
 
     /// Whether each output has a forest of its own, rather than a value in the leaves of shared trees.
     pub fn separate_trees(self, separate_trees: bool) -> Self {
-        Self {
-            separate_trees,
-            ..self
-        }
+        Self { separate_trees, ..self }
     }
 
     /// Fixes the standard deviation of the leaves, per output.
     pub fn leaf_sd(self, leaf_sd: impl Into<Numbers>) -> Self {
-        Self {
-            leaf_sd: Some(leaf_sd.into()),
-            ..self
-        }
+        Self { leaf_sd: Some(leaf_sd.into()), ..self }
     }
 
     /// The scale of the function, per output. A learned `leaf_sd` is half-Cauchy with scale
     /// `spread / sqrt(m)`, cut off at five times that.
     pub fn spread(self, spread: impl Into<Numbers>) -> Self {
-        Self {
-            spread: Some(spread.into()),
-            ..self
-        }
+        Self { spread: Some(spread.into()), ..self }
     }
 
     /// The constant that the trees are added to, per output.
     pub fn center(self, center: impl Into<Numbers>) -> Self {
-        Self {
-            center: Some(center.into()),
-            ..self
-        }
+        Self { center: Some(center.into()), ..self }
     }
 
     fn add_predictors(&self, graph: &mut Graph, name: &str) -> Result<Vec<Predictor>> {
@@ -171,13 +148,15 @@ impl<'d> Bart<'d> {
                 format!("from 1 to {MAX_PREDICTORS}"),
             ));
         }
+        let earlier: HashMap<_, _> = (graph.inputs.iter().zip(0..))
+            .filter(|(input, _)| !input.observed)
+            .map(|(input, id)| ((input.name.clone(), input.kind), id))
+            .collect();
         let (mut predictors, mut names, mut rows) = (Vec::new(), HashSet::new(), None);
         for (column_name, column) in columns {
             match column {
                 _ if !names.insert(column_name) => {
-                    return Err(Error::DuplicateName {
-                        name: column_name.into(),
-                    });
+                    return Err(Error::DuplicateName { name: column_name.into() });
                 }
                 Column::Matrix(_) => {
                     return Err(column.wrong_kind(column_name, ColumnKind::Numbers));
@@ -194,7 +173,9 @@ impl<'d> Bart<'d> {
                 }
                 _ => {}
             }
-            let input = graph.add_input(column_name, column, rows, true)?;
+            let known = earlier.get(&(column_name.into(), column.kind())).copied();
+            let input = graph.add_or_match(column_name, column, rows, known)?;
+            graph.check_finite(&graph.inputs[input], true)?;
             rows = Some(graph.inputs[input].dims[0]);
             predictors.push(Predictor::new(graph, input));
         }
@@ -205,12 +186,9 @@ impl<'d> Bart<'d> {
         let predictors = self.add_predictors(graph, name)?;
         let outputs = self.outputs.unwrap_or(1);
         let per_output = |setting, numbers: Option<Numbers>| match numbers {
-            Some(numbers) if numbers.0.is_empty() => Err(Error::setting(
-                name,
-                setting,
-                "empty",
-                "one number, or one for each output",
-            )),
+            Some(numbers) if numbers.0.is_empty() => {
+                Err(Error::setting(name, setting, "empty", "one number, or one for each output"))
+            }
             _ => Ok(numbers.map(|numbers| numbers.repeated(outputs.min(crate::bart::MAX_OUTPUTS)))),
         };
         let bart = BartVariable {
@@ -229,15 +207,9 @@ impl<'d> Bart<'d> {
         let mut dims = bart.predictors[0].input(graph).dims.clone();
         if self.outputs.is_some() {
             let dim = graph.add_dim(&["output", &format!("{name}_output")], outputs, false);
-            dims.insert(
-                0,
-                self.labels
-                    .map_or(Ok(dim), |labels| graph.label(dim, labels))?,
-            );
+            dims.insert(0, self.labels.map_or(Ok(dim), |labels| graph.label(dim, labels))?);
         }
-        let dims = graph
-            .within_limit(dims)
-            .map_err(|problem| Error::shape(name, problem))?;
+        let dims = graph.within_limit(dims).map_err(|problem| Error::shape(name, problem))?;
         graph.add_variable(name, dims, Definition::Bart(Arc::new(bart)))
     }
 }

@@ -34,18 +34,19 @@ impl Distribution<'_> {
     }
 
     pub(super) fn dims(&self, graph: &mut Graph, name: &str) -> Result<Vec<DimId>> {
-        let dims = self
-            .axes
-            .iter()
-            .enumerate()
-            .map(|(position, axis)| match *axis {
-                Axis::Named(ref dim) => graph.dim(dim),
-                Axis::Unnamed(0) => Err(Error::setting(name, "shape", 0, "at least 1")),
-                Axis::Unnamed(len) => {
-                    Ok(graph.add_dim(&[&format!("{name}_dim_{position}")], len, false))
-                }
-            });
-        dims.collect()
+        let dims = self.axes.iter().enumerate().map(|(position, axis)| match *axis {
+            Axis::Named(ref dim) => graph.dim(dim),
+            Axis::Unnamed(0) => Err(Error::setting(name, "shape", 0, "at least 1")),
+            Axis::Unnamed(len) => {
+                Ok(graph.add_dim(&[&format!("{name}_dim_{position}")], len, false))
+            }
+        });
+        let dims = dims.collect::<Result<Vec<_>>>()?;
+        if (1..dims.len()).any(|i| dims[..i].contains(&dims[i])) {
+            let problem = format!("{} repeats an axis", graph.describe(&dims));
+            return Err(Error::shape(name, problem));
+        }
+        Ok(dims)
     }
 }
 

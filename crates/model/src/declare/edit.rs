@@ -13,20 +13,12 @@ impl Graph {
     /// Variables and axes share their names, as they do in ArviZ.
     fn is_taken(&self, name: &str) -> bool {
         let variables = self.variables.iter().map(Variable::name);
-        variables
-            .chain(self.dims.iter().map(Dim::name))
-            .chain(RESERVED)
-            .any(|taken| taken == name)
+        variables.chain(self.dims.iter().map(Dim::name)).chain(RESERVED).any(|taken| taken == name)
     }
 
     fn claim(&self, name: &str) -> Result<String> {
         if name.is_empty() {
-            return Err(Error::setting(
-                name,
-                "the name",
-                "empty",
-                "at least one character",
-            ));
+            return Err(Error::setting(name, "the name", "empty", "at least one character"));
         }
         if self.is_taken(name) {
             Err(Error::DuplicateName { name: name.into() })
@@ -45,25 +37,14 @@ impl Graph {
         while self.is_taken(&name) {
             name.push('_');
         }
-        self.dims.push(Dim {
-            name,
-            len,
-            labels: None,
-            rows,
-            change: None,
-        });
+        self.dims.push(Dim { name, len, labels: None, rows, change: None });
         self.dims.len() - 1
     }
 
     pub(super) fn label(&mut self, dim: DimId, labels: Vec<String>) -> Result<DimId> {
         let (axis, mut seen) = (&mut self.dims[dim], HashSet::new());
         if labels.is_empty() {
-            return Err(Error::setting(
-                &axis.name,
-                "the number of labels",
-                0,
-                "at least 1",
-            ));
+            return Err(Error::setting(&axis.name, "the number of labels", 0, "at least 1"));
         }
         if let Some(label) = labels.iter().find(|label| !seen.insert(*label)) {
             return Err(Error::setting(
@@ -104,9 +85,7 @@ impl Graph {
     ) -> Result<Vec<DimId>> {
         let rows = column.rows();
         if rows == 0 || matches!(column, Column::Matrix(matrix) if matrix.is_empty()) {
-            return Err(Error::NoRows {
-                variable: name.into(),
-            });
+            return Err(Error::NoRows { variable: name.into() });
         }
         let mut dims = vec![first.unwrap_or_else(|| self.rows_dim(name, rows))];
         if self.dims[dims[0]].len != rows {
@@ -118,8 +97,7 @@ impl Graph {
         if let Column::Matrix(matrix) = column {
             dims.push(self.add_dim(&[&format!("{name}_column")], matrix.ncols(), false));
         }
-        self.within_limit(dims)
-            .map_err(|problem| Error::shape(name, problem))
+        self.within_limit(dims).map_err(|problem| Error::shape(name, problem))
     }
 
     /// Adds named data, or finds the same data under the same name.
@@ -128,33 +106,39 @@ impl Graph {
         name: &str,
         column: &Column,
         first: Option<DimId>,
-        may_be_missing: bool,
+    ) -> Result<usize> {
+        let known = self
+            .inputs
+            .iter()
+            .position(|input| input.name == name && input.kind == column.kind() && !input.observed);
+        let id = self.add_or_match(name, column, first, known)?;
+        self.check_finite(&self.inputs[id], false).map(|()| id)
+    }
+
+    /// Adds named data, or checks that they equal the input `known` of their name and kind.
+    pub(super) fn add_or_match(
+        &mut self,
+        name: &str,
+        column: &Column,
+        first: Option<DimId>,
+        known: Option<usize>,
     ) -> Result<usize> {
         let (kind, values) = (column.kind(), column.flat(name)?);
         let labels = match column {
             Column::Categories(categories) => Some(&categories.levels[..]),
             _ => None,
         };
-        let id = self
-            .inputs
-            .iter()
-            .position(|input| input.name == name && input.kind == kind && !input.observed);
-        if let Some(input) = id.map(|id| &self.inputs[id]) {
-            let same = input
-                .values
-                .iter()
-                .map(|v| v.to_bits())
-                .eq(values.iter().map(|v| v.to_bits()))
-                && self.levels(input).and_then(Dim::labels) == labels
-                && first.is_none_or(|first| first == input.dims[0]);
+        if let Some(input) = known.map(|id| &self.inputs[id]) {
+            let same =
+                input.values.iter().map(|v| v.to_bits()).eq(values.iter().map(|v| v.to_bits()))
+                    && self.levels(input).and_then(Dim::labels) == labels
+                    && first.is_none_or(|first| first == input.dims[0]);
             if !same {
                 return Err(Error::DuplicateName { name: name.into() });
             }
         } else {
             let dims = self.column_dims(name, column, first)?;
-            let levels = labels
-                .map(|labels| self.levels_dim(name, labels))
-                .transpose()?;
+            let levels = labels.map(|labels| self.levels_dim(name, labels)).transpose()?;
             self.inputs.push(Input {
                 name: name.into(),
                 kind,
@@ -164,16 +148,12 @@ impl Graph {
                 values,
             });
         }
-        let id = id.unwrap_or(self.inputs.len() - 1);
-        self.check_finite(&self.inputs[id], may_be_missing)
-            .map(|()| id)
+        Ok(known.unwrap_or(self.inputs.len() - 1))
     }
 
     fn levels_dim(&mut self, name: &str, labels: &[String]) -> Result<DimId> {
-        let declared = self
-            .dims
-            .iter()
-            .position(|dim| dim.name == name && dim.labels() == Some(labels));
+        let declared =
+            self.dims.iter().position(|dim| dim.name == name && dim.labels() == Some(labels));
         let dim = declared.unwrap_or_else(|| {
             self.add_dim(&[name, &format!("{name}_level")], labels.len(), false)
         });
@@ -186,19 +166,13 @@ impl Graph {
         dims: Vec<DimId>,
         definition: Definition,
     ) -> Result<usize> {
-        self.variables.push(Variable {
-            name: self.claim(name)?,
-            dims,
-            definition,
-        });
+        self.variables.push(Variable { name: self.claim(name)?, dims, definition });
         Ok(self.variables.len() - 1)
     }
 
     /// The axes of a variable under `law`, which must be `dims` if there are any.
     pub(super) fn dims_under(&self, name: &str, law: &Law, dims: &[DimId]) -> Result<Vec<DimId>> {
-        let inferred = self
-            .infer_law(law, dims)
-            .map_err(|problem| Error::shape(name, problem))?;
+        let inferred = self.infer_law(law, dims).map_err(|problem| Error::shape(name, problem))?;
         match dims {
             [] => Ok(inferred),
             _ if self.lens(dims) == self.lens(&inferred) => Ok(dims.to_vec()),
@@ -238,11 +212,8 @@ impl Graph {
             }
             _ => None,
         };
-        let kind = if column.kind() == ColumnKind::Dates {
-            ColumnKind::Numbers
-        } else {
-            column.kind()
-        };
+        let kind =
+            if column.kind() == ColumnKind::Dates { ColumnKind::Numbers } else { column.kind() };
         self.inputs.push(Input {
             name: name.into(),
             kind,
@@ -268,23 +239,15 @@ impl Graph {
             if levels.len() != self.dims[dim].len {
                 return Err(Error::shape(
                     name,
-                    format!(
-                        "it has {} classes, but p has {}",
-                        levels.len(),
-                        self.describe(&[dim])
-                    ),
+                    format!("it has {} classes, but p has {}", levels.len(), self.describe(&[dim])),
                 ));
             }
             return self.label(dim, levels.to_vec());
         };
-        let positions: Vec<_> = levels
-            .iter()
-            .map(|level| labels.iter().position(|label| label == level))
-            .collect();
-        for (row, code) in Arc::make_mut(codes)
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, code)| !code.is_nan())
+        let positions: Vec<_> =
+            levels.iter().map(|level| labels.iter().position(|label| label == level)).collect();
+        for (row, code) in
+            Arc::make_mut(codes).iter_mut().enumerate().filter(|(_, code)| !code.is_nan())
         {
             *code = positions[*code as usize].ok_or_else(|| Error::Value {
                 variable: name.into(),

@@ -23,6 +23,8 @@ enum Inner<'m> {
     Foreign,
     /// An operation for arrays was applied to a plain number.
     NotAnArray,
+    /// It has this constant in it, which a saved model could not hold.
+    NotFinite(f64),
 }
 
 /// Each row's group; see [`Model::groups`].
@@ -36,10 +38,7 @@ impl Groups<'_> {
     /// The name of the dimension of the groups: that of the groups themselves, unless it was taken.
     pub fn dim(&self) -> String {
         let graph = self.model.graph.borrow();
-        graph
-            .levels(&graph.inputs[self.input])
-            .map(|dim| dim.name.clone())
-            .unwrap_or_default()
+        graph.levels(&graph.inputs[self.input]).map(|dim| dim.name.clone()).unwrap_or_default()
     }
 }
 
@@ -92,6 +91,7 @@ impl<'m> Expr<'m> {
     /// Its node in `model`, or the expression that says why it has none.
     fn node_in(self, model: &'m Model) -> Result<NodeId, Self> {
         match self.0 {
+            Inner::Number(number) if !number.is_finite() => Err(Self(Inner::NotFinite(number))),
             Inner::Number(number) => model.node(Op::Number(number)).node_in(model),
             Inner::Node(owner, node) if std::ptr::eq(owner, model) => Ok(node),
             Inner::Node(..) => Err(Self(Inner::Foreign)),
@@ -100,17 +100,20 @@ impl<'m> Expr<'m> {
     }
 
     pub(super) fn resolve(self, model: &'m Model, variable: &str) -> Result<NodeId> {
-        self.node_in(model).map_err(|failed| match failed.0 {
+        let node = self.node_in(model).map_err(|failed| match failed.0 {
+            Inner::NotFinite(number) => {
+                Error::setting(variable, "a constant", number, "a finite number")
+            }
             Inner::Failed(owner, problem) => {
                 Error::shape(variable, &owner.problems.borrow()[problem])
             }
             Inner::NotAnArray => {
                 Error::shape(variable, "a plain number is used where an array is needed")
             }
-            _ => Error::ForeignHandle {
-                variable: variable.into(),
-            },
-        })
+            _ => Error::ForeignHandle { variable: variable.into() },
+        })?;
+        model.graph.borrow().check_computed_data(variable, node)?;
+        Ok(node)
     }
 
     fn apply(self, op: impl FnOnce(NodeId) -> Op) -> Self {

@@ -75,14 +75,14 @@ impl Model {
         }
         let input = self.edit(|graph| {
             let dim = dim.map(|dim| graph.dim(dim)).transpose()?;
-            graph.add_input(name, column, dim, false)
+            graph.add_input(name, column, dim)
         })?;
         Ok(self.node(Op::Input(input)))
     }
 
     /// Declares each row's group, for use with [`Expr::at`]. The groups become the dimension [`Groups::dim`].
     pub fn groups(&self, name: &str, groups: Categories) -> Result<Groups<'_>> {
-        let input = self.edit(|graph| graph.add_input(name, &groups.into(), None, false))?;
+        let input = self.edit(|graph| graph.add_input(name, &groups.into(), None))?;
         Ok(Groups { model: self, input })
     }
 
@@ -152,16 +152,9 @@ impl Model {
                     _ => parameter.resolve(self, name),
                 }
             };
-        let parameters = distribution
-            .parameters
-            .iter()
-            .zip(names)
-            .map(resolve)
-            .collect::<Result<_>>()?;
-        let law = Law {
-            family: distribution.family,
-            parameters,
-        };
+        let parameters =
+            distribution.parameters.iter().zip(names).map(resolve).collect::<Result<_>>()?;
+        let law = Law { family: distribution.family, parameters };
         self.graph.borrow().check_parameters(name, &law)?;
         Ok(law)
     }

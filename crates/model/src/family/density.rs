@@ -14,10 +14,7 @@ pub(crate) fn log_density(
     x: Slot,
     parameters: &[Slot],
 ) -> Vec<Term> {
-    let mut sum = Sum {
-        program,
-        terms: Vec::new(),
-    };
+    let mut sum = Sum { program, terms: Vec::new() };
     let zero = sum.program.number(0.0);
     let [a, b, c] = [0, 1, 2].map(|i| parameters.get(i).copied().unwrap_or(zero));
     match family {
@@ -125,10 +122,8 @@ impl Sum<'_> {
     fn standardized(&mut self, even: Unary, x: Slot, mu: Slot, sigma: Slot) -> Slot {
         self.add_log(-1.0, sigma);
         let gap = self.program.binary(Binary::Sub, x, mu);
-        let (gap, scale) = (
-            self.program.unary(even, gap),
-            self.program.chain(sigma, [Unary::Recip, even]),
-        );
+        let (gap, scale) =
+            (self.program.unary(even, gap), self.program.chain(sigma, [Unary::Recip, even]));
         self.program.binary(Binary::Mul, gap, scale)
     }
 
@@ -138,25 +133,29 @@ impl Sum<'_> {
         self.add_number(-0.5 * (2.0 * PI).ln());
     }
 
+    /// `ln(1 + ((x - mu) / width)²)`.
+    fn heavy_tail(&mut self, x: Slot, mu: Slot, width: Slot) -> Slot {
+        let gap = self.program.binary(Binary::Sub, x, mu);
+        let inverse = self.program.unary(Unary::Recip, width);
+        let z = self.program.binary(Binary::Mul, gap, inverse);
+        self.program.unary(Unary::Log1pSquare, z)
+    }
+
     fn cauchy(&mut self, x: Slot, mu: Slot, sigma: Slot) {
-        let square = self.standardized(Unary::Square, x, mu, sigma);
-        self.add_unary(-1.0, Unary::Log1p, square);
+        let log = self.heavy_tail(x, mu, sigma);
+        self.add(-1.0, log);
+        self.add_log(-1.0, sigma);
         self.add_number(-PI.ln());
     }
 
     fn student_t(&mut self, x: Slot, nu: Slot, mu: Slot, sigma: Slot) {
-        let square = self.standardized(Unary::Square, x, mu, sigma);
-        let inverse = self.program.unary(Unary::Recip, nu);
-        let ratio = self.program.binary(Binary::Mul, square, inverse);
-        let (log, power) = (
-            self.program.unary(Unary::Log1p, ratio),
-            self.with_number(Binary::Add, 1.0, nu),
-        );
+        let root = self.program.unary(Unary::Sqrt, nu);
+        let width = self.program.binary(Binary::Mul, sigma, root);
+        let log = self.heavy_tail(x, mu, width);
+        let power = self.with_number(Binary::Add, 1.0, nu);
+        self.add_log(-1.0, sigma);
         self.add_binary(-0.5, Binary::Mul, power, log);
-        let (half_nu, half) = (
-            self.with_number(Binary::Mul, 0.5, nu),
-            self.program.number(0.5),
-        );
+        let (half_nu, half) = (self.with_number(Binary::Mul, 0.5, nu), self.program.number(0.5));
         self.add_binary(1.0, Binary::LnRising, half_nu, half);
         self.add_log(-0.5, nu);
         self.add_number(-0.5 * PI.ln());
@@ -185,10 +184,7 @@ impl Sum<'_> {
 
     /// Adds `(shape - 1) ln(x) - ln Γ(shape)`.
     fn add_power_law(&mut self, x: Slot, shape: Slot) {
-        let (power, log) = (
-            self.with_number(Binary::Add, -1.0, shape),
-            self.program.log(x),
-        );
+        let (power, log) = (self.with_number(Binary::Add, -1.0, shape), self.program.log(x));
         self.add_binary(1.0, Binary::Mul, power, log);
         self.add_unary(-1.0, Unary::LnGamma, shape);
     }
@@ -200,10 +196,8 @@ impl Sum<'_> {
     }
 
     fn beta(&mut self, x: Slot, alpha: Slot, beta: Slot) {
-        let (rest, total) = (
-            self.with_number(Binary::Sub, 1.0, x),
-            self.program.binary(Binary::Add, alpha, beta),
-        );
+        let (rest, total) =
+            (self.with_number(Binary::Sub, 1.0, x), self.program.binary(Binary::Add, alpha, beta));
         self.add_power_law(x, alpha);
         self.add_power_law(rest, beta);
         self.add_unary(1.0, Unary::LnGamma, total);
@@ -273,20 +267,12 @@ impl Sum<'_> {
     }
 
     fn categorical(&mut self, x: Slot, p: Slot) {
-        let classes = self
-            .program
-            .as_constant(x)
-            .expect("discrete variables are observed");
+        let classes = self.program.as_constant(x).expect("discrete variables are observed");
         let rows = classes.len() as u32;
-        let chosen = classes
-            .iter()
-            .zip(0..)
-            .map(|(&class, row)| class as u32 * rows + row)
-            .collect();
+        let chosen =
+            classes.iter().zip(0..).map(|(&class, row)| class as u32 * rows + row).collect();
         let log_p = self.program.log(p);
-        let normalized = self
-            .program
-            .log_softmax(log_p, self.program.len_of(p) / rows as usize);
+        let normalized = self.program.log_softmax(log_p, self.program.len_of(p) / rows as usize);
         let slot = self.program.gather(normalized, chosen);
         self.add(1.0, slot);
     }

@@ -17,27 +17,19 @@ pub(crate) fn constrain(
         }
         Range::Real if family != Family::Uniform => (u, Vec::new()),
         _ => {
-            let (share, rest) = (
-                program.unary(Unary::Sigmoid, u),
-                program.chain(u, [Unary::Neg, Unary::Sigmoid]),
-            );
+            let (share, rest) =
+                (program.unary(Unary::Sigmoid, u), program.chain(u, [Unary::Neg, Unary::Sigmoid]));
             match (family, parameters) {
                 (Family::Uniform, &[lower, upper]) => {
                     let width = program.binary(Binary::Sub, upper, lower);
                     let offset = program.binary(Binary::Mul, width, share);
-                    (
-                        program.binary(Binary::Add, lower, offset),
-                        vec![share, rest, width],
-                    )
+                    (program.binary(Binary::Add, lower, offset), vec![share, rest, width])
                 }
                 _ => (share, vec![share, rest]),
             }
         }
     };
-    let terms = factors.into_iter().map(|factor| Term {
-        weight: 1.0,
-        slot: program.log(factor),
-    });
+    let terms = factors.into_iter().map(|factor| Term { weight: 1.0, slot: program.log(factor) });
     (value, terms.collect())
 }
 

@@ -1,8 +1,8 @@
 //! The checks on values that data and constant parameters must pass.
 
-use super::{Definition, Graph, Input, Law, NodeId, Op, Variable};
+use super::{Definition, DimId, Graph, Input, Law, NodeId, Op, Variable};
 use crate::error::{Error, Result};
-use crate::family::Family;
+use crate::family::{Family, Range};
 use crate::lower::{Lowered, broadcast_positions};
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ impl Graph {
         };
         Err(Error::value(
             &input.name,
-            index / self.size(&input.dims[1..]),
+            self.row_of(&input.dims, index),
             input.values[index],
             allowed,
         ))
@@ -28,58 +28,84 @@ impl Graph {
 
     /// The values of a node that is computed from data and numbers alone.
     pub(crate) fn constant(&self, node: NodeId) -> Option<Arc<[f64]>> {
-        if self
-            .ops_behind(&[node])
-            .any(|op| matches!(op, Op::Variable(_)))
-        {
+        if self.ops_behind(&[node]).any(|op| matches!(op, Op::Variable(_))) {
             return None;
         }
         let lowered = Lowered::new(self, [node]);
         lowered.program.as_constant(lowered.slot(node)).cloned()
     }
 
-    pub(crate) fn check_parameters(&self, name: &str, law: &Law) -> Result<()> {
-        let constants: Vec<_> = law
-            .parameters
-            .iter()
-            .map(|&node| self.constant(node))
-            .collect();
-        for (&(parameter, range), values) in law.family.parameters().iter().zip(&constants) {
-            let Some(values) = values else {
-                if parameter == "trials" {
-                    return Err(Error::setting(
-                        name,
-                        parameter,
-                        "random",
-                        "data or a number",
-                    ));
-                }
-                continue;
-            };
-            if let Some(index) = values.iter().position(|&value| !range.contains(value)) {
-                let row = if values.len() > 1 {
-                    format!(" in row {}", index + 1)
-                } else {
-                    String::new()
-                };
-                return Err(Error::setting(
-                    name,
-                    parameter,
-                    format!("{}{row}", values[index]),
-                    range.wording(),
-                ));
+    /// Refuses a part of `root` that is computed from data alone and is not finite, such as the
+    /// logarithm of an exposure of zero.
+    pub(crate) fn check_computed_data(&self, variable: &str, root: NodeId) -> Result<()> {
+        let mut constant = self.ancestors([root]);
+        for (id, node) in self.nodes.iter().enumerate() {
+            constant[id] &= !matches!(node.op, Op::Variable(_))
+                && node.op.operands().all(|operand| constant[operand]);
+        }
+        let parts = (0..=root).filter(|&id| constant[id]);
+        let lowered = Lowered::new(self, parts.clone());
+        for part in parts {
+            if let Some(values) = lowered.program.as_constant(lowered.slot(part))
+                && let Some(index) = values.iter().position(|value| !value.is_finite())
+            {
+                let roots = [part];
+                let sources = self.ops_behind(&roots).filter_map(|op| match op {
+                    Op::Input(input) => Some(format!("`{}`", self.inputs[input].name)),
+                    _ => None,
+                });
+                let value = format!(
+                    "{}{}, computed from {}",
+                    values[index],
+                    self.in_row(&self.nodes[part].dims, index),
+                    sources.collect::<Vec<_>>().join(" and ")
+                );
+                return Err(Error::setting(variable, "a part", value, "a finite number"));
             }
         }
-        if let (Family::Uniform, [Some(lower), Some(upper)]) = (law.family, constants.as_slice())
-            && let (&[lower], &[upper]) = (&lower[..], &upper[..])
-            && upper <= lower
+        Ok(())
+    }
+
+    fn in_row(&self, dims: &[DimId], index: usize) -> String {
+        match dims {
+            [] => String::new(),
+            _ => format!(" in row {}", self.row_of(dims, index) + 1),
+        }
+    }
+
+    /// The values of a constant node, repeated to fill the axes `dims`.
+    fn constant_over(&self, node: NodeId, dims: &[DimId]) -> Option<Vec<f64>> {
+        let values = self.constant(node)?;
+        let positions = broadcast_positions(&self.lens(&self.nodes[node].dims), &self.lens(dims));
+        Some(positions.iter().map(|&i| values[i as usize]).collect())
+    }
+
+    pub(crate) fn check_parameters(&self, name: &str, law: &Law) -> Result<()> {
+        for (&(parameter, range), &node) in law.family.parameters().iter().zip(&law.parameters) {
+            let refuse =
+                |value: String, allowed| Err(Error::setting(name, parameter, value, allowed));
+            match self.constant(node) {
+                None if range == Range::Count => {
+                    return refuse("random".into(), "data or a number");
+                }
+                None => {}
+                Some(values) => {
+                    if let Some(index) = values.iter().position(|&value| !range.contains(value)) {
+                        let row = self.in_row(&self.nodes[node].dims, index);
+                        return refuse(format!("{}{row}", values[index]), range.wording());
+                    }
+                }
+            }
+        }
+        if law.family == Family::Uniform
+            && let Ok(dims) = self.infer_law(law, &[])
+            && let Some(lower) = self.constant_over(law.parameters[0], &dims)
+            && let Some(upper) = self.constant_over(law.parameters[1], &dims)
+            && let Some(i) = (0..lower.len()).find(|&i| upper[i] <= lower[i])
         {
-            return Err(Error::setting(
-                name,
-                "upper",
-                upper,
-                format!("above lower ({lower})"),
-            ));
+            let value = format!("{}{}", upper[i], self.in_row(&dims, i));
+            let allowed = format!("above lower ({})", lower[i]);
+            return Err(Error::setting(name, "upper", value, allowed));
         }
         Ok(())
     }
@@ -91,37 +117,30 @@ impl Graph {
         };
         let input = &self.inputs[*input];
         if input.values.is_empty() {
-            return Err(Error::MissingData {
-                name: input.name.clone(),
-            });
+            return Err(Error::MissingData { name: input.name.clone() });
         }
-        let first = law.parameters[0];
-        let largest: Vec<f64> = match (law.family, self.constant(first)) {
-            (Family::Binomial, Some(trials)) => {
-                let positions = broadcast_positions(
-                    &self.lens(&self.nodes[first].dims),
-                    &self.lens(&variable.dims),
-                );
-                positions
-                    .iter()
-                    .map(|&position| trials[position as usize])
-                    .collect()
+        let bound = |parameter: usize| self.constant_over(law.parameters[parameter], &input.dims);
+        let (least, most) = match law.family {
+            Family::Uniform => (bound(0), bound(1)),
+            Family::Binomial => (None, bound(0)),
+            Family::Categorical => {
+                let classes = &self.dims[self.nodes[law.parameters[0]].dims[0]];
+                (None, Some(vec![classes.len as f64 - 1.0]))
             }
-            (Family::Categorical, _) => vec![self.dims[self.nodes[first].dims[0]].len as f64 - 1.0],
-            _ => vec![f64::INFINITY],
+            _ => (None, None),
         };
-        let (support, width) = (law.family.support(), self.size(&input.dims[1..]));
-        for (index, (&value, &largest)) in
-            input.values.iter().zip(largest.iter().cycle()).enumerate()
-        {
-            let allowed = if !support.contains(value) {
-                format!("{} under {}", support.wording(), law.family.name())
-            } else if value > largest {
-                format!("at most {largest}")
-            } else {
-                continue;
+        let support = law.family.support();
+        for (index, &value) in input.values.iter().enumerate() {
+            let at = |bounds: &Option<Vec<f64>>| bounds.as_ref().map(|all| all[index % all.len()]);
+            let allowed = match (at(&least), at(&most)) {
+                _ if !support.contains(value) => support.wording().into(),
+                (Some(least), _) if value < least => format!("at least {least}"),
+                (_, Some(most)) if value > most => format!("at most {most}"),
+                _ => continue,
             };
-            return Err(Error::value(&input.name, index / width, value, allowed));
+            let allowed = format!("{allowed} under {}", law.family.name());
+            let row = self.row_of(&input.dims, index);
+            return Err(Error::value(&input.name, row, value, allowed));
         }
         Ok(())
     }

@@ -22,14 +22,7 @@ fn list(values: &[f64]) -> String {
     if values.iter().all(|&value| value == values[0]) {
         return rounded(values[0]);
     }
-    format!(
-        "[{}]",
-        values
-            .iter()
-            .map(|&value| rounded(value))
-            .collect::<Vec<_>>()
-            .join(", ")
-    )
+    format!("[{}]", values.iter().map(|&value| rounded(value)).collect::<Vec<_>>().join(", "))
 }
 
 struct Writer<'g> {
@@ -58,11 +51,9 @@ impl Writer<'_> {
             Op::Input(input) => graph.inputs[input].name.clone(),
             Op::Variable(variable) => graph.variables[variable].name.clone(),
             Op::Unary(Unary::Neg, a) => format!("-{}", self.expression(a, 3)),
-            Op::Unary(op, a) => format!(
-                "{}({})",
-                format!("{op:?}").to_lowercase(),
-                self.expression(a, 0)
-            ),
+            Op::Unary(op, a) => {
+                format!("{}({})", format!("{op:?}").to_lowercase(), self.expression(a, 0))
+            }
             Op::Binary(op, a, b) => {
                 let (sign, left, right) = match op {
                     Binary::Add => ('+', 1, 1),
@@ -70,16 +61,9 @@ impl Writer<'_> {
                     Binary::Div => ('/', 2, 3),
                     _ => ('*', 2, 2),
                 };
-                let text = format!(
-                    "{} {sign} {}",
-                    self.expression(a, left),
-                    self.expression(b, right)
-                );
-                if binding > left {
-                    format!("({text})")
-                } else {
-                    text
-                }
+                let text =
+                    format!("{} {sign} {}", self.expression(a, left), self.expression(b, right));
+                if binding > left { format!("({text})") } else { text }
             }
             Op::Softmax(a) => format!("softmax({})", self.expression(a, 0)),
             Op::Sum(a, None) => format!("sum({})", self.expression(a, 0)),
@@ -104,31 +88,18 @@ impl Writer<'_> {
 
     fn bart(&self, bart: &BartVariable) -> String {
         const SHOWN: usize = 12;
-        let names = bart
-            .predictors
-            .iter()
-            .map(|predictor| self.graph.inputs[predictor.input].name.clone());
+        let names =
+            bart.predictors.iter().map(|predictor| self.graph.inputs[predictor.input].name.clone());
         let mut parts: Vec<_> = names.take(SHOWN).collect();
         if bart.predictors.len() > SHOWN {
             parts.push(format!("and {} more", bart.predictors.len() - SHOWN));
         }
-        parts.push(format!(
-            "m={}, alpha={}, beta={}",
-            bart.trees, bart.alpha, bart.beta
-        ));
+        parts.push(format!("m={}, alpha={}, beta={}", bart.trees, bart.alpha, bart.beta));
         if bart.split_prior.iter().any(|&weight| weight != 1.0) {
             parts.push(format!("split_prior={}", list(&bart.split_prior)));
         }
-        parts.push(format!(
-            "center={}, spread={}",
-            list(&bart.center),
-            list(&bart.spread)
-        ));
-        parts.extend(
-            bart.leaf_sd
-                .iter()
-                .map(|leaf_sd| format!("leaf_sd={}", list(leaf_sd))),
-        );
+        parts.push(format!("center={}, spread={}", list(&bart.center), list(&bart.spread)));
+        parts.extend(bart.leaf_sd.iter().map(|leaf_sd| format!("leaf_sd={}", list(leaf_sd))));
         if bart.separate_trees {
             parts.push("separate_trees".into());
         }
@@ -138,30 +109,17 @@ impl Writer<'_> {
 
 impl Display for Graph {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let width = self
-            .variables
-            .iter()
-            .map(|variable| variable.name.chars().count())
-            .max()
-            .unwrap_or(0);
+        let width =
+            self.variables.iter().map(|variable| variable.name.chars().count()).max().unwrap_or(0);
         for (id, variable) in self.variables.iter().enumerate() {
-            let mut writer = Writer {
-                graph: self,
-                variable: id,
-                nodes_left: MAX_NODES,
-            };
+            let mut writer = Writer { graph: self, variable: id, nodes_left: MAX_NODES };
             let definition = match &variable.definition {
                 Definition::Free(law) => format!("~ {}", writer.law(law)),
                 Definition::Observed(law, _) => format!("~ {}, observed", writer.law(law)),
                 Definition::Bart(bart) => format!("~ {}", writer.bart(bart)),
                 Definition::Deterministic(node) => format!("= {}", writer.expression(*node, 0)),
             };
-            write!(
-                f,
-                "{}{:>width$} {definition}",
-                if id == 0 { "" } else { "\n" },
-                variable.name
-            )?;
+            write!(f, "{}{:>width$} {definition}", if id == 0 { "" } else { "\n" }, variable.name)?;
             if !variable.dims.is_empty() {
                 write!(f, "  {}", self.describe(&variable.dims))?;
             }

@@ -2,6 +2,7 @@
 
 mod checks;
 mod display;
+mod responses;
 mod rows;
 mod shapes;
 mod stored;
@@ -169,9 +170,7 @@ impl Dim {
     }
 
     pub(crate) fn fitted_len(&self) -> usize {
-        self.change
-            .as_ref()
-            .map_or(self.len, |change| change.fitted_len)
+        self.change.as_ref().map_or(self.len, |change| change.fitted_len)
     }
 }
 
@@ -283,15 +282,8 @@ impl Graph {
             ColumnKind::Numbers => Column::Numbers(values),
             ColumnKind::Dates => Column::Dates(values),
             ColumnKind::Categories => Column::Categories(crate::Categories {
-                levels: self
-                    .levels(input)
-                    .and_then(Dim::labels)
-                    .unwrap_or_default()
-                    .to_vec(),
-                codes: values
-                    .iter()
-                    .map(|&code| (!code.is_nan()).then_some(code as u32))
-                    .collect(),
+                levels: self.levels(input).and_then(Dim::labels).unwrap_or_default().to_vec(),
+                codes: values.iter().map(|&code| (!code.is_nan()).then_some(code as u32)).collect(),
             }),
             ColumnKind::Matrix => {
                 let width = self.dims[input.dims[1]].len;
@@ -308,23 +300,17 @@ impl Graph {
     }
 
     pub(crate) fn size(&self, dims: &[DimId]) -> usize {
-        dims.iter()
-            .fold(1, |size, &dim| size.saturating_mul(self.dims[dim].len))
+        dims.iter().fold(1, |size, &dim| size.saturating_mul(self.dims[dim].len))
     }
 
     /// The length of [`Draw::parameters`](crate::Draw::parameters).
     pub fn parameter_count(&self) -> usize {
-        let free = self
-            .variables
-            .iter()
-            .filter(|variable| variable.role() == Role::Free);
+        let free = self.variables.iter().filter(|variable| variable.role() == Role::Free);
         free.map(|variable| self.fitted_size(&variable.dims)).sum()
     }
 
     pub(crate) fn fitted_size(&self, dims: &[DimId]) -> usize {
-        dims.iter()
-            .map(|&dim| self.dims[dim].fitted_len())
-            .product()
+        dims.iter().map(|&dim| self.dims[dim].fitted_len()).product()
     }
 
     /// Which nodes `roots` are computed from, the roots included.
@@ -333,9 +319,7 @@ impl Graph {
         roots.into_iter().for_each(|root| needed[root] = true);
         for (id, node) in self.nodes.iter().enumerate().rev() {
             if needed[id] {
-                node.op
-                    .operands()
-                    .for_each(|operand| needed[operand] = true);
+                node.op.operands().for_each(|operand| needed[operand] = true);
             }
         }
         needed
@@ -344,11 +328,7 @@ impl Graph {
     /// The operations that the value of a variable, or its parameters, are computed with.
     pub(crate) fn ops_behind(&self, roots: &[NodeId]) -> impl Iterator<Item = Op> {
         let needed = self.ancestors(roots.iter().copied());
-        self.nodes
-            .iter()
-            .zip(needed)
-            .filter(|(_, needed)| *needed)
-            .map(|(node, _)| node.op)
+        self.nodes.iter().zip(needed).filter(|(_, needed)| *needed).map(|(node, _)| node.op)
     }
 
     /// Whether `variable` is `source`, or is computed or distributed directly in terms of it.

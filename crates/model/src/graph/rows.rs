@@ -15,10 +15,8 @@ impl Graph {
         let mut graph = self.clone();
         let mut replaced = vec![false; self.inputs.len()];
         for (id, input) in self.inputs.iter().enumerate() {
-            let mut named = data
-                .iter()
-                .filter(|(name, _)| *name == input.name)
-                .map(|(_, column)| column);
+            let mut named =
+                data.iter().filter(|(name, _)| *name == input.name).map(|(_, column)| column);
             match named.clone().find(|column| column.kind() == input.kind) {
                 Some(column) => graph.replace(id, column)?,
                 None => match named.next() {
@@ -30,17 +28,11 @@ impl Graph {
             }
             replaced[id] = true;
         }
-        for (input, _) in graph
-            .inputs
-            .iter_mut()
-            .zip(&replaced)
-            .filter(|(_, replaced)| !**replaced)
+        for (input, _) in graph.inputs.iter_mut().zip(&replaced).filter(|(_, replaced)| !**replaced)
         {
             let stale = input.dims.iter().any(|&dim| graph.dims[dim].is_changed());
             if !input.observed && (stale || !replaced.contains(&true)) {
-                return Err(Error::MissingData {
-                    name: input.name.clone(),
-                });
+                return Err(Error::MissingData { name: input.name.clone() });
             } else if stale {
                 input.values = Arc::default();
             }
@@ -62,17 +54,11 @@ impl Graph {
                 format!("it has {rows} rows, and other columns have {}", axis.len),
             ));
         }
-        axis.change = Some(Change {
-            fitted_len: axis.fitted_len(),
-            sources: Arc::default(),
-        });
+        axis.change = Some(Change { fitted_len: axis.fitted_len(), sources: Arc::default() });
         (axis.len, axis.labels) = (rows, None);
         let mut values = column.flat(&name)?;
         if values.len() != self.size(&dims) {
-            return Err(Error::shape(
-                &name,
-                format!("it must be {}", self.describe(&dims)),
-            ));
+            return Err(Error::shape(&name, format!("it must be {}", self.describe(&dims))));
         }
         if let (Column::Categories(categories), Some(levels)) = (column, self.inputs[id].levels) {
             values = self.recode(levels, &values, &categories.levels);
@@ -91,20 +77,15 @@ impl Graph {
             if code.is_nan() {
                 return code;
             }
-            *positions
-                .entry(&labels[code as usize])
-                .or_insert_with_key(|&label| {
-                    all.push(label.clone());
-                    all.len() - 1
-                }) as f64
+            *positions.entry(&labels[code as usize]).or_insert_with_key(|&label| {
+                all.push(label.clone());
+                all.len() - 1
+            }) as f64
         };
         let codes = codes.iter().map(recode).collect();
         if all.len() > known.len() {
             let fitted_len = axis.fitted_len();
-            axis.change = Some(Change {
-                fitted_len,
-                sources: (0..fitted_len).collect(),
-            });
+            axis.change = Some(Change { fitted_len, sources: (0..fitted_len).collect() });
             (axis.len, axis.labels) = (all.len(), Some(all.into()));
         }
         codes
@@ -117,17 +98,11 @@ impl Graph {
             .filter_map(|variable| variable.bart())
             .flat_map(|bart| bart.predictors());
         let responses = (0..self.inputs.len()).filter(|&id| self.inputs[id].observed);
-        for id in predictors
-            .clone()
-            .map(|predictor| predictor.input)
-            .chain(responses)
-        {
+        for id in predictors.clone().map(|predictor| predictor.input).chain(responses) {
             let input = &self.inputs[id];
             if let Some(levels) = self.levels(input)
-                && let Some(row) = input
-                    .values
-                    .iter()
-                    .position(|&code| code >= levels.fitted_len() as f64)
+                && let Some(row) =
+                    input.values.iter().position(|&code| code >= levels.fitted_len() as f64)
             {
                 let level = levels.labels().unwrap_or_default()[input.values[row] as usize].clone();
                 return Err(Error::UnseenCategory {
@@ -153,10 +128,7 @@ impl Graph {
 
     /// Checks that every node and variable still comes out with the shape it has.
     pub(super) fn check_shapes(&self, context: &str) -> Result<()> {
-        let nodes = self
-            .nodes
-            .iter()
-            .map(|node| (context, &node.dims, self.infer(node.op)));
+        let nodes = self.nodes.iter().map(|node| (context, &node.dims, self.infer(node.op)));
         let variables = self.variables.iter().map(|variable| {
             let inferred = match &variable.definition {
                 Definition::Free(law) | Definition::Observed(law, _) => {
@@ -170,11 +142,8 @@ impl Graph {
         for (name, dims, inferred) in nodes.chain(variables) {
             let inferred = inferred.map_err(|problem| Error::shape(name, problem))?;
             if self.lens(&inferred) != self.lens(dims) {
-                let problem = format!(
-                    "{} is not {}",
-                    self.describe(&inferred),
-                    self.describe(dims)
-                );
+                let problem =
+                    format!("{} is not {}", self.describe(&inferred), self.describe(dims));
                 return Err(Error::shape(name, problem));
             }
         }
@@ -185,10 +154,7 @@ impl Graph {
     ///
     /// `None` if a position is out of range, or if a row's values depend on other rows.
     pub fn select_rows(&self, dim: &str, rows: &[usize]) -> Option<Self> {
-        let dim = self
-            .dims
-            .iter()
-            .position(|axis| axis.name == dim && !axis.is_changed())?;
+        let dim = self.dims.iter().position(|axis| axis.name == dim && !axis.is_changed())?;
         let fitted_len = self.dims[dim].len;
         let mixes_rows = self.nodes.iter().any(|node| {
             let along_rows = |id: usize| self.nodes[id].dims.contains(&dim);
@@ -213,14 +179,9 @@ impl Graph {
         }
         let axis = &mut graph.dims[dim];
         axis.len = rows.len();
-        axis.labels = axis
-            .labels
-            .take()
-            .map(|labels| rows.iter().map(|&row| labels[row].clone()).collect());
-        axis.change = Some(Change {
-            fitted_len,
-            sources: rows.into(),
-        });
+        axis.labels =
+            axis.labels.take().map(|labels| rows.iter().map(|&row| labels[row].clone()).collect());
+        axis.change = Some(Change { fitted_len, sources: rows.into() });
         graph.check_shapes("the chosen rows").ok().map(|()| graph)
     }
 }
@@ -232,11 +193,8 @@ impl Column {
             Self::Numbers(values) | Self::Dates(values) => values.as_slice().into(),
             Self::Matrix(matrix) => matrix.iter().copied().collect(),
             Self::Categories(categories) => {
-                let values: Arc<[f64]> = categories
-                    .codes
-                    .iter()
-                    .map(|code| code.map_or(f64::NAN, f64::from))
-                    .collect();
+                let values: Arc<[f64]> =
+                    categories.codes.iter().map(|code| code.map_or(f64::NAN, f64::from)).collect();
                 let levels = categories.levels.len();
                 if let Some(row) = values.iter().position(|&code| code >= levels as f64) {
                     return Err(Error::value(

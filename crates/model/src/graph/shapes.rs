@@ -8,10 +8,18 @@ pub(crate) type Problem = String;
 
 impl Graph {
     pub(crate) fn describe(&self, dims: &[DimId]) -> String {
-        let axes = dims
-            .iter()
-            .map(|&dim| format!("{}: {}", self.dims[dim].name, self.dims[dim].len));
+        let axes =
+            dims.iter().map(|&dim| format!("{}: {}", self.dims[dim].name, self.dims[dim].len));
         format!("[{}]", axes.collect::<Vec<_>>().join(", "))
+    }
+
+    /// The position of entry `index` along the axis of rows, or else along the first axis.
+    pub(crate) fn row_of(&self, dims: &[DimId], index: usize) -> usize {
+        let rows = dims.iter().position(|&dim| self.dims[dim].rows);
+        match &dims[rows.unwrap_or(0)..] {
+            [] => 0,
+            [axis, later @ ..] => index / self.size(later) % self.dims[*axis].len,
+        }
     }
 
     /// Equal lengths are not enough once new rows come in: an axis that kept its fitted positions
@@ -68,9 +76,6 @@ impl Graph {
         let of = |node: usize| self.nodes[node].dims.as_slice();
         let refuse = |need: String, node| Err(format!("{need}, not {}", self.describe(of(node))));
         match op {
-            Op::Number(value) if !value.is_finite() => {
-                Err(format!("the constant {value} is not finite"))
-            }
             Op::Number(_) => Ok(Vec::new()),
             Op::Input(input) => Ok(self.inputs[input].dims.clone()),
             Op::Variable(variable) => Ok(self.variables[variable].dims.clone()),
@@ -86,18 +91,14 @@ impl Graph {
             }
             Op::MatVec(matrix, vector) => match (of(matrix), of(vector)) {
                 (&[rows, columns], &[entries]) if self.aligned(columns, entries) => Ok(vec![rows]),
-                (&[_, columns], _) => refuse(
-                    format!("dot needs a vector {}", self.describe(&[columns])),
-                    vector,
-                ),
+                (&[_, columns], _) => {
+                    refuse(format!("dot needs a vector {}", self.describe(&[columns])), vector)
+                }
                 _ => refuse("dot needs a matrix on its left".into(), matrix),
             },
             Op::Row(a, index) => match of(a) {
                 [first, rest @ ..] if index < self.dims[*first].len => Ok(rest.to_vec()),
-                _ => refuse(
-                    format!("row({index}) needs a first axis longer than {index}"),
-                    a,
-                ),
+                _ => refuse(format!("row({index}) needs a first axis longer than {index}"), a),
             },
             Op::Group(a, input) => match (of(a), self.inputs[input].levels) {
                 ([first, rest @ ..], Some(levels)) if self.aligned(*first, levels) => {
@@ -105,10 +106,7 @@ impl Graph {
                 }
                 (_, levels) => {
                     let levels = self.describe(levels.as_slice());
-                    refuse(
-                        format!("indexing by group needs the first axis {levels}"),
-                        a,
-                    )
+                    refuse(format!("indexing by group needs the first axis {levels}"), a)
                 }
             },
         }
@@ -116,15 +114,16 @@ impl Graph {
 
     /// The axes of a variable that follows `law` over at least the axes `dims`.
     pub(crate) fn infer_law(&self, law: &Law, dims: &[DimId]) -> Result<Vec<DimId>, Problem> {
-        law.parameters
-            .iter()
-            .try_fold(dims.to_vec(), |dims, &parameter| {
-                match (law.family, self.nodes[parameter].dims.as_slice()) {
-                    (Family::Categorical, []) => Err("p needs a first axis of classes".into()),
-                    (Family::Categorical, [_, axes @ ..]) | (_, axes) => {
-                        self.broadcast(axes, &dims)
-                    }
+        law.parameters.iter().try_fold(dims.to_vec(), |dims, &parameter| {
+            match (law.family, self.nodes[parameter].dims.as_slice()) {
+                (Family::Categorical, []) => Err("p needs a first axis of classes".into()),
+                (Family::Categorical, [classes, axes @ ..]) => {
+                    let dims = self.broadcast(axes, &dims)?;
+                    self.within_limit([&[*classes], &dims[..]].concat())?;
+                    Ok(dims)
                 }
-            })
+                (_, axes) => self.broadcast(axes, &dims),
+            }
+        })
     }
 }

@@ -5,9 +5,7 @@ use crate::data::ColumnKind;
 use crate::error::{Error, Result};
 
 fn require(holds: bool, part: &str, index: usize) -> Result<()> {
-    holds
-        .then_some(())
-        .ok_or_else(|| Error::damaged(format!("{part} {index} is inconsistent")))
+    holds.then_some(()).ok_or_else(|| Error::damaged(format!("{part} {index} is inconsistent")))
 }
 
 impl Graph {
@@ -22,21 +20,13 @@ impl Graph {
         }
         for (id, dim) in self.dims.iter().enumerate() {
             let labelled = dim.labels().is_none_or(|labels| labels.len() == dim.len);
-            require(
-                labelled && (1..=MAX_VALUES).contains(&dim.len),
-                "dimension",
-                id,
-            )?;
+            require(labelled && (1..=MAX_VALUES).contains(&dim.len), "dimension", id)?;
         }
         for (id, input) in self.inputs.iter().enumerate() {
             require(self.input_is_sound(input), "input", id)?;
         }
         for (id, node) in self.nodes.iter().enumerate() {
-            require(
-                self.has_dims(&node.dims) && self.op_is_sound(node.op, id),
-                "node",
-                id,
-            )?;
+            require(self.has_dims(&node.dims) && self.op_is_sound(node.op, id), "node", id)?;
         }
         for (id, variable) in self.variables.iter().enumerate() {
             require(self.variable_is_sound(variable, id), "variable", id)?;
@@ -49,12 +39,8 @@ impl Graph {
         self.check_shapes("the model")?;
         self.check_operands()?;
         self.variables.iter().try_for_each(|variable| {
-            variable
-                .law()
-                .map_or(Ok(()), |law| self.check_parameters(&variable.name, law))?;
-            variable
-                .bart()
-                .map_or(Ok(()), |bart| bart.check(&variable.name))?;
+            variable.law().map_or(Ok(()), |law| self.check_parameters(&variable.name, law))?;
+            variable.bart().map_or(Ok(()), |bart| bart.check(&variable.name))?;
             self.check_observed(variable)
         })
     }

@@ -49,11 +49,7 @@ pub struct LinearTerm {
 
 /// Outside the support there is no difference between NaN and minus infinity.
 fn defined(log_density: f64) -> f64 {
-    if log_density.is_finite() {
-        log_density
-    } else {
-        f64::NEG_INFINITY
-    }
+    if log_density.is_finite() { log_density } else { f64::NEG_INFINITY }
 }
 
 impl Conditional<'_> {
@@ -73,15 +69,11 @@ impl Conditional<'_> {
 impl<'p> Evaluator<'p> {
     /// Fresh buffers.
     pub fn new(posterior: &'p Posterior<'p>) -> Self {
-        Self {
-            posterior,
-            machine: Machine::new(posterior.program.clone()),
-        }
+        Self { posterior, machine: Machine::new(posterior.program.clone()) }
     }
 
     fn load(&mut self, point: &Point) {
-        self.machine
-            .set(&self.posterior.over_parameters.arguments, &point.parameters);
+        self.machine.set(&self.posterior.over_parameters.arguments, &point.parameters);
         for (site, values) in self.posterior.forests.iter().zip(&point.forests) {
             self.machine.set(&[site.input], values);
         }
@@ -103,10 +95,7 @@ impl<'p> Evaluator<'p> {
     fn conditional(&mut self, point: &Point, plan: &'p Plan) -> Conditional<'_> {
         self.load(point);
         self.machine.run(&plan.fixed);
-        Conditional {
-            machine: &mut self.machine,
-            plan,
-        }
+        Conditional { machine: &mut self.machine, plan }
     }
 
     /// The density of the parameters, given the forests of `point`.
@@ -145,22 +134,15 @@ impl<'p> Evaluator<'p> {
         let posterior = self.posterior;
         let (site, program) = (&posterior.forests[forest], &posterior.program);
         let linear = &site.linear[term];
-        let position = posterior
-            .parameters
-            .partition_point(|parameter| parameter.variable < linear.variable);
-        let (earlier, parameter) = (
-            &posterior.parameters[..position],
-            &posterior.parameters[position],
-        );
+        let position =
+            posterior.parameters.partition_point(|parameter| parameter.variable < linear.variable);
+        let (earlier, parameter) =
+            (&posterior.parameters[..position], &posterior.parameters[position]);
         let size = program.len_of(parameter.unconstrained);
         let (entries, groups) = match linear.groups {
             Some(input) if posterior.graph.inputs[input].values.len() == site.rows => (
                 0..size,
-                posterior.graph.inputs[input]
-                    .values
-                    .iter()
-                    .map(|&code| code as u32)
-                    .collect(),
+                posterior.graph.inputs[input].values.iter().map(|&code| code as u32).collect(),
             ),
             _ => {
                 let chosen = rng.random_range(0..size);
@@ -179,10 +161,7 @@ impl<'p> Evaluator<'p> {
         // A long step drowns the rounding error of the other summands.
         const STEP: f64 = (1u64 << 60) as f64;
         let (mut slopes, base) = (predict(STEP), predict(0.0));
-        slopes
-            .iter_mut()
-            .zip(base)
-            .for_each(|(slope, base)| *slope = (*slope - base) / STEP);
+        slopes.iter_mut().zip(base).for_each(|(slope, base)| *slope = (*slope - base) / STEP);
         let [mean, sd] = [0, 1].map(|i| self.machine.value(parameter.prior[i]));
         LinearTerm {
             start: earlier
@@ -206,15 +185,11 @@ impl<'p> Evaluator<'p> {
                 .collect()
         };
         let forests = posterior.forests.iter().map(constant).collect();
-        let mut point = Point {
-            parameters: vec![0.0; posterior.graph.parameter_count()],
-            forests,
-        };
+        let mut point = Point { parameters: vec![0.0; posterior.graph.parameter_count()], forests };
         self.load(&point);
         point.parameters.clear();
         for parameter in &posterior.parameters {
-            self.machine
-                .run(&posterior.program.schedule(parameter.prior.iter().copied()));
+            self.machine.run(&posterior.program.schedule(parameter.prior.iter().copied()));
             let start = point.parameters.len();
             for i in 0..posterior.program.len_of(parameter.unconstrained) {
                 let prior: Vec<_> = parameter
@@ -225,8 +200,7 @@ impl<'p> Evaluator<'p> {
                 let (typical, step) = parameter.family.typical(&prior);
                 point.parameters.push(typical + jitter() * step.min(1.0));
             }
-            self.machine
-                .set(&[parameter.unconstrained], &point.parameters[start..]);
+            self.machine.set(&[parameter.unconstrained], &point.parameters[start..]);
         }
         point
     }
@@ -249,39 +223,21 @@ impl<'p> Evaluator<'p> {
     fn blame(&self, point: &Point) -> Error {
         let graph = self.posterior.graph;
         let mut lowered = Lowered::whole(graph);
-        let densities: Vec<_> = (0..graph.variables.len())
-            .map(|id| lowered.pointwise(id))
-            .collect();
+        let densities: Vec<_> =
+            (0..graph.variables.len()).map(|id| lowered.pointwise(id)).collect();
         let schedule = lowered.program.schedule(densities.iter().copied());
         let mut machine = Machine::new(Arc::new(lowered.program));
-        let parameters: Vec<_> = lowered
-            .parameters
-            .iter()
-            .map(|parameter| parameter.unconstrained)
-            .collect();
+        let parameters: Vec<_> =
+            lowered.parameters.iter().map(|parameter| parameter.unconstrained).collect();
         machine.set(&parameters, &point.parameters);
         machine.set(&lowered.forests, &point.forests.concat());
         machine.run(&schedule);
-        let culprit = graph
-            .variables
-            .iter()
-            .zip(densities)
-            .find_map(|(variable, slot)| {
-                let index = machine
-                    .value(slot)
-                    .iter()
-                    .position(|value| !value.is_finite())?;
-                let row = variable
-                    .dims
-                    .split_first()
-                    .map(|(_, rest)| index / graph.size(rest) + 1);
-                Some((variable.name(), row, machine.value(slot)[index].exp()))
-            });
+        let culprit = graph.variables.iter().zip(densities).find_map(|(variable, slot)| {
+            let index = machine.value(slot).iter().position(|value| !value.is_finite())?;
+            let row = (!variable.dims.is_empty()).then(|| graph.row_of(&variable.dims, index) + 1);
+            Some((variable.name(), row, machine.value(slot)[index].exp()))
+        });
         let (variable, row, value) = culprit.unwrap_or(("the whole model", None, 0.0));
-        Error::NoFiniteStart {
-            variable: variable.into(),
-            row,
-            value,
-        }
+        Error::NoFiniteStart { variable: variable.into(), row, value }
     }
 }

@@ -39,20 +39,15 @@ impl<'g> Uses<'g> {
     pub fn new(graph: &'g Graph) -> Self {
         let mut users = vec![Vec::new(); graph.nodes.len()];
         for (id, variable) in graph.variables.iter().enumerate() {
-            for (position, &node) in variable
-                .law()
-                .iter()
-                .flat_map(|law| &law.parameters)
-                .enumerate()
+            for (position, &node) in
+                variable.law().iter().flat_map(|law| &law.parameters).enumerate()
             {
                 users[node].push(User::Law(id, position));
             }
         }
         for (id, node) in graph.nodes.iter().enumerate().rev() {
             if !users[id].is_empty() {
-                node.op
-                    .operands()
-                    .for_each(|operand| users[operand].push(User::Node(id)));
+                node.op.operands().for_each(|operand| users[operand].push(User::Node(id)));
             }
         }
         Self { graph, users }
@@ -61,9 +56,7 @@ impl<'g> Uses<'g> {
     /// The one node through which the density sees a forest, if there is one.
     fn forest_node(&self, variable: usize, bart: &BartVariable, forest: usize) -> Option<NodeId> {
         let nodes = &self.graph.nodes;
-        let whole = nodes
-            .iter()
-            .position(|node| node.op == Op::Variable(variable))?;
+        let whole = nodes.iter().position(|node| node.op == Op::Variable(variable))?;
         if bart.forests() == 1 {
             return Some(whole);
         }
@@ -80,9 +73,8 @@ impl<'g> Uses<'g> {
 
     pub fn link(&self, variable: usize, bart: &BartVariable, forest: usize) -> Link {
         let graph = self.graph;
-        let Some(mut top) = self
-            .forest_node(variable, bart, forest)
-            .filter(|&node| !self.users[node].is_empty())
+        let Some(mut top) =
+            self.forest_node(variable, bart, forest).filter(|&node| !self.users[node].is_empty())
         else {
             return Link::default();
         };
@@ -127,10 +119,7 @@ impl<'g> Uses<'g> {
                         && levels.is_some_and(|levels| {
                             graph.lens(&graph.variables[variable].dims) == graph.lens(&[levels])
                         });
-                    found.push(Linear {
-                        variable,
-                        groups: groups.filter(|_| by_group),
-                    });
+                    found.push(Linear { variable, groups: groups.filter(|_| by_group) });
                 }
                 Op::Binary(Binary::Add | Binary::Sub | Binary::Mul, a, b) => {
                     pending.extend([a, b].map(|a| (a, groups, entrywise)))

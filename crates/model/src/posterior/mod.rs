@@ -86,21 +86,11 @@ fn joint_terms(graph: &Graph, lowered: &mut Lowered<'_>) -> Vec<Term> {
     let mut joint = Vec::new();
     for (id, variable) in graph.variables.iter().enumerate() {
         let mut terms = lowered.log_density(id);
-        let parameter = lowered
-            .parameters
-            .iter()
-            .find(|parameter| parameter.variable == id);
-        terms.extend(
-            parameter
-                .iter()
-                .flat_map(|parameter| &parameter.log_jacobian),
-        );
+        let parameter = lowered.parameters.iter().find(|parameter| parameter.variable == id);
+        terms.extend(parameter.iter().flat_map(|parameter| &parameter.log_jacobian));
         for Term { weight, slot } in terms {
             let repeats = graph.size(&variable.dims) / lowered.program.len_of(slot);
-            joint.push(Term {
-                weight: weight * repeats as f64,
-                slot: lowered.program.sum(slot),
-            });
+            joint.push(Term { weight: weight * repeats as f64, slot: lowered.program.sum(slot) });
         }
     }
     joint
@@ -118,11 +108,11 @@ impl<'g> Posterior<'g> {
                 continue;
             };
             for forest in 0..bart.forests() {
-                let (input, link) = (
-                    lowered.forests[forests.len()],
-                    uses.link(variable, bart, forest),
-                );
+                let (input, link) =
+                    (lowered.forests[forests.len()], uses.link(variable, bart, forest));
                 let predictor = link.predictor.map_or(input, |node| lowered.slot(node));
+                let normal = link.normal.map(|(observed, sigma)| (observed, lowered.slot(sigma)));
+                let sigma = normal.map(|(_, sigma)| sigma);
                 forests.push(ForestSite {
                     variable,
                     bart,
@@ -131,20 +121,15 @@ impl<'g> Posterior<'g> {
                     bins: OnceLock::new(),
                     graph,
                     input,
-                    over_predictor: program.plan(vec![predictor], &terms),
-                    normal: link
-                        .normal
-                        .map(|(observed, sigma)| (observed, lowered.slot(sigma))),
+                    over_predictor: program.plan(vec![predictor], &terms, sigma),
+                    normal,
                     linear: link.linear,
                 });
             }
         }
-        let arguments: Vec<_> = lowered
-            .parameters
-            .iter()
-            .map(|parameter| parameter.unconstrained)
-            .collect();
-        let over_parameters = program.plan(arguments.clone(), &terms);
+        let arguments: Vec<_> =
+            lowered.parameters.iter().map(|parameter| parameter.unconstrained).collect();
+        let over_parameters = program.plan(arguments.clone(), &terms, None);
         let whole = program.schedule(terms.iter().map(|term| term.slot));
         Self {
             graph,

@@ -16,7 +16,8 @@ pub(crate) enum Unary {
     Abs,
     Square,
     Recip,
-    Log1p,
+    /// `ln(1 + x²)`, even where the square overflows.
+    Log1pSquare,
     LnGamma,
     /// The logarithm of an indicator: 0 from zero up, and minus infinity below.
     Barrier,
@@ -64,7 +65,10 @@ impl Unary {
             Self::Abs => each!(x => x.abs()),
             Self::Square => each!(x => x * x),
             Self::Recip => each!(x => 1.0 / x),
-            Self::Log1p => each!(x => math::ln_1p(x)),
+            Self::Log1pSquare => each!(x => {
+                let (power, base) = if x.abs() > 1e100 { (2.0, x.abs()) } else { (1.0, x * x) };
+                power * math::ln_1p(base)
+            }),
             Self::LnGamma => each!(x => if x > 0.0 { ln_gamma(x) } else { f64::NAN }),
             Self::Barrier => each!(x => if x >= 0.0 { 0.0 } else { f64::NEG_INFINITY }),
         }
@@ -78,7 +82,11 @@ impl Unary {
                     adjoint,
                     [seed, a, out],
                     #[inline(always)]
-                    |sum, seed, $x, $y| sum + seed * $slope,
+                    |sum, seed, $x, $y| {
+                        // An entry that nothing depends on may have an infinite slope.
+                        let share = seed * $slope;
+                        sum + if seed == 0.0 { 0.0 } else { share }
+                    },
                 )
             };
         }
@@ -92,7 +100,7 @@ impl Unary {
             Self::Abs => slope!(x, _ => 1f64.copysign(x)),
             Self::Square => slope!(x, _ => 2.0 * x),
             Self::Recip => slope!(_, y => -y * y),
-            Self::Log1p => slope!(x, _ => 1.0 / (1.0 + x)),
+            Self::Log1pSquare => slope!(x, _ => 2.0 * x / (1.0 + x * x)),
             Self::LnGamma => slope!(x, _ => if x > 0.0 { digamma(x) } else { f64::NAN }),
             Self::Barrier => {}
         }
@@ -124,11 +132,9 @@ impl Binary {
             Self::Sub => pairs!(out, a, b, |x, y| x - y),
             Self::Mul => pairs!(out, a, b, |x, y| x * y),
             Self::Div => pairs!(out, a, b, |x, y| x / y),
-            Self::Times => pairs!(out, a, b, |x, y| if x == 0.0 && y.is_infinite() {
-                0.0
-            } else {
-                x * y
-            }),
+            Self::Times => {
+                pairs!(out, a, b, |x, y| if x == 0.0 && y.is_infinite() { 0.0 } else { x * y })
+            }
             Self::LnRising => pairs!(out, a, b, |x, y| math::ln_rising(x, y)),
             Self::LnAddExp => pairs!(out, a, b, |x, y| math::ln_add_exp(x, y)),
         }
@@ -152,9 +158,9 @@ impl Binary {
             Self::Div if first => pairs!(scratch, out, b, |_, y| 1.0 / y),
             Self::Div => pairs!(scratch, out, b, |quotient, y| -quotient / y),
             Self::LnRising => pairs!(scratch, a, b, |x, y| math::ln_rising_slope(x, y)),
-            _ => pairs!(scratch, if first { a } else { b }, out, |x, total| {
-                math::exp(x - total)
-            }),
+            _ => {
+                pairs!(scratch, if first { a } else { b }, out, |x, total| { math::exp(x - total) })
+            }
         }
         scratch
     }

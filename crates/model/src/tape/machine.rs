@@ -16,9 +16,7 @@ pub(crate) struct Machine {
 }
 
 fn read<'a>(program: &'a Program, values: &'a [Vec<f64>], slot: Slot) -> &'a [f64] {
-    program
-        .as_constant(slot)
-        .map_or(&values[slot], |constant| constant)
+    program.as_constant(slot).map_or(&values[slot], |constant| constant)
 }
 
 pub(super) fn compute<'a>(
@@ -33,9 +31,7 @@ pub(super) fn compute<'a>(
         Instruction::Sum(a) => out[0] = simd::sum(value(a)),
         Instruction::Gather(a, ref positions) => {
             let a = value(a);
-            out.iter_mut()
-                .zip(&**positions)
-                .for_each(|(out, &i)| *out = a[i as usize]);
+            out.iter_mut().zip(&**positions).for_each(|(out, &i)| *out = a[i as usize]);
         }
         Instruction::Scatter(a, ref positions) => {
             out.fill(0.0);
@@ -43,9 +39,7 @@ pub(super) fn compute<'a>(
         }
         Instruction::Concat(ref parts) => {
             let chunks = out.chunks_mut(value(parts[0]).len());
-            chunks
-                .zip(parts)
-                .for_each(|(out, &part)| out.copy_from_slice(value(part)));
+            chunks.zip(parts).for_each(|(out, &part)| out.copy_from_slice(value(part)));
         }
         Instruction::MatVec(columns, vector) => {
             simd::combine_rows(out, value(columns), out.len(), value(vector))
@@ -55,10 +49,7 @@ pub(super) fn compute<'a>(
 }
 
 fn scatter(out: &mut [f64], positions: &[u32], values: &[f64]) {
-    positions
-        .iter()
-        .zip(values)
-        .for_each(|(&i, value)| out[i as usize] += value);
+    positions.iter().zip(values).for_each(|(&i, value)| out[i as usize] += value);
 }
 
 fn log_softmax(out: &mut [f64], a: &[f64], classes: usize) {
@@ -72,10 +63,7 @@ fn log_softmax(out: &mut [f64], a: &[f64], classes: usize) {
     for (out, part) in rest.chunks_mut(len).zip(a[len..].chunks(len)) {
         Binary::Sub.apply(out, part, total);
     }
-    total
-        .iter_mut()
-        .zip(a)
-        .for_each(|(total, first)| *total = first - *total);
+    total.iter_mut().zip(a).for_each(|(total, first)| *total = first - *total);
 }
 
 /// Adds `seed * slope` to `adjoint`, where `slope` or `adjoint` may be a single value.
@@ -91,12 +79,7 @@ fn accumulate(adjoint: &mut [f64], seed: &[f64], slope: &[f64]) {
 impl Machine {
     pub fn new(program: Arc<Program>) -> Self {
         let buffers = vec![Vec::new(); program.lens.len()];
-        Self {
-            program,
-            values: buffers.clone(),
-            adjoints: buffers,
-            scratch: Vec::new(),
-        }
+        Self { program, values: buffers.clone(), adjoints: buffers, scratch: Vec::new() }
     }
 
     pub fn value(&self, slot: Slot) -> &[f64] {
@@ -132,10 +115,7 @@ impl Machine {
     pub fn evaluate(&mut self, plan: &Plan, point: &[f64]) -> f64 {
         self.set(&plan.arguments, point);
         self.run(&plan.varying);
-        plan.terms
-            .iter()
-            .map(|term| term.weight * self.values[term.slot][0])
-            .sum()
+        plan.terms.iter().map(|term| term.weight * self.values[term.slot][0]).sum()
     }
 
     /// The gradient at the point last [evaluated](Self::evaluate).
@@ -197,9 +177,8 @@ impl Machine {
             }
             Instruction::MatVec(columns, vector) => {
                 if varies[vector] {
-                    for (adjoint, column) in adjoints[vector]
-                        .iter_mut()
-                        .zip(value(columns).chunks(seed.len()))
+                    for (adjoint, column) in
+                        adjoints[vector].iter_mut().zip(value(columns).chunks(seed.len()))
                     {
                         *adjoint += simd::dot(seed, column);
                     }
@@ -217,8 +196,7 @@ impl Machine {
                 scratch.clear();
                 scratch.resize(2 * len, 0.0);
                 let (minus_total, probabilities) = scratch.split_at_mut(len);
-                seed.chunks(len)
-                    .for_each(|seed| simd::add_scaled(minus_total, -1.0, seed));
+                seed.chunks(len).for_each(|seed| simd::add_scaled(minus_total, -1.0, seed));
                 simd::add_scaled(&mut adjoints[a], 1.0, seed);
                 for (adjoint, out) in adjoints[a].chunks_mut(len).zip(out.chunks(len)) {
                     Unary::Exp.apply(probabilities, out);

@@ -28,14 +28,9 @@ impl Program {
     pub fn schedule(&self, roots: impl IntoIterator<Item = Slot>) -> Vec<Slot> {
         let needed = self.needed_for(roots);
         let computed = |slot: Slot| {
-            !matches!(
-                self.instructions[slot],
-                Instruction::Constant(_) | Instruction::Input
-            )
+            !matches!(self.instructions[slot], Instruction::Constant(_) | Instruction::Input)
         };
-        (0..needed.len())
-            .filter(|&slot| needed[slot] && computed(slot))
-            .collect()
+        (0..needed.len()).filter(|&slot| needed[slot] && computed(slot)).collect()
     }
 
     pub fn needed_for(&self, roots: impl IntoIterator<Item = Slot>) -> Vec<bool> {
@@ -43,46 +38,25 @@ impl Program {
         roots.into_iter().for_each(|root| needed[root] = true);
         for (slot, instruction) in self.instructions.iter().enumerate().rev() {
             if needed[slot] {
-                instruction
-                    .operands()
-                    .into_iter()
-                    .for_each(|operand| needed[operand] = true);
+                instruction.operands().into_iter().for_each(|operand| needed[operand] = true);
             }
         }
         needed
     }
 
-    pub fn plan(&self, arguments: Vec<Slot>, terms: &[Term]) -> Plan {
+    /// The fixed part also computes `wanted`, which the terms may have been rewritten to skip.
+    pub fn plan(&self, arguments: Vec<Slot>, terms: &[Term], wanted: Option<Slot>) -> Plan {
         let mut varies = vec![false; self.instructions.len()];
-        arguments
-            .iter()
-            .for_each(|&argument| varies[argument] = true);
+        arguments.iter().for_each(|&argument| varies[argument] = true);
         let is_argument = varies.clone();
         for (slot, instruction) in self.instructions.iter().enumerate() {
-            varies[slot] |= instruction
-                .operands()
-                .into_iter()
-                .any(|operand| varies[operand]);
+            varies[slot] |= instruction.operands().into_iter().any(|operand| varies[operand]);
         }
-        let terms: Vec<_> = terms
-            .iter()
-            .copied()
-            .filter(|term| varies[term.slot])
-            .collect();
-        let roots = terms
-            .iter()
-            .map(|term| term.slot)
-            .chain(arguments.iter().copied());
-        let (varying, fixed) = self
-            .schedule(roots)
-            .into_iter()
-            .partition(|&slot| varies[slot] && !is_argument[slot]);
-        Plan {
-            arguments,
-            fixed,
-            varying,
-            varies,
-            terms,
-        }
+        let terms: Vec<_> = terms.iter().copied().filter(|term| varies[term.slot]).collect();
+        let roots =
+            terms.iter().map(|term| term.slot).chain(arguments.iter().copied()).chain(wanted);
+        let (varying, fixed) =
+            self.schedule(roots).into_iter().partition(|&slot| varies[slot] && !is_argument[slot]);
+        Plan { arguments, fixed, varying, varies, terms }
     }
 }

@@ -64,8 +64,7 @@ impl Program {
     }
 
     fn is_number(&self, slot: Slot, number: f64) -> bool {
-        self.as_constant(slot)
-            .is_some_and(|values| **values == [number])
+        self.as_constant(slot).is_some_and(|values| **values == [number])
     }
 
     /// `x`, if `slot` holds `op(x)`.
@@ -79,9 +78,7 @@ impl Program {
     fn push(&mut self, mut instruction: Instruction, len: usize) -> Slot {
         let operands = instruction.operands();
         if !operands.is_empty()
-            && operands
-                .iter()
-                .all(|&operand| self.as_constant(operand).is_some())
+            && operands.iter().all(|&operand| self.as_constant(operand).is_some())
         {
             let mut values = vec![0.0; len];
             compute(&instruction, &mut values, |slot| {
@@ -133,15 +130,7 @@ impl Program {
                 if self.is_positive(x) || self.is_positive(y) =>
             {
                 let (x, y) = (self.log(x), self.log(y));
-                self.binary(
-                    if op == Binary::Mul {
-                        Binary::Add
-                    } else {
-                        Binary::Sub
-                    },
-                    x,
-                    y,
-                )
+                self.binary(if op == Binary::Mul { Binary::Add } else { Binary::Sub }, x, y)
             }
             (Unary::Log, Instruction::Gather(x, positions)) if self.is_positive(x) => {
                 let x = self.log(x);
@@ -151,14 +140,25 @@ impl Program {
         })
     }
 
+    /// One minus a sigmoid, without the subtraction that would round it to zero.
+    fn complement(&mut self, slot: Slot) -> Option<Slot> {
+        match self.instructions[slot].clone() {
+            Instruction::Unary(Unary::Sigmoid, x) => {
+                Some(self.chain(x, [Unary::Neg, Unary::Sigmoid]))
+            }
+            Instruction::Gather(source, positions) => {
+                let rest = self.complement(source)?;
+                Some(self.gather(rest, positions))
+            }
+            _ => None,
+        }
+    }
+
     fn is_positive(&self, mut slot: Slot) -> bool {
         while let Instruction::Gather(source, _) = self.instructions[slot] {
             slot = source;
         }
-        matches!(
-            self.instructions[slot],
-            Instruction::Unary(Unary::Exp | Unary::Sigmoid, _)
-        )
+        matches!(self.instructions[slot], Instruction::Unary(Unary::Exp | Unary::Sigmoid, _))
     }
 
     /// Applies the functions in order.
@@ -177,8 +177,8 @@ impl Program {
             Binary::Add | Binary::Sub if self.is_number(b, 0.0) => return a,
             Binary::Mul | Binary::Div if self.is_number(b, 1.0) => return a,
             Binary::Sub if self.is_number(a, 1.0) => {
-                if let Some(x) = self.argument_of(Unary::Sigmoid, b) {
-                    return self.chain(x, [Unary::Neg, Unary::Sigmoid]);
+                if let Some(rest) = self.complement(b) {
+                    return rest;
                 }
             }
             _ => {}
@@ -186,10 +186,7 @@ impl Program {
         if let Some(&slot) = self.binaries.get(&(op, a, b)) {
             return slot;
         }
-        let slot = self.push(
-            Instruction::Binary(op, a, b),
-            self.lens[a].max(self.lens[b]),
-        );
+        let slot = self.push(Instruction::Binary(op, a, b), self.lens[a].max(self.lens[b]));
         self.binaries.insert((op, a, b), slot);
         slot
     }
@@ -236,10 +233,7 @@ impl Program {
         match &self.instructions[a] {
             Instruction::Concat(parts) if self.lens[parts[0]] == len => parts[index],
             _ if self.lens[a] == len => a,
-            _ => self.gather(
-                a,
-                (index * len..(index + 1) * len).map(|i| i as u32).collect(),
-            ),
+            _ => self.gather(a, (index * len..(index + 1) * len).map(|i| i as u32).collect()),
         }
     }
 
@@ -255,10 +249,7 @@ impl Program {
     }
 
     pub fn mat_vec(&mut self, columns: Slot, vector: Slot) -> Slot {
-        self.push(
-            Instruction::MatVec(columns, vector),
-            self.lens[columns] / self.lens[vector],
-        )
+        self.push(Instruction::MatVec(columns, vector), self.lens[columns] / self.lens[vector])
     }
 
     /// The logarithms of the softmax of `a` over its `classes` parts.
