@@ -24,20 +24,14 @@ pub struct Limits {
 impl Limits {
     /// The limits for a scalar, with an R-hat of 1.01.
     pub fn scalar(chains: usize) -> Self {
-        Self {
-            ess: ESS_PER_CHAIN * chains as f64,
-            rhat: SCALAR_RHAT,
-        }
+        Self { ess: ESS_PER_CHAIN * chains as f64, rhat: SCALAR_RHAT }
     }
 
     /// The limits for each of many rows. The largest of many R-hats is high by chance alone, so the
     /// limit grows with their number: 1 + 0.005 Φ⁻¹(0.99^(1 / rows)).
     pub fn per_row(chains: usize, rows: usize) -> Self {
         let quantile = Normal::standard().inverse_cdf(ALL_ROWS_PASS.powf(1.0 / rows.max(1) as f64));
-        Self {
-            rhat: 1.0 + RHAT_SD * quantile,
-            ..Self::scalar(chains)
-        }
+        Self { rhat: 1.0 + RHAT_SD * quantile, ..Self::scalar(chains) }
     }
 }
 
@@ -77,12 +71,7 @@ impl Convergence {
         })
         .into_iter()
         .collect();
-        Self {
-            ess,
-            rhat,
-            states,
-            limits: Limits::per_row(chains, rows),
-        }
+        Self { ess, rhat, states, limits: Limits::per_row(chains, rows) }
     }
 
     /// The number of rows.
@@ -140,11 +129,7 @@ impl Convergence {
 
 /// The median of the values that are not NaN, or NaN.
 pub(crate) fn median(values: &[f64]) -> f64 {
-    let mut known: Vec<f64> = values
-        .iter()
-        .copied()
-        .filter(|value| !value.is_nan())
-        .collect();
+    let mut known: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
     known.sort_unstable_by(f64::total_cmp);
     match known.len() {
         0 => f64::NAN,

@@ -64,4 +64,64 @@ pub enum Error {
         /// Their numbers of observations.
         counts: [usize; 2],
     },
+    /// The model has no trees to explain.
+    #[error(
+        "the model has no BART variable, so there are no trees to explain; its summary has the effects"
+    )]
+    NoBart,
+    /// A variable is not a per-row function of trees.
+    #[error(
+        "`{name}` cannot be explained; choose a BART variable, or a named expression in one that has a value for each row"
+    )]
+    NotExplainable {
+        /// The variable.
+        name: String,
+    },
+    /// The model has no such column.
+    #[error("there is no column named `{name}`; the model has: {known}")]
+    UnknownColumn {
+        /// The name given.
+        name: String,
+        /// A list of the model's columns.
+        known: String,
+    },
+    /// A column of the model has no part in what is to be explained.
+    #[error("the column `{column}` has no part in `{variables}`")]
+    ColumnNotUsed {
+        /// The column.
+        column: String,
+        /// What was to be explained.
+        variables: String,
+    },
+    /// A column cannot be set to the values given.
+    #[error("the grid is not valid: `{column}` {problem}")]
+    Grid {
+        /// The column.
+        column: String,
+        /// What is wrong.
+        problem: &'static str,
+    },
+    /// A row is beyond the data.
+    #[error("there is no row {}; the data have rows 1 to {rows}", index.saturating_add(1))]
+    NoSuchRow {
+        /// The row, counted from 0.
+        index: usize,
+        /// The number of rows.
+        rows: usize,
+    },
+    /// A result would take too much memory.
+    #[error("{task} would take {values} values, and the limit is {limit}; {remedy}")]
+    TooLarge {
+        /// What was asked for.
+        task: &'static str,
+        /// Its size.
+        values: usize,
+        /// The largest size allowed.
+        limit: usize,
+        /// How to ask for less.
+        remedy: &'static str,
+    },
+    /// The model cannot be evaluated as asked.
+    #[error(transparent)]
+    Model(#[from] arboleda_model::Error),
 }

@@ -1,6 +1,7 @@
 //! Highest-density intervals.
 
 use crate::Error;
+use crate::chains::mean;
 
 /// The probability that an interval holds unless another is asked for.
 pub const HDI_PROBABILITY: f64 = 0.94;
@@ -12,6 +13,25 @@ pub struct Interval {
     pub lower: f64,
     /// The upper end.
     pub upper: f64,
+}
+
+/// A posterior mean with its 94% highest-density interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Band {
+    /// The mean.
+    pub mean: f64,
+    /// The lower end of the interval.
+    pub lower: f64,
+    /// The upper end of the interval.
+    pub upper: f64,
+}
+
+impl Band {
+    pub(crate) fn of(draws: Vec<f64>) -> Self {
+        let mean = mean(&draws);
+        let Interval { lower, upper } = narrowest(draws, HDI_PROBABILITY);
+        Self { mean, lower, upper }
+    }
 }
 
 /// The narrowest interval between two draws that holds the given share of them.
@@ -45,10 +65,7 @@ pub(crate) fn check_probability(probability: f64) -> Result<(), Error> {
 }
 
 pub(crate) fn narrowest(mut draws: Vec<f64>, probability: f64) -> Interval {
-    let undefined = Interval {
-        lower: f64::NAN,
-        upper: f64::NAN,
-    };
+    let undefined = Interval { lower: f64::NAN, upper: f64::NAN };
     if draws.is_empty() || draws.iter().any(|draw| draw.is_nan()) {
         return undefined;
     }
@@ -65,11 +82,7 @@ pub(crate) fn narrowest(mut draws: Vec<f64>, probability: f64) -> Interval {
     }
     // Equal ends have no width even when they are infinite.
     let width = |ends: &Interval| {
-        if ends.lower == ends.upper {
-            0.0
-        } else {
-            ends.upper - ends.lower
-        }
+        if ends.lower == ends.upper { 0.0 } else { ends.upper - ends.lower }
     };
     (draws.iter().zip(&draws[span..]))
         .map(|(&lower, &upper)| Interval { lower, upper })

@@ -10,6 +10,7 @@
 //! | How well has each row mixed? | [`Convergence`] |
 //! | How well has one scalar mixed? | [`rhat`], [`ess_bulk`], [`ess_tail`], [`mcse_mean`], [`mcse_sd`], [`RankHistogram`] |
 //! | Which fit predicts best? | [`Loo`], [`Comparison`] |
+//! | What do the trees say about each predictor? | [`Explainer`] |
 //!
 //! R-hat, ESS and MCSE are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021), and equal
 //! ArviZ's. As in R's `posterior`, a single chain has an R-hat, from its halves, and a statistic is NaN
@@ -34,6 +35,7 @@
 mod chains;
 mod convergence;
 mod error;
+mod explain;
 mod interval;
 mod loo;
 mod rank_histogram;
@@ -45,7 +47,11 @@ mod verdict;
 pub use chains::{ess_bulk, ess_tail, mcse_mean, mcse_sd, rhat};
 pub use convergence::{Convergence, Limits};
 pub use error::Error;
-pub use interval::{HDI_PROBABILITY, Interval, hdi};
+pub use explain::{
+    Dependence, Explainer, Grid, Ice, Importance, ImportanceStep, Inclusion, Interaction,
+    Interactions, Order, PairDependence, Rows,
+};
+pub use interval::{Band, HDI_PROBABILITY, Interval, hdi};
 pub use loo::{ComparedFit, Comparison, Loo, PointwiseLoo, relative_efficiency};
 pub use rank_histogram::RankHistogram;
 pub use summary::{Estimate, RowEstimates, Summary};

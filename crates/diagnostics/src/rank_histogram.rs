@@ -28,11 +28,7 @@ impl RankHistogram {
             });
         }
         if draws.is_empty() {
-            return Err(Error::TooFewDraws {
-                task: "a rank plot",
-                needed: 1,
-                found: 0,
-            });
+            return Err(Error::TooFewDraws { task: "a rank plot", needed: 1, found: 0 });
         }
         let values: Vec<f64> = draws.iter().copied().collect();
         if !values.iter().all(|value| value.is_finite()) {
@@ -60,9 +56,6 @@ impl RankHistogram {
             }
             start = end;
         }
-        Ok(Self {
-            counts,
-            expected: length as f64 / bins as f64,
-        })
+        Ok(Self { counts, expected: length as f64 / bins as f64 })
     }
 }

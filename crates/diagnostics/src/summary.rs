@@ -58,11 +58,7 @@ pub struct Summary {
 
 impl Default for Summary {
     fn default() -> Self {
-        Self {
-            probability: HDI_PROBABILITY,
-            estimates: Vec::new(),
-            per_row: Vec::new(),
-        }
+        Self { probability: HDI_PROBABILITY, estimates: Vec::new(), per_row: Vec::new() }
     }
 }
 
@@ -70,10 +66,7 @@ impl Summary {
     /// An empty summary whose intervals hold `probability`, strictly between 0 and 1.
     pub fn with_probability(probability: f64) -> Result<Self, Error> {
         check_probability(probability)?;
-        Ok(Self {
-            probability,
-            ..Self::default()
-        })
+        Ok(Self { probability, ..Self::default() })
     }
 
     /// Summarises a variable. Its draws are not kept.
@@ -109,10 +102,7 @@ impl Summary {
             }
         });
         for (element, estimate) in unnamed.into_iter().enumerate() {
-            self.estimates.push(Estimate {
-                name: variable.element_name(element),
-                ..estimate
-            });
+            self.estimates.push(Estimate { name: variable.element_name(element), ..estimate });
         }
     }
 
@@ -198,12 +188,7 @@ impl Estimate {
 
 impl RowEstimates {
     fn cells(&self) -> [String; 9] {
-        let Self {
-            name,
-            means,
-            sds,
-            convergence,
-        } = self;
+        let Self { name, means, sds, convergence } = self;
         let sd = median(sds);
         let extreme =
             |pick: fn(f64, f64) -> f64| to_scale(means.iter().copied().fold(f64::NAN, pick), sd);
@@ -216,10 +201,7 @@ impl RowEstimates {
             fixed(convergence.min_ess().floor(), 0),
             fixed(convergence.median_ess().floor(), 0),
             fixed(convergence.max_rhat(), 3),
-            percent(
-                convergence.converged().filter(|&passed| passed).count(),
-                means.len(),
-            ),
+            percent(convergence.converged().filter(|&passed| passed).count(), means.len()),
         ]
     }
 }

@@ -6,11 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 /// A number with a fixed count of decimals, or a dash if it is undefined.
 pub(crate) fn fixed(value: f64, decimals: usize) -> String {
-    if value.is_nan() {
-        "-".into()
-    } else {
-        format!("{value:.decimals$}")
-    }
+    if value.is_nan() { "-".into() } else { format!("{value:.decimals$}") }
 }
 
 /// A number with as many digits as show `scale`, its uncertainty, to three.
@@ -29,19 +25,13 @@ pub(crate) fn to_scale(value: f64, scale: f64) -> String {
 
 /// A share as a whole percentage that is 100% only when nothing is missing.
 pub(crate) fn percent(part: usize, whole: usize) -> String {
-    (100 * part)
-        .checked_div(whole)
-        .map_or("-".into(), |percent| format!("{percent}%"))
+    (100 * part).checked_div(whole).map_or("-".into(), |percent| format!("{percent}%"))
 }
 
 /// A user's name with its control characters escaped, so that it cannot break a line or drive a terminal.
 pub(crate) fn printable(name: &str) -> String {
     let escape = |c: char| {
-        if c.is_control() {
-            c.escape_default().to_string()
-        } else {
-            c.into()
-        }
+        if c.is_control() { c.escape_default().to_string() } else { c.into() }
     };
     name.chars().map(escape).collect()
 }
@@ -53,15 +43,9 @@ pub(crate) fn write_table<const N: usize>(
     rows: impl Iterator<Item = [String; N]>,
 ) -> fmt::Result {
     let rows = rows.map(|row| row.map(|cell| printable(&cell)));
-    let lines: Vec<[String; N]> = std::iter::once(header.map(String::from))
-        .chain(rows)
-        .collect();
+    let lines: Vec<[String; N]> = std::iter::once(header.map(String::from)).chain(rows).collect();
     let widths: [usize; N] = std::array::from_fn(|column| {
-        lines
-            .iter()
-            .map(|line| line[column].width())
-            .max()
-            .unwrap_or(0)
+        lines.iter().map(|line| line[column].width()).max().unwrap_or(0)
     });
     for (number, line) in lines.iter().enumerate() {
         if number > 0 {

@@ -22,11 +22,7 @@ pub(crate) enum Elements {
 impl<'a> Variable<'a> {
     /// A scalar, from chain × draw values.
     pub fn scalar(name: impl Into<String>, draws: ArrayView2<'a, f64>) -> Self {
-        Self {
-            name: name.into(),
-            draws: draws.insert_axis(Axis(2)),
-            elements: Elements::Scalar,
-        }
+        Self { name: name.into(), draws: draws.insert_axis(Axis(2)), elements: Elements::Scalar }
     }
 
     /// An array whose elements are each reported, as `name[label]`, from chain × draw × element values.
@@ -39,26 +35,14 @@ impl<'a> Variable<'a> {
         let labels: Vec<String> = labels.into_iter().map(Into::into).collect();
         let elements = draws.len_of(Axis(2));
         if labels.len() != elements {
-            return Err(Error::LabelCount {
-                name,
-                elements,
-                labels: labels.len(),
-            });
+            return Err(Error::LabelCount { name, elements, labels: labels.len() });
         }
-        Ok(Self {
-            name,
-            draws,
-            elements: Elements::Labelled(labels),
-        })
+        Ok(Self { name, draws, elements: Elements::Labelled(labels) })
     }
 
     /// A variable with a value for each row of the data, reported as a whole, from chain × draw × row values.
     pub fn per_row(name: impl Into<String>, draws: ArrayView3<'a, f64>) -> Self {
-        Self {
-            name: name.into(),
-            draws,
-            elements: Elements::Rows,
-        }
+        Self { name: name.into(), draws, elements: Elements::Rows }
     }
 
     pub(crate) fn element_name(&self, element: usize) -> String {

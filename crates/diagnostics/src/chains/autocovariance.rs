@@ -56,10 +56,8 @@ impl Autocovariance {
                 inverse: planner.plan_fft_inverse(padded),
             }
         });
-        self.scratch.resize(
-            forward.get_scratch_len().max(inverse.get_scratch_len()),
-            Complex::ZERO,
-        );
+        self.scratch
+            .resize(forward.get_scratch_len().max(inverse.get_scratch_len()), Complex::ZERO);
         self.spectrum.resize(forward.complex_len(), Complex::ZERO);
         self.power.clear();
         self.power.resize(forward.complex_len(), Complex::ZERO);

@@ -30,10 +30,7 @@ pub(crate) fn map_elements<W, T: Send>(
         results.collect::<Vec<T>>()
     };
     let firsts = (0..elements).into_par_iter().step_by(BLOCK);
-    firsts
-        .map_init(|| (workspace(), Vec::new()), gather_and_map)
-        .flatten_iter()
-        .collect()
+    firsts.map_init(|| (workspace(), Vec::new()), gather_and_map).flatten_iter().collect()
 }
 
 /// [`map_elements`] with an [`Estimator`] as the workspace.

@@ -24,11 +24,7 @@ pub(super) fn effective_size(chains: &CentredChains, workspace: &mut Autocovaria
         lag += 2;
     }
     // Half of the next pair steadies the estimate for antithetic chains, and so does the cap.
-    let last = if even + odd >= 0.0 {
-        even
-    } else {
-        even.max(0.0)
-    };
+    let last = if even + odd >= 0.0 { even } else { even.max(0.0) };
     let draws = chains.total_draws() as f64;
     draws / (2.0 * sum - 1.0 + last).max(1.0 / draws.log10())
 }

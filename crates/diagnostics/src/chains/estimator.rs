@@ -35,33 +35,19 @@ pub(crate) struct Estimator {
 
 impl Estimator {
     pub fn new(chains: usize, draws: usize) -> Self {
-        Self {
-            chains,
-            draws,
-            ..Self::default()
-        }
+        Self { chains, draws, ..Self::default() }
     }
 
     pub fn mixing(&mut self, series: &[f64]) -> Mixing {
         if !self.rank_normalise(series) {
-            return Mixing {
-                ess: f64::NAN,
-                rhat: f64::NAN,
-            };
+            return Mixing { ess: f64::NAN, rhat: f64::NAN };
         }
         let ess = effective_size(&self.centred, &mut self.autocovariance);
-        Mixing {
-            ess,
-            rhat: self.bulk_or_folded_rhat(),
-        }
+        Mixing { ess, rhat: self.bulk_or_folded_rhat() }
     }
 
     pub fn rhat(&mut self, series: &[f64]) -> f64 {
-        if self.rank_normalise(series) {
-            self.bulk_or_folded_rhat()
-        } else {
-            f64::NAN
-        }
+        if self.rank_normalise(series) { self.bulk_or_folded_rhat() } else { f64::NAN }
     }
 
     pub fn ess_bulk(&mut self, series: &[f64]) -> f64 {
@@ -82,11 +68,7 @@ impl Estimator {
             let quantile = *values.select_nth_unstable_by(place, f64::total_cmp).1;
             self.ess_of(series, |value| f64::from(value <= quantile))
         });
-        if lower.is_nan() || upper.is_nan() {
-            f64::NAN
-        } else {
-            lower.min(upper)
-        }
+        if lower.is_nan() || upper.is_nan() { f64::NAN } else { lower.min(upper) }
     }
 
     pub fn ess_mean(&mut self, series: &[f64]) -> f64 {
@@ -100,10 +82,7 @@ impl Estimator {
     /// The error of the variance, as a mean of squares, carried to its root by the delta method.
     pub fn mcse_sd(&mut self, series: &[f64]) -> f64 {
         let centre = mean(series);
-        let squares: Vec<f64> = series
-            .iter()
-            .map(|value| (value - centre).powi(2))
-            .collect();
+        let squares: Vec<f64> = series.iter().map(|value| (value - centre).powi(2)).collect();
         let count = squares.len() as f64;
         let spread = variance(&squares) * (count - 1.0) / count;
         (spread / self.ess_mean(&squares) / mean(&squares) / 4.0).sqrt()
@@ -111,9 +90,7 @@ impl Estimator {
 
     fn accepts(&self, series: &[f64]) -> bool {
         // Without an early exit the loop is vectorised.
-        let finite = series
-            .iter()
-            .fold(true, |finite, value| finite & value.is_finite());
+        let finite = series.iter().fold(true, |finite, value| finite & value.is_finite());
         self.chains > 0 && self.draws >= MIN_DRAWS && finite
     }
 
@@ -126,8 +103,7 @@ impl Estimator {
         self.halves.clear();
         for chain in series.chunks_exact(self.draws) {
             for part in [&chain[..half], &chain[self.draws - half..]] {
-                self.halves
-                    .extend(part.iter().map(|&value| transform(value)));
+                self.halves.extend(part.iter().map(|&value| transform(value)));
             }
         }
         true
@@ -148,8 +124,7 @@ impl Estimator {
         }
         let scores = self.scores.get_or_init(|| normal_scores(self.halves.len()));
         self.ranking.sort(&self.halves);
-        self.ranking
-            .ranks(|index, rank| self.halves[index] = scores[rank]);
+        self.ranking.ranks(|index, rank| self.halves[index] = scores[rank]);
         self.centred.load(&self.halves, self.draws / 2);
         true
     }
@@ -158,8 +133,7 @@ impl Estimator {
     fn bulk_or_folded_rhat(&mut self) -> f64 {
         let bulk = self.centred.rhat();
         let scores = self.scores.get_or_init(|| normal_scores(self.halves.len()));
-        self.ranking
-            .folded_ranks(|index, rank| self.halves[index] = scores[rank]);
+        self.ranking.folded_ranks(|index, rank| self.halves[index] = scores[rank]);
         self.centred.load(&self.halves, self.draws / 2);
         bulk.max(self.centred.rhat())
     }

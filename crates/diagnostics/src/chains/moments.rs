@@ -15,11 +15,7 @@ fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
 
 /// The mean. Summing around the first value makes it exact for a constant series.
 pub(crate) fn mean(values: &[f64]) -> f64 {
-    let origin = values
-        .first()
-        .copied()
-        .filter(|first| first.is_finite())
-        .unwrap_or(0.0);
+    let origin = values.first().copied().filter(|first| first.is_finite()).unwrap_or(0.0);
     origin + sum_of(values, |value| value - origin) / values.len() as f64
 }
 

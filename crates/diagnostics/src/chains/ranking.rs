@@ -29,21 +29,12 @@ impl Ranking {
     /// The key never decreases with the value, so only draws that share a key are left to compare:
     /// few as a rule, and at worst, beside a far outlier, as many as in an ordinary sort.
     pub fn sort(&mut self, values: &[f64]) {
-        let (low, high) = values
-            .iter()
-            .fold((f64::MAX, f64::MIN), |(low, high), &value| {
-                (
-                    if value < low { value } else { low },
-                    if value > high { value } else { high },
-                )
-            });
+        let (low, high) = values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| {
+            (if value < low { value } else { low }, if value > high { value } else { high })
+        });
         let scale = f64::from(MAX_KEY) / (high - low);
         self.keys.clear();
-        self.keys.extend(
-            values
-                .iter()
-                .map(|value| (((value - low) * scale) as u32).min(MAX_KEY)),
-        );
+        self.keys.extend(values.iter().map(|value| (((value - low) * scale) as u32).min(MAX_KEY)));
         let keys = &self.keys[..];
 
         let low_digit = |key: u32| key as usize % BUCKETS;
@@ -58,17 +49,11 @@ impl Ranking {
         let mut next = bucket_starts(keys, high_digit);
         for &index in &self.by_low_digit {
             let slot = &mut next[high_digit(keys[index])];
-            self.sorted[*slot] = Draw {
-                value: values[index],
-                index,
-            };
+            self.sorted[*slot] = Draw { value: values[index], index };
             *slot += 1;
         }
 
-        for run in self
-            .sorted
-            .chunk_by_mut(|a, b| keys[a.index] == keys[b.index])
-        {
+        for run in self.sorted.chunk_by_mut(|a, b| keys[a.index] == keys[b.index]) {
             if run.len() > 1 {
                 run.sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
             }
@@ -83,9 +68,7 @@ impl Ranking {
     /// The same for the draws' distances from their median, of which there must be one.
     pub fn folded_ranks(&mut self, visit: impl FnMut(usize, usize)) {
         let sorted = &self.sorted[..];
-        let median = sorted[(sorted.len() - 1) / 2]
-            .value
-            .midpoint(sorted[sorted.len() / 2].value);
+        let median = sorted[(sorted.len() - 1) / 2].value.midpoint(sorted[sorted.len() / 2].value);
         // The farthest of the remaining draws is always at one end, so a merge inwards sorts them.
         let (mut left, mut right) = (0, sorted.len());
         self.folded.resize(sorted.len(), Draw::default());
@@ -93,10 +76,7 @@ impl Ranking {
             let left_is_farther = median - sorted[left].value > sorted[right - 1].value - median;
             // Which end wins is a coin toss, which a branch would mispredict half the time.
             let draw = sorted[std::hint::select_unpredictable(left_is_farther, left, right - 1)];
-            *slot = Draw {
-                value: (draw.value - median).abs(),
-                ..draw
-            };
+            *slot = Draw { value: (draw.value - median).abs(), ..draw };
             left += usize::from(left_is_farther);
             right -= usize::from(!left_is_farther);
         }
@@ -157,9 +137,8 @@ mod tests {
         let mut ranking = Ranking::default();
         for shape in shapes {
             for len in [1, 2, 7, 300] {
-                let values: Vec<f64> = (0..len)
-                    .map(|_| shape(rng.random_range(-1.0..1.0)))
-                    .collect();
+                let values: Vec<f64> =
+                    (0..len).map(|_| shape(rng.random_range(-1.0..1.0))).collect();
                 let mut ranks = vec![0; len];
                 ranking.sort(&values);
                 ranking.ranks(|index, rank| ranks[index] = rank);

@@ -50,10 +50,8 @@ impl Comparison {
     pub fn new<'a>(
         fits: impl IntoIterator<Item = (impl Into<String>, &'a Loo)>,
     ) -> Result<Self, Error> {
-        let mut fits: Vec<(String, &Loo)> = fits
-            .into_iter()
-            .map(|(name, loo)| (name.into(), loo))
-            .collect();
+        let mut fits: Vec<(String, &Loo)> =
+            fits.into_iter().map(|(name, loo)| (name.into(), loo)).collect();
         if fits.len() < 2 {
             return Err(Error::OutOfRange {
                 setting: "the number of fits to compare",
@@ -61,9 +59,8 @@ impl Comparison {
                 allowed: "at least 2",
             });
         }
-        if let Some(other) = fits
-            .iter()
-            .find(|(_, loo)| loo.pointwise.len() != fits[0].1.pointwise.len())
+        if let Some(other) =
+            fits.iter().find(|(_, loo)| loo.pointwise.len() != fits[0].1.pointwise.len())
         {
             let pair = [&fits[0], other];
             return Err(Error::DifferentObservations {
@@ -80,16 +77,11 @@ impl Comparison {
             p_loo: loo.p_loo(),
             difference: loo.elpd() - best.elpd(),
             difference_se: se_of_sum(
-                loo.pointwise
-                    .iter()
-                    .zip(&best.pointwise)
-                    .map(|(a, b)| a.elpd - b.elpd),
+                loo.pointwise.iter().zip(&best.pointwise).map(|(a, b)| a.elpd - b.elpd),
             ),
             unreliable: loo.unreliable().count(),
         });
-        Ok(Self {
-            fits: fits.collect(),
-        })
+        Ok(Self { fits: fits.collect() })
     }
 
     /// The fits, best first.
@@ -101,14 +93,9 @@ impl Comparison {
 impl fmt::Display for Comparison {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cells = |fit: &ComparedFit| {
-            let [elpd, se, p_loo, difference, difference_se] = [
-                fit.elpd,
-                fit.se,
-                fit.p_loo,
-                fit.difference,
-                fit.difference_se,
-            ]
-            .map(|value| fixed(value, 1));
+            let [elpd, se, p_loo, difference, difference_se] =
+                [fit.elpd, fit.se, fit.p_loo, fit.difference, fit.difference_se]
+                    .map(|value| fixed(value, 1));
             [
                 fit.name.clone(),
                 elpd,
@@ -119,23 +106,12 @@ impl fmt::Display for Comparison {
                 fit.unreliable.to_string(),
             ]
         };
-        let header = [
-            "",
-            "elpd_loo",
-            "se",
-            "p_loo",
-            "elpd_diff",
-            "se_diff",
-            "high_k",
-        ];
+        let header = ["", "elpd_loo", "se", "p_loo", "elpd_diff", "se_diff", "high_k"];
         write_table(out, header, self.fits.iter().map(cells))?;
 
         let quoted = |fit: &ComparedFit| format!("`{}`", printable(&fit.name));
-        let close: Vec<String> = self.fits[1..]
-            .iter()
-            .filter(|fit| !fit.is_clearly_worse())
-            .map(quoted)
-            .collect();
+        let close: Vec<String> =
+            self.fits[1..].iter().filter(|fit| !fit.is_clearly_worse()).map(quoted).collect();
         write!(out, "\n\n{} predicts best", quoted(&self.fits[0]))?;
         if close.is_empty() {
             out.write_str(", by more than two standard errors.")?;

@@ -65,11 +65,7 @@ impl Loo {
                 allowed: "positive and finite",
             });
         }
-        Ok(Self {
-            relative_efficiency,
-            draws: None,
-            pointwise: Vec::new(),
-        })
+        Ok(Self { relative_efficiency, draws: None, pointwise: Vec::new() })
     }
 
     /// Adds observations, from their chain × draw × observation log likelihoods. On an error none is added.
@@ -77,11 +73,7 @@ impl Loo {
         let (chains, length, _) = log_likelihood.dim();
         let found = chains * length;
         if found < psis::MIN_DRAWS {
-            return Err(Error::TooFewDraws {
-                task: "LOO",
-                needed: psis::MIN_DRAWS,
-                found,
-            });
+            return Err(Error::TooFewDraws { task: "LOO", needed: psis::MIN_DRAWS, found });
         }
         if let Some(expected) = self.draws
             && expected != found
@@ -97,9 +89,7 @@ impl Loo {
                 .then(|| psis::leave_out(buffer, tail_length))
         });
         if let Some(place) = estimates.iter().position(Option::is_none) {
-            return Err(Error::LogLikelihoodNotFinite {
-                index: self.pointwise.len() + place,
-            });
+            return Err(Error::LogLikelihoodNotFinite { index: self.pointwise.len() + place });
         }
         self.draws = Some(found);
         self.pointwise.extend(estimates.into_iter().flatten());
@@ -123,17 +113,13 @@ impl Loo {
 
     /// The effective number of parameters.
     pub fn p_loo(&self) -> f64 {
-        self.pointwise
-            .iter()
-            .map(|point| point.lppd - point.elpd)
-            .sum()
+        self.pointwise.iter().map(|point| point.lppd - point.elpd).sum()
     }
 
     /// The highest Pareto k that can be trusted with S draws: 1 − 1 / log₁₀ S, and at most 0.7.
     pub fn pareto_k_limit(&self) -> f64 {
-        self.draws.map_or(MAX_PARETO_K, |draws| {
-            MAX_PARETO_K.min(1.0 - 1.0 / (draws as f64).log10())
-        })
+        self.draws
+            .map_or(MAX_PARETO_K, |draws| MAX_PARETO_K.min(1.0 - 1.0 / (draws as f64).log10()))
     }
 
     /// The observations whose Pareto k is above the limit, counted from 0.
@@ -168,8 +154,7 @@ impl fmt::Display for Loo {
             fixed(self.se(), 1),
             self.p_loo()
         )?;
-        self.warning()
-            .map_or(Ok(()), |warning| write!(out, "\n{warning}"))
+        self.warning().map_or(Ok(()), |warning| write!(out, "\n{warning}"))
     }
 }
 
@@ -181,17 +166,11 @@ pub fn relative_efficiency<'a>(posterior: impl IntoIterator<Item = ArrayView3<'a
     let shares: Vec<f64> = (posterior.into_iter())
         .filter(|draws| draws.dim().0 > 1)
         .flat_map(|draws| {
-            map_series(draws, |estimator, series| {
-                estimator.ess_mean(series) / series.len() as f64
-            })
+            map_series(draws, |estimator, series| estimator.ess_mean(series) / series.len() as f64)
         })
         .map(|share| if share.is_nan() { 1.0 } else { share })
         .collect();
-    if shares.is_empty() {
-        1.0
-    } else {
-        mean(&shares)
-    }
+    if shares.is_empty() { 1.0 } else { mean(&shares) }
 }
 
 fn se_of_sum(terms: impl Iterator<Item = f64>) -> f64 {

@@ -22,13 +22,8 @@ impl Pareto {
             return None;
         }
         // Given theta = -shape / scale, the best shape has a closed form, so a grid over theta is enough.
-        let shape_at = |theta: f64| {
-            sorted
-                .iter()
-                .map(|value| (-theta * value).ln_1p())
-                .sum::<f64>()
-                / count
-        };
+        let shape_at =
+            |theta: f64| sorted.iter().map(|value| (-theta * value).ln_1p()).sum::<f64>() / count;
         let points = 30 + sorted.len().isqrt();
         let (thetas, log_likelihoods): (Vec<f64>, Vec<f64>) = (0..points)
             .map(|point| {

@@ -24,29 +24,18 @@ pub(super) fn leave_out(log_likelihoods: &mut [f64], tail_length: usize) -> Poin
     tail.sort_unstable_by(|a, b| b.total_cmp(a));
     let (tail, body) = log_likelihoods.split_at(tail_length);
     // Weights are relative to the weight at the cutoff, and increase along the tail.
-    let mut log_weights: Vec<f64> = tail
-        .iter()
-        .map(|log_likelihood| cutoff - log_likelihood)
-        .collect();
+    let mut log_weights: Vec<f64> =
+        tail.iter().map(|log_likelihood| cutoff - log_likelihood).collect();
     let pareto_k = smooth(&mut log_weights);
 
     // In the body, a weight times its likelihood is the same for every draw.
     let body_mass = cutoff + (body.len() as f64).ln();
-    let weighted = log_weights
-        .iter()
-        .zip(tail)
-        .map(|(weight, log_likelihood)| weight + log_likelihood);
-    let body_weight: f64 = body
-        .iter()
-        .map(|log_likelihood| (cutoff - log_likelihood).exp())
-        .sum();
+    let weighted =
+        log_weights.iter().zip(tail).map(|(weight, log_likelihood)| weight + log_likelihood);
+    let body_weight: f64 = body.iter().map(|log_likelihood| (cutoff - log_likelihood).exp()).sum();
     let elpd = log_sum_exp(weighted.chain([body_mass]))
         - log_sum_exp(log_weights.iter().copied().chain([body_weight.ln()]));
-    PointwiseLoo {
-        elpd,
-        lppd,
-        pareto_k,
-    }
+    PointwiseLoo { elpd, lppd, pareto_k }
 }
 
 /// Replaces sorted log weights by the quantiles of their fitted distribution, and returns its shape.
@@ -60,10 +49,7 @@ fn smooth(log_weights: &mut [f64]) -> f64 {
         return f64::INFINITY;
     };
     for (place, weight) in log_weights.iter_mut().enumerate() {
-        *weight = pareto
-            .quantile((place as f64 + 0.5) / count)
-            .ln_1p()
-            .min(largest);
+        *weight = pareto.quantile((place as f64 + 0.5) / count).ln_1p().min(largest);
     }
     pareto.shape
 }

@@ -38,12 +38,7 @@ impl Verdict {
         if chains == 0 || draws < MIN_DRAWS_TO_JUDGE {
             problems.push(Problem::TooFewDraws { draws });
         }
-        Self {
-            chains,
-            draws,
-            problems,
-            anything_moves: false,
-        }
+        Self { chains, draws, problems, anything_moves: false }
     }
 
     /// Checks a variable. Only bulk ESS and R-hat are computed, and its draws are not kept.
@@ -53,9 +48,7 @@ impl Verdict {
             convergence.limits = Limits::scalar(self.chains);
         }
         if convergence.count(RowState::NotFinite) > 0 {
-            self.problems.push(Problem::NotFinite {
-                name: variable.name.clone(),
-            });
+            self.problems.push(Problem::NotFinite { name: variable.name.clone() });
         }
         if self.draws < MIN_DRAWS_TO_JUDGE || convergence.rows() == 0 {
             return;
@@ -95,11 +88,7 @@ impl Verdict {
     /// What to do about the problems, each piece of advice once.
     pub fn advice(&self) -> Vec<String> {
         let mut advice = Vec::new();
-        let remedies = self
-            .problems
-            .iter()
-            .filter_map(Problem::remedy)
-            .map(String::from);
+        let remedies = self.problems.iter().filter_map(Problem::remedy).map(String::from);
         for remedy in self.longer_chains().into_iter().chain(remedies) {
             if !advice.contains(&remedy) {
                 advice.push(remedy);

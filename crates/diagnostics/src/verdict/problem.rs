@@ -56,13 +56,9 @@ impl Problem {
     pub(super) fn is_severe(&self) -> bool {
         match *self {
             Self::Stuck | Self::NotFinite { .. } => true,
-            Self::NotConverged {
-                failed,
-                elements,
-                per_row,
-                rhat,
-                ..
-            } => rhat > SEVERE_RHAT && (!per_row || 2 * failed > elements),
+            Self::NotConverged { failed, elements, per_row, rhat, .. } => {
+                rhat > SEVERE_RHAT && (!per_row || 2 * failed > elements)
+            }
             Self::Divergences { .. } | Self::TooFewDraws { .. } => false,
         }
     }
@@ -96,20 +92,10 @@ impl fmt::Display for Problem {
                 )
             }
             Self::Stuck => out.write_str("No variable ever changes its value."),
-            Self::NotFinite { name } => write!(
-                out,
-                "`{}` is NaN or infinite in some draws.",
-                printable(name)
-            ),
-            Self::NotConverged {
-                name,
-                failed,
-                elements,
-                per_row,
-                ess,
-                rhat,
-                limits,
-            } => {
+            Self::NotFinite { name } => {
+                write!(out, "`{}` is NaN or infinite in some draws.", printable(name))
+            }
+            Self::NotConverged { name, failed, elements, per_row, ess, rhat, limits } => {
                 write!(out, "`{}`", printable(name))?;
                 if *elements > 1 {
                     let unit = if *per_row { "rows" } else { "elements" };
@@ -119,21 +105,13 @@ impl fmt::Display for Problem {
                     (*rhat > limits.rhat)
                         .then(|| format!("an R-hat of {rhat:.3} (limit {:.3})", limits.rhat)),
                     (*ess < limits.ess).then(|| {
-                        format!(
-                            "an ESS of {} ({} needed)",
-                            fixed(ess.floor(), 0),
-                            limits.ess
-                        )
+                        format!("an ESS of {} ({} needed)", fixed(ess.floor(), 0), limits.ess)
                     }),
                 ];
                 write!(
                     out,
                     " has {}.",
-                    faults
-                        .into_iter()
-                        .flatten()
-                        .collect::<Vec<_>>()
-                        .join(" and ")
+                    faults.into_iter().flatten().collect::<Vec<_>>().join(" and ")
                 )
             }
         }

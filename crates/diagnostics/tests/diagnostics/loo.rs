@@ -14,10 +14,7 @@ fn loo_of(log_likelihood: &Array3<f64>) -> Loo {
 
 /// A fit with no uncertainty, whose pointwise elpd is therefore known.
 fn certain(elpd: &[f64]) -> Loo {
-    loo_of(&Array3::from_shape_fn(
-        (2, 50, elpd.len()),
-        |(_, _, index)| elpd[index],
-    ))
+    loo_of(&Array3::from_shape_fn((2, 50, elpd.len()), |(_, _, index)| elpd[index]))
 }
 
 #[test]
@@ -27,11 +24,7 @@ fn differences_and_their_errors_come_from_paired_observations() {
     let comparison =
         Comparison::new([("poor", &poor), ("best", &best), ("close", &close)]).unwrap();
 
-    let expected = [
-        ("best", 0.0, 0.0),
-        ("close", -6.0, 6.0),
-        ("poor", -12.0, 3_f64.sqrt()),
-    ];
+    let expected = [("best", 0.0, 0.0), ("close", -6.0, 6.0), ("poor", -12.0, 3_f64.sqrt())];
     for (fit, (name, difference, se)) in comparison.fits().iter().zip(expected) {
         assert_eq!((fit.name.as_str(), fit.unreliable), (name, 0));
         assert_abs_diff_eq!(fit.difference, difference, epsilon = 1e-12);
@@ -44,11 +37,7 @@ fn differences_and_their_errors_come_from_paired_observations() {
     );
 
     let error = Comparison::new([("a", &best), ("b", &certain(&[-1.0]))]).unwrap_err();
-    assert!(
-        error
-            .to_string()
-            .starts_with("`a` has 3 observations and `b` has 1")
-    );
+    assert!(error.to_string().starts_with("`a` has 3 observations and `b` has 1"));
     assert!(Comparison::new([("a", &best)]).is_err());
 }
 
@@ -74,12 +63,7 @@ fn bad_chunks_are_refused_and_change_nothing() {
         Err(Error::UnequalDraws { .. })
     ));
     log_likelihood[[1, 7, 1]] = f64::NEG_INFINITY;
-    assert!(
-        loo.add(log_likelihood.view())
-            .unwrap_err()
-            .to_string()
-            .contains("observation 5 ")
-    );
+    assert!(loo.add(log_likelihood.view()).unwrap_err().to_string().contains("observation 5 "));
     assert_eq!(loo, before);
     assert!(Loo::new(0.0).is_err() && Loo::new(f64::NAN).is_err());
 }
@@ -95,8 +79,5 @@ fn relative_efficiency_averages_over_elements() {
         (share + 3.0) / 4.0,
         epsilon = 1e-12
     );
-    assert_eq!(
-        relative_efficiency([slow.slice_axis(Axis(0), Slice::from(..1))]),
-        1.0
-    );
+    assert_eq!(relative_efficiency([slow.slice_axis(Axis(0), Slice::from(..1))]), 1.0);
 }

@@ -9,22 +9,13 @@ use ndarray::{Array2, Array3, Axis};
 fn records(csv: &str) -> impl Iterator<Item = (&str, Vec<f64>)> {
     csv.lines().skip(1).map(|line| {
         let (key, numbers) = line.split_once(',').unwrap();
-        (
-            key,
-            numbers
-                .split(',')
-                .map(|number| number.parse().unwrap())
-                .collect(),
-        )
+        (key, numbers.split(',').map(|number| number.parse().unwrap()).collect())
     })
 }
 
 fn draws_of(case: &str) -> Array2<f64> {
     let lines = records(include_str!("../reference/draws.csv"));
-    let lines: Vec<_> = lines
-        .filter(|(key, _)| *key == case)
-        .map(|(_, numbers)| numbers)
-        .collect();
+    let lines: Vec<_> = lines.filter(|(key, _)| *key == case).map(|(_, numbers)| numbers).collect();
     let chains = lines.last().unwrap()[0] as usize + 1;
     Array2::from_shape_vec(
         (chains, lines.len() / chains),
@@ -38,19 +29,15 @@ fn assert_agree(case: &str, found: &[f64], expected: &[f64]) {
     let agree =
         |(a, b): (&f64, &f64)| (a.is_nan() && b.is_nan()) || (a - b).abs() <= 1e-9 * b.abs();
     assert_eq!(found.len(), expected.len());
-    assert!(
-        found.iter().zip(expected).all(agree),
-        "{case}: {found:?} is not {expected:?}"
-    );
+    assert!(found.iter().zip(expected).all(agree), "{case}: {found:?} is not {expected:?}");
 }
 
 #[test]
 fn statistics_and_summaries_match() {
     let arviz: Vec<_> = records(include_str!("../reference/expected.csv")).collect();
     assert_eq!(arviz.len(), 13);
-    for ((case, mut expected), (_, r)) in arviz
-        .into_iter()
-        .zip(records(include_str!("../reference/expected_posterior.csv")))
+    for ((case, mut expected), (_, r)) in
+        arviz.into_iter().zip(records(include_str!("../reference/expected_posterior.csv")))
     {
         if ["single", "constant", "binary"].contains(&case) {
             expected[..5].copy_from_slice(&r);
@@ -75,11 +62,7 @@ fn statistics_and_summaries_match() {
             line.hdi.upper,
         ];
         assert_agree(case, &found, &expected);
-        assert_agree(
-            case,
-            &[line.mean, line.sd],
-            &[draws.mean().unwrap(), draws.std(1.0)],
-        );
+        assert_agree(case, &[line.mean, line.sd], &[draws.mean().unwrap(), draws.std(1.0)]);
     }
 }
 
@@ -93,16 +76,10 @@ fn loo_matches_in_chunks_of_any_size() {
         for chunk in log_likelihood.axis_chunks_iter(Axis(2), size) {
             loo.add(chunk).unwrap();
         }
-        for (point, (case, expected)) in loo
-            .pointwise()
-            .iter()
-            .zip(records(include_str!("../reference/loo_expected.csv")))
+        for (point, (case, expected)) in
+            loo.pointwise().iter().zip(records(include_str!("../reference/loo_expected.csv")))
         {
-            assert_agree(
-                case,
-                &[point.elpd, point.pareto_k, point.lppd],
-                &expected[1..],
-            );
+            assert_agree(case, &[point.elpd, point.pareto_k, point.lppd], &expected[1..]);
         }
         assert_agree(
             "totals",
@@ -112,8 +89,7 @@ fn loo_matches_in_chunks_of_any_size() {
         assert!((loo.pareto_k_limit() - 0.65554).abs() < 1e-5);
         assert!(loo.unreliable().eq([11]));
         assert!(
-            loo.to_string()
-                .contains("1 of 12 observations, and highest for observation 12 (0.94)")
+            loo.to_string().contains("1 of 12 observations, and highest for observation 12 (0.94)")
         );
     }
 }

@@ -24,29 +24,15 @@ fn a_summary_has_a_line_for_each_element_and_one_for_all_rows() {
     summary.add(&Variable::per_row("mu", draws.view()));
     summary.add(&Variable::scalar("sigma", draws.index_axis(Axis(2), 0)));
     summary.add(
-        &Variable::labelled(
-            "city",
-            ["東京", "a\nb"],
-            draws.slice_axis(Axis(2), Slice::from(1..3)),
-        )
-        .unwrap(),
+        &Variable::labelled("city", ["東京", "a\nb"], draws.slice_axis(Axis(2), Slice::from(1..3)))
+            .unwrap(),
     );
 
     let text = summary.to_string();
     let lines: Vec<&str> = text.lines().collect();
-    let names: Vec<&str> = lines
-        .iter()
-        .map(|line| line.split(' ').next().unwrap())
-        .collect();
-    assert_eq!(
-        names,
-        ["", "sigma", "city[東京]", "city[a\\nb]", "", "", "mu"],
-        "{text}"
-    );
-    assert!(
-        lines[0].contains("hdi57_lower") && lines[6].ends_with("100%"),
-        "{text}"
-    );
+    let names: Vec<&str> = lines.iter().map(|line| line.split(' ').next().unwrap()).collect();
+    assert_eq!(names, ["", "sigma", "city[東京]", "city[a\\nb]", "", "", "mu"], "{text}");
+    assert!(lines[0].contains("hdi57_lower") && lines[6].ends_with("100%"), "{text}");
     // The two ideographs each fill two columns.
     assert_eq!(lines[2].chars().count() + 2, lines[1].len());
 
@@ -78,17 +64,8 @@ fn independent_draws_are_sound_unless_they_diverged() {
     let draws = autoregressive((4, 1000, 200), 0.0);
     assert!(verdict_on(&draws, 0).is_sound());
     let diverged = verdict_on(&draws, 3);
-    assert_eq!(
-        diverged.problems(),
-        [Problem::Divergences {
-            count: 3,
-            draws: 4000
-        }]
-    );
-    assert_says(
-        &diverged,
-        &["may be biased", "3 of 4000 draws diverged", "non-centred"],
-    );
+    assert_eq!(diverged.problems(), [Problem::Divergences { count: 3, draws: 4000 }]);
+    assert_says(&diverged, &["may be biased", "3 of 4000 draws diverged", "non-centred"]);
     assert_says(
         &verdict_on(&autoregressive((1, 1000, 1), 0.0), 0),
         &["have converged", "One chain"],
@@ -98,9 +75,7 @@ fn independent_draws_are_sound_unless_they_diverged() {
 #[test]
 fn a_slow_row_is_counted_and_longer_chains_are_advised() {
     let mut draws = autoregressive((4, 1000, 20), 0.0);
-    draws
-        .slice_axis_mut(Axis(2), Slice::from(..1))
-        .assign(&autoregressive((4, 1000, 1), 0.95));
+    draws.slice_axis_mut(Axis(2), Slice::from(..1)).assign(&autoregressive((4, 1000, 1), 0.95));
     let phrases = [
         "not converged everywhere",
         "`mu` fails in 1 of 20 rows",
@@ -117,11 +92,7 @@ fn chains_stuck_apart_are_not_mistaken_for_a_constant() {
     verdict.check(&Variable::scalar("tau", draws.view()));
     assert_says(
         &verdict,
-        &[
-            "Do not rely",
-            "`tau` has an R-hat of inf (limit 1.010)",
-            "Tune for longer",
-        ],
+        &["Do not rely", "`tau` has an R-hat of inf (limit 1.010)", "Tune for longer"],
     );
 }
 
@@ -129,10 +100,7 @@ fn chains_stuck_apart_are_not_mistaken_for_a_constant() {
 fn a_constant_passes_only_if_something_else_moves() {
     let mut verdict = verdict_on(&Array3::ones((4, 500, 2)), 0);
     assert_eq!(verdict.problems(), [Problem::Stuck]);
-    verdict.check(&Variable::per_row(
-        "f",
-        autoregressive((4, 500, 2), 0.0).view(),
-    ));
+    verdict.check(&Variable::per_row("f", autoregressive((4, 500, 2), 0.0).view()));
     assert!(verdict.is_sound());
 }
 
@@ -144,8 +112,5 @@ fn short_chains_and_overflows_are_named_for_what_they_are() {
 
     let mut draws = autoregressive((4, 500, 2), 0.0);
     draws[[1, 2, 0]] = f64::INFINITY;
-    assert_eq!(
-        verdict_on(&draws, 0).problems(),
-        [Problem::NotFinite { name: "mu".into() }]
-    );
+    assert_eq!(verdict_on(&draws, 0).problems(), [Problem::NotFinite { name: "mu".into() }]);
 }

@@ -19,24 +19,16 @@ fn each_row_gets_the_statistics_that_it_would_get_alone() {
         assert_eq!(convergence.ess()[row], ess_bulk(alone));
         assert_eq!(convergence.rhat()[row], rhat(alone));
     }
-    let row_major = draws
-        .view()
-        .reversed_axes()
-        .as_standard_layout()
-        .into_owned();
-    assert_eq!(
-        Convergence::new(row_major.view().reversed_axes()),
-        convergence
-    );
+    let row_major = draws.view().reversed_axes().as_standard_layout().into_owned();
+    assert_eq!(Convergence::new(row_major.view().reversed_axes()), convergence);
 }
 
 #[test]
 fn the_error_of_the_mean_is_calibrated() {
     let rows = 400;
     let draws = autoregressive((4, 1000, rows), 0.8);
-    let squares = draws
-        .axis_iter(Axis(2))
-        .map(|row| (row.mean().unwrap() / mcse_mean(row)).powi(2));
+    let squares =
+        draws.axis_iter(Axis(2)).map(|row| (row.mean().unwrap() / mcse_mean(row)).powi(2));
     // Each square is chi-squared with one degree of freedom, so its variance is 2.
     assert_abs_diff_eq!(
         squares.sum::<f64>() / rows as f64,
@@ -72,18 +64,8 @@ fn undefined_statistics_are_nan() {
 
 #[test]
 fn the_limit_on_rhat_grows_with_the_rows() {
-    assert_eq!(
-        Limits::scalar(4),
-        Limits {
-            ess: 400.0,
-            rhat: 1.01
-        }
-    );
-    assert_abs_diff_eq!(
-        Limits::per_row(4, 1).rhat,
-        1.0 + 0.005 * 2.326_347_874,
-        epsilon = 1e-10
-    );
+    assert_eq!(Limits::scalar(4), Limits { ess: 400.0, rhat: 1.01 });
+    assert_abs_diff_eq!(Limits::per_row(4, 1).rhat, 1.0 + 0.005 * 2.326_347_874, epsilon = 1e-10);
     assert_abs_diff_eq!(Limits::per_row(4, 348).rhat, 1.0201, epsilon = 1e-4);
 }
 
@@ -92,10 +74,7 @@ fn constant_rows_pass_and_broken_rows_fail() {
     let mut draws = autoregressive((4, 500, 4), 0.0);
     draws.index_axis_mut(Axis(2), 1).fill(2.0);
     draws[[0, 0, 2]] = f64::NAN;
-    draws
-        .index_axis_mut(Axis(2), 3)
-        .row_mut(0)
-        .mapv_inplace(|value| value + 1.0);
+    draws.index_axis_mut(Axis(2), 3).row_mut(0).mapv_inplace(|value| value + 1.0);
     let convergence = Convergence::new(draws.view());
     assert!(convergence.converged().eq([true, true, false, false]));
     assert_eq!(convergence.share_converged(), 0.5);
@@ -111,9 +90,8 @@ fn the_hdi_is_the_narrowest_window_of_the_sorted_draws() {
         sorted.sort_by(f64::total_cmp);
         for probability in [0.01, 0.5, 0.55, 0.94, 0.999] {
             let windows = sorted.windows((probability * len as f64) as usize + 1);
-            let width = windows
-                .map(|window| window[window.len() - 1] - window[0])
-                .fold(f64::MAX, f64::min);
+            let width =
+                windows.map(|window| window[window.len() - 1] - window[0]).fold(f64::MAX, f64::min);
             let interval = hdi(&draws, probability).unwrap();
             assert_eq!(interval.upper - interval.lower, width);
         }
@@ -122,10 +100,7 @@ fn the_hdi_is_the_narrowest_window_of_the_sorted_draws() {
         hdi(&[], 0.5).unwrap().lower.is_nan() && hdi(&[1.0, f64::NAN], 0.5).unwrap().upper.is_nan()
     );
     for probability in [0.0, 1.0, 94.0, f64::NAN] {
-        assert!(matches!(
-            hdi(&[1.0], probability),
-            Err(Error::OutOfRange { .. })
-        ));
+        assert!(matches!(hdi(&[1.0], probability), Err(Error::OutOfRange { .. })));
     }
 }
 
@@ -133,19 +108,13 @@ fn the_hdi_is_the_narrowest_window_of_the_sorted_draws() {
 fn rank_histograms_show_chains_apart_and_spread_ties() {
     let apart =
         RankHistogram::new(array![[1.0, 2.0, 3.0, 5.0], [4.0, 6.0, 7.0, 8.0]].view(), 2).unwrap();
-    assert_eq!(
-        (apart.counts, apart.expected),
-        (array![[3.0, 1.0], [1.0, 3.0]], 2.0)
-    );
+    assert_eq!((apart.counts, apart.expected), (array![[3.0, 1.0], [1.0, 3.0]], 2.0));
 
     let tied =
         RankHistogram::new(array![[0.0, 0.0, 0.0, 1.0], [1.0, 0.0, 0.0, 0.0]].view(), 3).unwrap();
     for &count in &tied.counts {
         assert_abs_diff_eq!(count, tied.expected, epsilon = 1e-12);
     }
-    assert_eq!(
-        RankHistogram::new(array![[f64::NAN]].view(), 2),
-        Err(Error::DrawsNotFinite)
-    );
+    assert_eq!(RankHistogram::new(array![[f64::NAN]].view(), 2), Err(Error::DrawsNotFinite));
     assert!(RankHistogram::new(array![[1.0]].view(), 0).is_err());
 }

@@ -1,0 +1,178 @@
+//! Partial dependence, as Friedman (2001) defines it.
+
+use ndarray::{Array2, Array3, ArrayView1, Axis, concatenate};
+use rayon::prelude::*;
+
+use arboleda_model::{Draw, Graph};
+
+use super::outputs::Targets;
+use super::sweep::{Cells, Sweep};
+use super::{Explainer, Grid};
+use crate::interval::narrowest;
+use crate::{Band, Error, Interval};
+
+/// This many columns share the evaluation of a draw's forests; more would only take memory.
+const COLUMNS_AT_ONCE: usize = 16;
+/// The most averages that one grid may give, over all its cells, outputs and draws.
+const MAX_AVERAGES: usize = 50_000_000;
+
+/// The partial dependence of one output on one column.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Dependence {
+    /// The variable, as `name[label]` if it has several outputs.
+    pub output: String,
+    /// The column and the values that it was set to.
+    pub grid: Grid,
+    /// At each value, the posterior of the average over the rows.
+    pub estimates: Vec<Band>,
+    /// The 50% HDI at each value.
+    pub inner: Vec<Interval>,
+    /// Up to 200 of the column's values at evenly spaced ranks, to show where the data are.
+    pub rug: Vec<f64>,
+}
+
+/// The partial dependence of one output on two columns.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PairDependence {
+    /// The variable, as `name[label]` if it has several outputs.
+    pub output: String,
+    /// The columns and the values that they were set to.
+    pub grids: [Grid; 2],
+    /// The posterior of the average over the rows, with an axis for each grid.
+    pub estimates: Array2<Band>,
+}
+
+impl Explainer<'_> {
+    /// For each column, and each output that it has a part in: sets the column to a value in every
+    /// row, predicts, and averages over the rows, draw by draw. A transform such as `exp` comes
+    /// before the average.
+    pub fn partial_dependence(&self) -> Result<Vec<Dependence>, Error> {
+        let targets = self.targets()?;
+        let (grids, outputs) = (self.grids(&targets)?, targets.outputs());
+        let draws = self.thinned(targets.most_rows())?;
+        let mut results = Vec::new();
+        for grids in grids.chunks(COLUMNS_AT_ONCE) {
+            let cells: Vec<_> = grids.iter().map(|grid| Cells(vec![grid])).collect();
+            for (grid, averages) in grids.iter().zip(averages(&targets, &cells, &draws)?) {
+                for (output, averages) in outputs.iter().zip(averages.axis_iter(Axis(1))) {
+                    if !targets.uses(output.variable, &grid.column) {
+                        continue;
+                    }
+                    let summarise = |draws: ArrayView1<f64>| {
+                        (Band::of(draws.to_vec()), narrowest(draws.to_vec(), 0.5))
+                    };
+                    let (estimates, inner) = averages.columns().into_iter().map(summarise).unzip();
+                    results.push(Dependence {
+                        output: output.name.clone(),
+                        rug: rug(grid, self.graph),
+                        grid: grid.clone(),
+                        estimates,
+                        inner,
+                    });
+                }
+            }
+        }
+        Ok(results)
+    }
+
+    /// The partial dependence on two columns that are set together, for each output that has both.
+    pub fn pair_dependence(&self, first: &str, second: &str) -> Result<Vec<PairDependence>, Error> {
+        if first == second {
+            return Err(Error::Grid {
+                column: first.into(),
+                problem: "cannot be paired with itself",
+            });
+        }
+        let targets = self.targets()?;
+        let grids = [self.grid_of(&targets, first)?, self.grid_of(&targets, second)?];
+        let draws = self.thinned(targets.most_rows())?;
+        let averages = averages(&targets, &[Cells(grids.iter().collect())], &draws)?.remove(0);
+        let outputs = targets.outputs();
+        let parts = |variable| {
+            [first, second].iter().filter(|column| targets.uses(variable, column)).count()
+        };
+        let most_parts = outputs.iter().map(|output| parts(output.variable)).max();
+        let [height, width] = grids.each_ref().map(|grid| grid.values.len());
+        let results = (outputs.iter().zip(averages.axis_iter(Axis(1))))
+            .filter(|(output, _)| Some(parts(output.variable)) == most_parts)
+            .map(|(output, averages)| PairDependence {
+                output: output.name.clone(),
+                grids: grids.clone(),
+                estimates: Array2::from_shape_fn((height, width), |(i, j)| {
+                    Band::of(averages.column(i * width + j).to_vec())
+                }),
+            });
+        Ok(results.collect())
+    }
+}
+
+/// For each grid, the draw × output × cell averages over the rows.
+fn averages(
+    targets: &Targets<'_>,
+    grids: &[Cells<'_>],
+    draws: &[&Draw],
+) -> Result<Vec<Array3<f64>>, Error> {
+    let per_cell = targets.outputs().len() * draws.len();
+    if let Some(cells) =
+        grids.iter().find(|cells| cells.len().saturating_mul(per_cell) > MAX_AVERAGES)
+    {
+        return Err(Error::TooLarge {
+            task: "the partial dependence",
+            values: cells.len().saturating_mul(per_cell),
+            limit: MAX_AVERAGES,
+            remedy: "use fewer draws, outputs or grid points",
+        });
+    }
+    let in_trees: Vec<_> =
+        grids.iter().filter(|cells| !cells.bypass_trees(targets)).cloned().collect();
+    let mut swept = sweep(targets, targets.graph, &in_trees, draws)?.into_iter();
+    let mut results = Vec::new();
+    for cells in grids {
+        if !cells.bypass_trees(targets) {
+            results.extend(swept.next());
+            continue;
+        }
+        let mut parts = Vec::new();
+        for cell in 0..cells.len() {
+            let graph = cells.graph_at(targets.graph, cell)?;
+            parts.extend(sweep(targets, &graph, &[Cells::default()], draws)?);
+        }
+        let parts: Vec<_> = parts.iter().map(|part| part.view()).collect();
+        results.push(concatenate(Axis(2), &parts).expect("a grid has cells, all of one shape"));
+    }
+    Ok(results)
+}
+
+fn sweep(
+    targets: &Targets<'_>,
+    graph: &Graph,
+    grids: &[Cells<'_>],
+    draws: &[&Draw],
+) -> Result<Vec<Array3<f64>>, Error> {
+    let (sweep, outputs) = (Sweep::new(graph, &targets.variables, grids)?, targets.outputs().len());
+    let zeros = |cells: &Cells<'_>| Array3::zeros((draws.len(), outputs, cells.len()));
+    let mut averages: Vec<Array3<f64>> = grids.iter().map(zeros).collect();
+    let mut by_draw: Vec<Vec<_>> = draws.iter().map(|_| Vec::new()).collect();
+    for averages in &mut averages {
+        (by_draw.iter_mut().zip(averages.outer_iter_mut()))
+            .for_each(|(grids, grid)| grids.push(grid));
+    }
+    by_draw.into_par_iter().zip(draws).try_for_each_with(sweep, |sweep, (mut grids, draw)| {
+        sweep.means(draw, outputs, |[grid, output, cell], mean| grids[grid][[output, cell]] = mean)
+    })?;
+    Ok(averages)
+}
+
+/// Values of the column within the grid's range, at evenly spaced ranks.
+fn rug(grid: &Grid, graph: &Graph) -> Vec<f64> {
+    const MARKS: usize = 200;
+    let end = |pick: fn(f64, f64) -> f64| grid.values.iter().copied().fold(f64::NAN, pick);
+    let range = end(f64::min)..=end(f64::max);
+    let mut inside: Vec<f64> =
+        grid.data(graph).iter().copied().filter(|value| range.contains(value)).collect();
+    inside.sort_unstable_by(f64::total_cmp);
+    let marks = inside.len().min(MARKS);
+    (0..marks).map(|k| inside[(2 * k + 1) * inside.len() / (2 * marks)]).collect()
+}

@@ -1,0 +1,187 @@
+//! The values that a column is set to.
+
+use arboleda_model::{ColumnKind, Dim, Graph, Input};
+
+use super::outputs::{Targets, predictors_of};
+use super::{Explainer, distinct};
+use crate::Error;
+
+/// A column of whole numbers gets all its values up to this many.
+const MAX_WHOLE_VALUES: usize = 50;
+const MAX_POINTS: usize = 1000;
+/// A quantile grid leaves out this share of the rows at each end, so that no outlier stretches it.
+const TAIL: f64 = 0.01;
+
+/// The values that a column is set to.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Grid {
+    /// The name of the column.
+    pub column: String,
+    /// Whether it holds numbers, dates or categories.
+    pub kind: ColumnKind,
+    /// Numbers, days since 1970, or positions in `levels`. NaN is a missing value, and comes last
+    /// unless the grid is the user's own.
+    pub values: Vec<f64>,
+    /// The labels of a category, and otherwise none.
+    pub levels: Vec<String>,
+    /// The values for each input of this name, by its position in the graph.
+    pub(super) inputs: Vec<(usize, Vec<f64>)>,
+}
+
+impl Grid {
+    fn new(graph: &Graph, column: &str, points: usize, own: Option<&[f64]>) -> Result<Self, Error> {
+        let named: Vec<(usize, &Input)> =
+            columns(graph).filter(|(_, input)| input.name() == column).collect();
+        // A column that enters both as a category and as a number is set to its levels.
+        let lead = named.iter().find(|(_, input)| graph.levels(input).is_some());
+        let Some(&(lead_id, lead)) = lead.or(named.first()) else {
+            return Err(unknown_column(graph, column));
+        };
+        let levels = graph.levels(lead).and_then(Dim::labels).unwrap_or_default();
+        let refuse = |problem| {
+            let column = column.into();
+            Err(Error::Grid { column, problem })
+        };
+        let mut values = match own {
+            Some(_) if !levels.is_empty() => {
+                return refuse("is a category, which takes its own levels");
+            }
+            Some([]) => return refuse("needs at least one value"),
+            Some(own) if own.iter().any(|value| value.is_infinite()) => {
+                return refuse("cannot be infinite");
+            }
+            Some(own) => own.to_vec(),
+            None if levels.is_empty() => typical_values(lead.values(), points),
+            None => (0..levels.len()).map(|level| level as f64).collect(),
+        };
+        if own.is_none() && lead.values().iter().any(|value| value.is_nan()) {
+            values.push(f64::NAN);
+        }
+        let row_with = |value: f64| {
+            let is_it = |other: &f64| *other == value || (other.is_nan() && value.is_nan());
+            lead.values().iter().position(is_it)
+        };
+        if named.len() > 1 {
+            values.retain(|&value| row_with(value).is_some());
+        }
+        let inputs = named.iter().map(|&(id, input)| {
+            let in_same_row =
+                |&value: &f64| row_with(value).and_then(|row| input.values().get(row).copied());
+            if id == lead_id {
+                (id, values.clone())
+            } else {
+                (id, values.iter().map(|value| in_same_row(value).unwrap_or(f64::NAN)).collect())
+            }
+        });
+        Ok(Self {
+            column: column.into(),
+            kind: lead.kind(),
+            inputs: inputs.collect(),
+            values,
+            levels: levels.to_vec(),
+        })
+    }
+
+    /// The column's values in the rows of `graph`, coded like [`values`](Self::values).
+    pub fn data<'g>(&self, graph: &'g Graph) -> &'g [f64] {
+        let mut inputs = columns(graph).map(|(_, input)| input);
+        let input = inputs.find(|input| input.name() == self.column && input.kind() == self.kind);
+        input.map_or(&[], Input::values)
+    }
+}
+
+/// The inputs that can be set to one value, with their positions.
+fn columns(graph: &Graph) -> impl Iterator<Item = (usize, &Input)> {
+    let inputs = graph.inputs().iter().enumerate();
+    inputs.filter(|(_, input)| !input.is_observed() && input.kind() != ColumnKind::Matrix)
+}
+
+fn unknown_column(graph: &Graph, name: &str) -> Error {
+    const LISTED: usize = 30;
+    let mut known = distinct(columns(graph).map(|(_, input)| input.name()));
+    if known.len() > LISTED {
+        known.truncate(LISTED);
+        known.push("...");
+    }
+    Error::UnknownColumn { name: name.into(), known: known.join(", ") }
+}
+
+/// All distinct values if they are few, and otherwise those at evenly spaced quantiles.
+fn typical_values(column: &[f64], points: usize) -> Vec<f64> {
+    let mut sorted: Vec<f64> = column.iter().copied().filter(|value| !value.is_nan()).collect();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let mut values = sorted.clone();
+    values.dedup();
+    let are_whole = values.iter().all(|value| value.fract() == 0.0);
+    if values.len() <= points || (are_whole && values.len() <= MAX_WHOLE_VALUES) {
+        return values;
+    }
+    let quantile = |k: usize| {
+        let share = TAIL + (1.0 - 2.0 * TAIL) * k as f64 / (points - 1) as f64;
+        sorted[(share * (sorted.len() - 1) as f64).round() as usize]
+    };
+    let mut quantiles: Vec<f64> = (0..points).map(quantile).collect();
+    quantiles.dedup();
+    // Where one value fills most rows, the quantiles of the rows would miss the others.
+    if 2 * quantiles.len() <= points {
+        return typical_values(&values, points);
+    }
+    quantiles
+}
+
+impl Explainer<'_> {
+    /// The grids of the columns that were asked for, or of all predictors of the `targets`.
+    pub(super) fn grids(&self, targets: &Targets<'_>) -> Result<Vec<Grid>, Error> {
+        let mut columns: Vec<&str> = self.columns.iter().map(String::as_str).collect();
+        if columns.is_empty() {
+            let barts = self.barts()?.into_iter();
+            columns = distinct(barts.flat_map(|bart| predictors_of(self.graph, bart)));
+        }
+        columns.iter().map(|column| self.grid_of(targets, column)).collect()
+    }
+
+    pub(super) fn grid_of(&self, targets: &Targets<'_>, column: &str) -> Result<Grid, Error> {
+        if !(2..=MAX_POINTS).contains(&self.points) {
+            return Err(Error::OutOfRange {
+                setting: "the number of grid points",
+                value: self.points as f64,
+                allowed: "from 2 to 1000",
+            });
+        }
+        let is_column = |name: &str| columns(self.graph).any(|(_, input)| input.name() == name);
+        if let Some((name, _)) = self.grids.iter().find(|(name, _)| !is_column(name)) {
+            return Err(unknown_column(self.graph, name));
+        }
+        let own = self.grids.iter().find(|(name, _)| name == column);
+        let grid = Grid::new(self.graph, column, self.points, own.map(|(_, values)| &values[..]))?;
+        if !(targets.variables.iter()).any(|variable| targets.uses(variable, column)) {
+            let names: Vec<&str> = targets.variables.iter().map(|v| v.name()).collect();
+            return Err(Error::ColumnNotUsed {
+                column: column.into(),
+                variables: names.join("` or `"),
+            });
+        }
+        Ok(grid)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::typical_values;
+
+    #[test]
+    fn whole_numbers_keep_every_value_up_to_fifty() {
+        let column = |values: u32| (0..1001).map(|row| f64::from(row % values)).collect::<Vec<_>>();
+        assert_eq!(typical_values(&column(50), 5).len(), 50);
+        assert_eq!(typical_values(&column(51), 5).len(), 5);
+        assert_eq!(typical_values(&column(1001), 3), [10.0, 500.0, 990.0]);
+    }
+
+    #[test]
+    fn a_column_of_mostly_zeros_still_shows_its_other_values() {
+        let column: Vec<f64> =
+            (0..10_000).map(|row| f64::from(row - 9900).max(0.0) / 7.0).collect();
+        assert_eq!(typical_values(&column, 20).len(), 20);
+    }
+}

@@ -1,0 +1,185 @@
+//! Which predictors matter, and how many of them are enough.
+
+use arboleda_model::Draw;
+use rayon::prelude::*;
+
+use super::Explainer;
+use super::outputs::TreeOutput;
+use super::submodel::Submodel;
+use crate::{Band, Error};
+
+/// How [`Explainer::importance`] orders the predictors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Order {
+    /// By their share of the splits.
+    #[default]
+    Count,
+    /// By dropping, one at a time, the predictor whose loss costs least.
+    Backward,
+}
+
+/// How often the trees of one output split on each predictor.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Inclusion {
+    /// The BART variable, as `name[label]` if it has several outputs.
+    pub output: String,
+    /// Each predictor and its share of a draw's splits, largest first.
+    pub shares: Vec<(String, Band)>,
+}
+
+/// How closely submodels with the best 1, 2, ... predictors follow one output of the full model.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Importance {
+    /// The BART variable, as `name[label]` if it has several outputs.
+    pub output: String,
+    /// The predictors, best first.
+    pub steps: Vec<ImportanceStep>,
+    /// The r² of the full model against itself at another draw, which no submodel need beat.
+    pub reference: Band,
+}
+
+/// One predictor in an [`Importance`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ImportanceStep {
+    /// Its name.
+    pub column: String,
+    /// The squared correlation of the full model with the submodel of this predictor and all before it.
+    pub r2: Band,
+    /// Its share of a draw's splits.
+    pub inclusion: Band,
+}
+
+impl Importance {
+    /// The leading steps, up to the first whose mean r² reaches the interval of the reference.
+    pub fn sufficient(&self) -> &[ImportanceStep] {
+        let reaches = |step: &ImportanceStep| step.r2.mean >= self.reference.lower;
+        let last = self.steps.iter().position(reaches);
+        &self.steps[..last.map_or(self.steps.len(), |last| last + 1)]
+    }
+}
+
+impl Explainer<'_> {
+    /// The inclusion frequencies (Chipman, George and McCulloch 2010) for each output of each BART variable.
+    pub fn inclusion(&self) -> Result<Vec<Inclusion>, Error> {
+        let draws = self.thinned(1)?;
+        self.for_tree_outputs(|output| {
+            let shares = split_shares(output, &draws);
+            let named = |column: usize| (output.predictors[column].to_owned(), shares[column]);
+            Ok(Inclusion {
+                output: output.name.clone(),
+                shares: by_share(&shares).into_iter().map(named).collect(),
+            })
+        })
+    }
+
+    /// The curve that tells how many predictors are enough, for each output of each BART variable,
+    /// on the link scale.
+    ///
+    /// A submodel prunes the fitted trees; nothing is refitted. Each draw's submodel is compared
+    /// with the full model half the draws further on, so that the two share no noise.
+    pub fn importance(&self, order: Order) -> Result<Vec<Importance>, Error> {
+        self.for_tree_outputs(|output| {
+            let shares = split_shares(output, &self.thinned(1)?);
+            let mut columns = by_share(&shares);
+            if order == Order::Backward {
+                // The search prunes each draw once for each predictor.
+                let draws = self.thinned(output.rows.saturating_mul(columns.len()))?;
+                columns = backward(output, &draws, columns);
+            }
+            let curve = curve(output, &self.thinned(output.rows)?, &columns);
+            let step = |(&column, &r2): (&usize, &Band)| ImportanceStep {
+                column: output.predictors[column].into(),
+                r2,
+                inclusion: shares[column],
+            };
+            Ok(Importance {
+                output: output.name.clone(),
+                steps: columns.iter().zip(&curve).map(step).collect(),
+                reference: curve[curve.len() - 1],
+            })
+        })
+    }
+}
+
+/// Each column's share of the splits, over the draws that have any.
+fn split_shares(output: &TreeOutput<'_>, draws: &[&Draw]) -> Vec<Band> {
+    let counts = draws.par_iter().map(|draw| output.forest(draw).splits());
+    let totalled = counts.map(|counts| (counts.iter().sum::<usize>(), counts));
+    let draws: Vec<_> = totalled.filter(|&(total, _)| total > 0).collect();
+    let share = |column: usize| {
+        let shares = draws.iter().map(|(total, counts)| counts[column] as f64 / *total as f64);
+        Band::of(if draws.is_empty() { vec![0.0] } else { shares.collect() })
+    };
+    (0..output.predictors.len()).into_par_iter().map(share).collect()
+}
+
+fn by_share(shares: &[Band]) -> Vec<usize> {
+    let mut columns: Vec<usize> = (0..shares.len()).collect();
+    columns.sort_by(|&a, &b| shares[b].mean.total_cmp(&shares[a].mean));
+    columns
+}
+
+/// The draw that the submodels of draw `index` are compared with: of another chain, as a rule.
+fn partner<'d>(draws: &[&'d Draw], index: usize) -> &'d Draw {
+    draws[(index + draws.len() / 2) % draws.len()]
+}
+
+/// The r² of the submodels with the first 1, 2, ... of `columns`.
+fn curve(output: &TreeOutput<'_>, draws: &[&Draw], columns: &[usize]) -> Vec<Band> {
+    let mut ranks = vec![0; columns.len()];
+    (0..).zip(columns).for_each(|(rank, &column)| ranks[column] = rank);
+    // A draw's r² changes only at the steps whose column it splits on.
+    let changes =
+        (0..draws.len()).into_par_iter().map_with(Submodel::new(output), |submodel, index| {
+            submodel.load(draws[index], partner(draws, index), |_| false);
+            let mut steps: Vec<usize> =
+                submodel.used_columns().iter().map(|&column| ranks[column]).collect();
+            steps.sort_unstable();
+            let restore = |step: usize| {
+                (step, submodel.restore(columns[step], |column| ranks[column] < step))
+            };
+            steps.into_iter().map(restore).collect()
+        });
+    let changes: Vec<Vec<(usize, f64)>> = changes.collect();
+    let at = |step: usize| {
+        let r2 = |changes: &Vec<(usize, f64)>| {
+            let made = changes.partition_point(|&(at, _)| at <= step);
+            changes[..made].last().map_or(0.0, |&(_, r2)| r2)
+        };
+        Band::of(changes.iter().map(r2).collect())
+    };
+    (0..columns.len()).into_par_iter().map(at).collect()
+}
+
+/// Reorders `columns` by backward elimination. Of equally useless ones, the later is dropped first.
+fn backward(output: &TreeOutput<'_>, draws: &[&Draw], mut columns: Vec<usize>) -> Vec<usize> {
+    let mut kept = vec![true; columns.len()];
+    // For each draw, the r² that it would lose with each kept column that it splits on.
+    let mut losses: Vec<Vec<(usize, f64)>> = vec![Vec::new(); draws.len()];
+    for remaining in (2..=columns.len()).rev() {
+        let last_dropped = columns.get(remaining).copied();
+        let is_stale = |losses: &[(usize, f64)]| {
+            last_dropped.is_none_or(|dropped| losses.iter().any(|&(column, _)| column == dropped))
+        };
+        let stale = losses.par_iter_mut().enumerate().filter(|(_, losses)| is_stale(losses));
+        stale.for_each_with(Submodel::new(output), |submodel, (index, losses)| {
+            let is_kept = |column: usize| kept[column];
+            submodel.load(draws[index], partner(draws, index), is_kept);
+            let (r2, used) = (submodel.r2(), submodel.used_columns().to_vec());
+            let candidates = used.into_iter().filter(|&column| kept[column]);
+            *losses = candidates
+                .map(|column| (column, r2 - submodel.r2_without(column, is_kept)))
+                .collect();
+        });
+        let mut totals = vec![0.0; columns.len()];
+        losses.iter().flatten().for_each(|&(column, loss)| totals[column] += loss);
+        let by_loss = |&a: &usize, &b: &usize| totals[columns[a]].total_cmp(&totals[columns[b]]);
+        let cheapest = (0..remaining).rev().min_by(by_loss).unwrap_or_default();
+        kept[columns[cheapest]] = false;
+        columns[cheapest..remaining].rotate_left(1);
+    }
+    columns
+}

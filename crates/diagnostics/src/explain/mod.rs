@@ -1,0 +1,170 @@
+//! What the trees of a fit say: effects of columns, their importance and their interactions.
+
+mod dependence;
+mod grid;
+mod ice;
+mod importance;
+mod interactions;
+mod leaves;
+mod outputs;
+mod submodel;
+mod sweep;
+
+use arboleda_model::{Draw, Graph, Variable};
+
+pub use dependence::{Dependence, PairDependence};
+pub use grid::Grid;
+pub use ice::{Ice, Rows};
+pub use importance::{Importance, ImportanceStep, Inclusion, Order};
+pub use interactions::{Interaction, Interactions};
+
+use crate::Error;
+
+/// Fits of up to this many draws are never thinned by default.
+const ALWAYS_USED: usize = 200;
+/// By default, longer fits are thinned to about this many rows times draws.
+const ROW_DRAWS: usize = 10_000_000;
+const DEFAULT_POINTS: usize = 30;
+
+/// Explains the BART variables of a fit.
+///
+/// | Question | Method |
+/// |---|---|
+/// | What does a column do on average? | [`partial_dependence`](Self::partial_dependence) |
+/// | And two together? | [`pair_dependence`](Self::pair_dependence) |
+/// | Does it do the same to every row? | [`ice`](Self::ice) |
+/// | How many columns are enough? | [`importance`](Self::importance), [`inclusion`](Self::inclusion) |
+/// | Which columns act together? | [`interactions`](Self::interactions) |
+///
+/// | Setting | Default |
+/// |---|---|
+/// | [`of`](Self::of), [`link_scale`](Self::link_scale) | Every BART variable, with effects on the response scale |
+/// | [`columns`](Self::columns) | Every predictor of those variables |
+/// | [`points`](Self::points), [`grid`](Self::grid) | Every level, or 30 quantiles |
+/// | [`draws`](Self::draws) | 10 million divided by the rows, and at least 200 |
+///
+/// Intervals are 94% HDIs. No result depends on the number of threads.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Explainer<'a> {
+    graph: &'a Graph,
+    draws: Vec<&'a Draw>,
+    most_draws: Option<usize>,
+    variables: Vec<String>,
+    link_scale: bool,
+    columns: Vec<String>,
+    points: usize,
+    grids: Vec<(String, Vec<f64>)>,
+}
+
+impl<'a> Explainer<'a> {
+    /// Takes draws of `graph`, chain after chain. It is an error if the model has no BART variable
+    /// or there are fewer than two draws.
+    pub fn new(graph: &'a Graph, draws: impl IntoIterator<Item = &'a Draw>) -> Result<Self, Error> {
+        let explainer = Self {
+            graph,
+            draws: draws.into_iter().collect(),
+            most_draws: None,
+            variables: Vec::new(),
+            link_scale: false,
+            columns: Vec::new(),
+            points: DEFAULT_POINTS,
+            grids: Vec::new(),
+        };
+        if explainer.barts()?.is_empty() {
+            return Err(Error::NoBart);
+        }
+        if explainer.draws.len() < 2 {
+            return Err(Error::TooFewDraws {
+                task: "explaining a fit",
+                needed: 2,
+                found: explainer.draws.len(),
+            });
+        }
+        Ok(explainer)
+    }
+
+    /// Explains only these variables: BART variables, or named expressions in them. Effects are
+    /// those on the variables themselves; importance and interactions are of the trees behind them.
+    pub fn of(mut self, variables: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.variables = distinct(variables.into_iter().map(Into::into));
+        self
+    }
+
+    /// Gives effects on the BART variables themselves, before `exp`, `sigmoid` or any other term.
+    pub fn link_scale(mut self) -> Self {
+        self.link_scale = true;
+        self
+    }
+
+    /// Gives the effects of these columns only. A column outside the trees may be named too.
+    pub fn columns(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.columns = distinct(columns.into_iter().map(Into::into));
+        self
+    }
+
+    /// The number of quantiles in the grid of a column that has too many values to take them all.
+    pub fn points(mut self, points: usize) -> Self {
+        self.points = points;
+        self
+    }
+
+    /// Sets a column of numbers or dates to these values instead. NaN stands for a missing value.
+    pub fn grid(mut self, column: impl Into<String>, values: impl Into<Vec<f64>>) -> Self {
+        self.grids.insert(0, (column.into(), values.into()));
+        self
+    }
+
+    /// Uses at most this many draws, evenly spaced.
+    pub fn draws(mut self, most: usize) -> Self {
+        self.most_draws = Some(most);
+        self
+    }
+
+    /// The draws for a task that passes over `rows` rows in each.
+    fn thinned(&self, rows: usize) -> Result<Vec<&'a Draw>, Error> {
+        let affordable = (ROW_DRAWS / rows.max(1)).max(ALWAYS_USED);
+        let kept = self.most_draws.unwrap_or(affordable).min(self.draws.len());
+        if kept < 2 {
+            return Err(Error::OutOfRange {
+                setting: "the number of draws to use",
+                value: kept as f64,
+                allowed: "at least 2",
+            });
+        }
+        let spaced = (0..kept).map(|k| self.draws[k * self.draws.len() / kept]);
+        Ok(spaced.collect())
+    }
+
+    /// The variables that were asked for, each of which must have trees behind it.
+    fn named(&self) -> Result<Vec<&'a Variable>, Error> {
+        let variable = |name: &String| {
+            let variable = self.graph.variable(name)?;
+            if !outputs::can_be_explained(self.graph, variable) {
+                let name = name.clone();
+                return Err(Error::NotExplainable { name });
+            }
+            Ok(variable)
+        };
+        self.variables.iter().map(variable).collect()
+    }
+
+    /// The BART variables behind those that were asked for.
+    fn barts(&self) -> Result<Vec<&'a Variable>, Error> {
+        let named = self.named()?;
+        let is_wanted = |bart: &&Variable| {
+            named.is_empty() || named.iter().any(|v| self.graph.depends_on(v, bart))
+        };
+        Ok(all_barts(self.graph).filter(is_wanted).collect())
+    }
+}
+
+fn all_barts(graph: &Graph) -> impl Iterator<Item = &Variable> {
+    graph.variables().iter().filter(|v| v.bart().is_some())
+}
+
+/// The names without repeats, in their order.
+fn distinct<T: Clone + Eq + std::hash::Hash>(names: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = std::collections::HashSet::new();
+    (names.into_iter().filter(|name| seen.insert(name.clone()))).collect()
+}

@@ -1,0 +1,140 @@
+//! What is explained: each output of a variable, which has a value for each row.
+
+use arboleda_model::{BartVariable, Bins, Dim, Draw, Forest, Graph, Role, Variable};
+
+use super::{Explainer, all_barts, distinct};
+use crate::Error;
+
+pub(super) fn can_be_explained(graph: &Graph, variable: &Variable) -> bool {
+    matches!(variable.role(), Role::Bart | Role::Deterministic)
+        && graph.dims_of(variable).last().is_some_and(|dim| dim.is_rows())
+        && all_barts(graph).any(|bart| graph.depends_on(variable, bart))
+}
+
+/// The axis that a variable which [`can_be_explained`] is averaged over.
+pub(super) fn rows_of<'g>(graph: &'g Graph, variable: &Variable) -> &'g Dim {
+    let dims = graph.dims_of(variable);
+    dims[dims.len() - 1]
+}
+
+/// `name`, or `name[label]` for each entry of the axes before the rows.
+pub(super) fn names_of(graph: &Graph, variable: &Variable) -> Vec<String> {
+    let dims = graph.dims_of(variable);
+    let mut names = vec![variable.name().to_owned()];
+    for dim in &dims[..dims.len() - 1] {
+        let entries = |name: &String| -> Vec<String> {
+            let entry = |k: usize| match dim.labels() {
+                Some(labels) => format!("{name}[{}]", labels[k]),
+                None => format!("{name}[{k}]"),
+            };
+            (0..dim.size()).map(entry).collect()
+        };
+        names = names.iter().flat_map(entries).collect();
+    }
+    names
+}
+
+/// Variables whose effects are computed together.
+#[derive(Clone)]
+pub(super) struct Targets<'g> {
+    pub graph: &'g Graph,
+    pub variables: Vec<&'g Variable>,
+}
+
+/// One output of one of the [`Targets`].
+pub(super) struct Output<'g> {
+    pub name: String,
+    pub variable: &'g Variable,
+}
+
+impl<'g> Targets<'g> {
+    pub fn outputs(&self) -> Vec<Output<'g>> {
+        let outputs = self.variables.iter().flat_map(|&variable| {
+            let names = names_of(self.graph, variable).into_iter();
+            names.map(move |name| Output { name, variable })
+        });
+        outputs.collect()
+    }
+
+    pub fn most_rows(&self) -> usize {
+        let rows = self.variables.iter().map(|v| rows_of(self.graph, v).size());
+        rows.max().unwrap_or_default()
+    }
+
+    /// Whether `column` has a part in `variable`, through trees or otherwise.
+    pub fn uses(&self, variable: &Variable, column: &str) -> bool {
+        let graph = self.graph;
+        let splits_on_it = |bart: &Variable| predictors_of(graph, bart).any(|name| name == column);
+        graph.uses_directly(variable, column)
+            || all_barts(graph).any(|bart| splits_on_it(bart) && graph.depends_on(variable, bart))
+    }
+
+    pub fn use_directly(&self, column: &str) -> bool {
+        (self.variables.iter()).any(|variable| self.graph.uses_directly(variable, column))
+    }
+}
+
+pub(super) fn predictors_of<'g>(
+    graph: &'g Graph,
+    variable: &'g Variable,
+) -> impl Iterator<Item = &'g str> {
+    let predictors = variable.bart().into_iter().flat_map(BartVariable::predictors);
+    predictors.map(|predictor| predictor.input(graph).name())
+}
+
+/// One output of a BART variable, and where a draw keeps it.
+pub(super) struct TreeOutput<'g> {
+    pub name: String,
+    pub predictors: Vec<&'g str>,
+    pub bins: Bins,
+    pub rows: usize,
+    /// The position of its forest in a draw.
+    forest: usize,
+    /// The position of its value in a leaf.
+    pub place: usize,
+}
+
+impl TreeOutput<'_> {
+    pub fn forest<'d>(&self, draw: &'d Draw) -> &'d Forest {
+        &draw.forests[self.forest]
+    }
+}
+
+impl<'a> Explainer<'a> {
+    pub(super) fn targets(&self) -> Result<Targets<'a>, Error> {
+        let (graph, mut variables) = (self.graph, self.named()?);
+        if self.link_scale {
+            variables = self.barts()?;
+        } else if variables.is_empty() {
+            let responses = all_barts(graph).flat_map(|bart| graph.responses_of(bart));
+            let names = distinct(responses.map(Variable::name)).into_iter();
+            variables = names.map(|name| graph.variable(name)).collect::<Result<_, _>>()?;
+        }
+        Ok(Targets { graph, variables })
+    }
+
+    /// Applies `explain` to each output of the BART variables that were asked for.
+    pub(super) fn for_tree_outputs<T>(
+        &self,
+        explain: impl Fn(&TreeOutput<'a>) -> Result<T, Error>,
+    ) -> Result<Vec<T>, Error> {
+        let (graph, mut results) = (self.graph, Vec::new());
+        for variable in self.barts()? {
+            let Some(bart) = variable.bart() else { continue };
+            let names = names_of(graph, variable);
+            for (index, forest) in graph.forests_of(variable.name())?.enumerate() {
+                for (place, output) in bart.outputs_of(index).enumerate() {
+                    results.push(explain(&TreeOutput {
+                        name: names[output].clone(),
+                        predictors: predictors_of(graph, variable).collect(),
+                        bins: Bins::new(graph, bart),
+                        rows: rows_of(graph, variable).size(),
+                        forest,
+                        place,
+                    })?);
+                }
+            }
+        }
+        Ok(results)
+    }
+}
