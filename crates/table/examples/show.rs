@@ -29,9 +29,7 @@ fn show(table: &Table) -> arboleda_table::Result<()> {
             Column::Dates(days) => rows.map(|row| format_date(days[row])).collect(),
             Column::Categories(labels) => rows
                 .map(|row| {
-                    labels.codes[row]
-                        .map_or("", |code| &labels.levels[code as usize])
-                        .into()
+                    labels.codes[row].map_or("", |code| &labels.levels[code as usize]).into()
                 })
                 .collect(),
             Column::Matrix(_) => Vec::new(),

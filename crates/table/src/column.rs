@@ -137,13 +137,12 @@ impl<'a> ColumnView<'a> {
             Token::Boolean(true) => "TRUE".into(),
             Token::Boolean(false) => "FALSE".into(),
             // Labels such as "1-", "(2)" and "01.1" are codes that only resemble numbers.
-            Token::Number {
-                readings,
-                unit: None,
-            } if !is_code(text) => match self.choose_number(readings)? {
-                value if value.is_finite() => cell::format_number(value).into(),
-                _ => text.into(),
-            },
+            Token::Number { readings, unit: None } if !is_code(text) => {
+                match self.choose_number(readings)? {
+                    value if value.is_finite() => cell::format_number(value).into(),
+                    _ => text.into(),
+                }
+            }
             // A month such as 2010-11 may be a season, so only whole dates are respelled.
             Token::Date(readings) if !is_month(text) => {
                 cell::format_date(self.choose_date(readings)?).into()
@@ -155,10 +154,9 @@ impl<'a> ColumnView<'a> {
     fn choose_number(&self, readings: Readings) -> Result<f64, CellProblem> {
         let convention = self.meaning.decimal_mark;
         convention.choose(readings).ok_or(match convention {
-            Convention::Mixed(rows) => CellProblem::MixedDecimalMarks {
-                point: rows[POINT],
-                comma: rows[COMMA],
-            },
+            Convention::Mixed(rows) => {
+                CellProblem::MixedDecimalMarks { point: rows[POINT], comma: rows[COMMA] }
+            }
             _ => CellProblem::AmbiguousNumber,
         })
     }
@@ -175,11 +173,7 @@ impl<'a> ColumnView<'a> {
     }
 
     fn mismatch(&self, found: &str, wanted: &'static str) -> Error {
-        Error::ColumnType {
-            column: self.name.to_owned(),
-            found: found.to_owned(),
-            wanted,
-        }
+        Error::ColumnType { column: self.name.to_owned(), found: found.to_owned(), wanted }
     }
 }
 

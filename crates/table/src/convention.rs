@@ -1,4 +1,4 @@
-//! Which of two readings a column takes: 1,234 as a thousand or as one, 01/02 as January or February.
+//! Which of two readings a column takes: 1,234 as a thousand or one, 01/02 as January or February.
 
 use crate::cell::Readings;
 

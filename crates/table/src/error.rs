@@ -41,12 +41,10 @@ pub enum Error {
         "row {row} has {found} cell(s) but the header has {expected}; the row starts {start:?}. \
          Remove notes below the table, and put quotes around cells that contain the separator"
     )]
-    Ragged {
-        row: usize,
-        found: usize,
-        expected: usize,
-        start: String,
-    },
+    Ragged { row: usize, found: usize, expected: usize, start: String },
+
+    #[error("row {row} holds the totals of the rows above it; remove it")]
+    Totals { row: usize },
 
     #[error("the cell that starts {start:?} opens a quote that is never closed")]
     UnclosedQuote { start: String },
@@ -58,33 +56,16 @@ pub enum Error {
     TooManyLevels { column: String },
 
     #[error("there is no column {name:?}; {}", advice(nearest.as_deref(), columns))]
-    UnknownColumn {
-        name: String,
-        nearest: Option<String>,
-        columns: Vec<String>,
-    },
+    UnknownColumn { name: String, nearest: Option<String>, columns: Vec<String> },
 
     #[error("columns {first} and {second} are both named {name:?}; rename one of them")]
-    DuplicateColumn {
-        name: String,
-        first: usize,
-        second: usize,
-    },
+    DuplicateColumn { name: String, first: usize, second: usize },
 
     #[error("column {column:?} holds {found}, which cannot be used as {wanted}")]
-    ColumnType {
-        column: String,
-        found: String,
-        wanted: &'static str,
-    },
+    ColumnType { column: String, found: String, wanted: &'static str },
 
     #[error("column {column:?}, row {row}: {value:?} {problem}")]
-    Cell {
-        column: String,
-        row: usize,
-        value: String,
-        problem: CellProblem,
-    },
+    Cell { column: String, row: usize, value: String, problem: CellProblem },
 }
 
 /// Why one cell cannot be read.
@@ -129,10 +110,7 @@ pub enum CellProblem {
         "is ambiguous: row {day_first} has the day first and row {month_first} the month. Write \
          dates like 2024-01-31"
     )]
-    MixedDateOrders {
-        day_first: usize,
-        month_first: usize,
-    },
+    MixedDateOrders { day_first: usize, month_first: usize },
 
     #[error(
         "is not in the same unit as other values of the column. Use one unit, or use the column \

@@ -20,10 +20,7 @@ impl Header {
                 by_folded_name.entry(fold(name)).or_default().push(position);
             }
         }
-        Self {
-            names,
-            by_folded_name,
-        }
+        Self { names, by_folded_name }
     }
 
     pub(crate) fn name(&self, position: usize) -> &str {
@@ -63,11 +60,7 @@ impl Header {
             let candidate = start(candidate);
             let score = strsim::normalized_damerau_levenshtein(&wanted, &candidate);
             let abbreviated = wanted.len() >= 3 && candidate.contains(&wanted);
-            if abbreviated {
-                0.5 + score / 2.0
-            } else {
-                score
-            }
+            if abbreviated { 0.5 + score / 2.0 } else { score }
         };
         let nearest = self
             .names()
@@ -86,9 +79,7 @@ impl Header {
 pub(crate) fn is_generated(name: &str) -> bool {
     let forms = [("Unnamed: ", ""), ("__index_level_", "__"), ("...", "")];
     forms.into_iter().any(|(prefix, suffix)| {
-        let number = name
-            .strip_prefix(prefix)
-            .and_then(|rest| rest.strip_suffix(suffix));
+        let number = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix));
         number.is_some_and(|number| number.replace('.', "").parse::<usize>().is_ok())
     })
 }

@@ -18,11 +18,8 @@ use std::borrow::Cow;
 /// assert_eq!(csv_label("-2.5"), "-2.5");
 /// ```
 pub fn csv_label(label: &str) -> Cow<'_, str> {
-    let field: Cow<'_, str> = if would_be_altered(label) {
-        format!("'{label}").into()
-    } else {
-        label.into()
-    };
+    let field: Cow<'_, str> =
+        if would_be_altered(label) { format!("'{label}").into() } else { label.into() };
     if field.contains([',', ';', '\t', '"', '\n', '\r']) {
         format!("\"{}\"", field.replace('"', "\"\"")).into()
     } else {

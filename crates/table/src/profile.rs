@@ -4,11 +4,14 @@ use crate::cell::{COMMA, POINT, Token};
 use crate::convention::{Convention, Evidence};
 use crate::source::{Declared, Origin};
 use crate::store::{Cell, Store};
+use crate::{Error, Result};
 use arboleda_model::ColumnKind;
 
 /// Words make a column of categories in spite of some numbers or dates only if they are the
 /// majority and this varied. Fewer, such as "ND" and "<0.1", are notes among measurements.
 const VARIED_WORDS: usize = 4;
+
+const TOTAL_LABELS: [&str; 4] = ["total", "totals", "grand total", "sum"];
 
 /// How to read the cells of a column. It holds for the whole file, so for every chunk and subset.
 #[derive(Clone, Debug)]
@@ -37,6 +40,11 @@ pub(crate) struct Profile {
     unit: Option<Option<char>>,
     decimal_mark: Evidence,
     date_order: Evidence,
+    sum: f64,
+    /// The latest number and its row.
+    last_number: (f64, usize),
+    /// The latest row that says "Total" or the like.
+    total_label_row: usize,
 }
 
 impl Profile {
@@ -71,6 +79,12 @@ impl Profile {
             }
             Token::Word => {
                 self.words += 1;
+                if TOTAL_LABELS
+                    .iter()
+                    .any(|label| text.trim_end_matches(':').eq_ignore_ascii_case(label))
+                {
+                    self.total_label_row = self.rows;
+                }
                 let seen = &mut self.distinct_words;
                 if seen.len() < VARIED_WORDS && !seen.iter().any(|word| word == text) {
                     seen.push(text.to_owned());
@@ -81,10 +95,19 @@ impl Profile {
 
     fn count_number(&mut self, value: f64, unit: Option<char>) {
         self.numbers += 1;
+        self.sum += value;
+        self.last_number = (value, self.rows);
         if value != 0.0 {
             self.beyond_zero_and_one |= value != 1.0;
             self.unit.get_or_insert(unit);
         }
+    }
+
+    /// Whether the last row holds the sum of the rows above it, allowing for rounding.
+    fn ends_with_sum(&self) -> bool {
+        let (last, row) = self.last_number;
+        let above = self.sum - last;
+        row == self.rows && self.numbers > 2 && (above - last).abs() < 0.005 * last.abs()
     }
 
     fn kind(&self) -> ColumnKind {
@@ -96,6 +119,16 @@ impl Profile {
         } else {
             ColumnKind::Numbers
         }
+    }
+}
+
+/// Refuses a last row of totals, which would be fitted as one more observation.
+pub(crate) fn check_no_totals(profiles: &[Profile]) -> Result<()> {
+    match profiles.iter().find(|p| p.total_label_row == p.rows) {
+        Some(label) if profiles.iter().any(Profile::ends_with_sum) => {
+            Err(Error::Totals { row: label.rows })
+        }
+        _ => Ok(()),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Makes tables of a source: all of it at once, or chunk by chunk.
 
 use crate::header::Header;
-use crate::profile::{Profile, interpret};
+use crate::profile::{Profile, check_no_totals, interpret};
 use crate::source::{Description, Input, Source, Typed};
 use crate::store::Store;
 use crate::table::Schema;
@@ -46,7 +46,7 @@ impl Table {
             return Err(Error::NoRows);
         }
         Ok(Chunks {
-            schema: schema(source.description(), &profiles),
+            schema: schema(source.description(), &profiles)?,
             source: Some(input.source()?),
             chunk_rows,
             rows_before: 0,
@@ -65,7 +65,7 @@ impl Table {
         Limit::check_shape(rows, columns.len())?;
         let mut profiles = vec![Profile::default(); columns.len()];
         observe(&mut profiles, &columns);
-        let schema = schema(source.description(), &profiles);
+        let schema = schema(source.description(), &profiles)?;
         Ok(Self::new(schema, columns, rows, 0))
     }
 }
@@ -107,9 +107,7 @@ impl Iterator for Chunks {
 impl fmt::Debug for Chunks {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Chunks");
-        fields
-            .field("rows", &self.total_rows)
-            .finish_non_exhaustive()
+        fields.field("rows", &self.total_rows).finish_non_exhaustive()
     }
 }
 
@@ -125,9 +123,10 @@ fn observe(profiles: &mut [Profile], columns: &[Store]) {
     }
 }
 
-fn schema(description: &Description, profiles: &[Profile]) -> Arc<Schema> {
-    Arc::new(Schema {
+fn schema(description: &Description, profiles: &[Profile]) -> Result<Arc<Schema>> {
+    check_no_totals(profiles)?;
+    Ok(Arc::new(Schema {
         header: Header::new(&description.names),
         meanings: interpret(profiles, &description.declared, description.origin),
-    })
+    }))
 }

@@ -37,12 +37,7 @@ impl Table {
         rows: usize,
         rows_before: usize,
     ) -> Self {
-        Self {
-            schema,
-            columns: columns.into(),
-            rows: (0..rows as u32).collect(),
-            rows_before,
-        }
+        Self { schema, columns: columns.into(), rows: (0..rows as u32).collect(), rows_before }
     }
 
     /// The number of rows.
@@ -52,9 +47,7 @@ impl Table {
 
     /// Each row's number in the file, counted from 1 below the header, in a chunk or subset too.
     pub fn row_numbers(&self) -> impl ExactSizeIterator<Item = usize> {
-        self.rows
-            .iter()
-            .map(|&row| self.rows_before + row as usize + 1)
+        self.rows.iter().map(|&row| self.rows_before + row as usize + 1)
     }
 
     /// The names of the columns that have one, in the file's order.
@@ -112,10 +105,7 @@ impl Table {
     #[must_use]
     pub fn filter(&self, mut keep: impl FnMut(usize) -> bool) -> Self {
         let kept = (0..self.rows()).filter(|&position| keep(position));
-        Self {
-            rows: kept.map(|position| self.rows[position]).collect(),
-            ..self.clone()
-        }
+        Self { rows: kept.map(|position| self.rows[position]).collect(), ..self.clone() }
     }
 
     fn view(&self, name: &str) -> Result<ColumnView<'_>> {

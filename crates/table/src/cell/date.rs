@@ -43,10 +43,7 @@ pub(super) fn parse(text: &str) -> Option<Readings> {
         None => (text, (0, 0)),
         Some(colon) => {
             let split = text[..colon].rfind([' ', 'T'])?;
-            (
-                text[..split].trim_end_matches([' ', ',']),
-                clock(&text[split + 1..])?,
-            )
+            (text[..split].trim_end_matches([' ', ',']), clock(&text[split + 1..])?)
         }
     };
     let readings = calendar(date)?.map(|date| {
@@ -84,9 +81,7 @@ fn clock(text: &str) -> Option<(i64, u32)> {
 }
 
 fn calendar(text: &str) -> Option<[Option<NaiveDate>; 2]> {
-    let mut parts = text
-        .split(['-', '/', '.', ' ', ','])
-        .filter(|part| !part.is_empty());
+    let mut parts = text.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
     let (a, b, c) = (parts.next()?, parts.next()?, parts.next());
     if parts.next().is_some() || !text.starts_with(a) {
         return None;

@@ -34,9 +34,8 @@ const MISSING: [&str; 18] = [
     "NULL", "null", "\\N", ".", "?",
 ];
 
-const PLACEHOLDERS: [&str; 11] = [
-    "none", "missing", "na", "n/a", "nan", "-nan", "null", "-", "--", "–", "—",
-];
+const PLACEHOLDERS: [&str; 11] =
+    ["none", "missing", "na", "n/a", "nan", "-nan", "null", "-", "--", "–", "—"];
 
 impl Token {
     pub(crate) fn of(text: &str) -> Self {
@@ -50,10 +49,7 @@ impl Token {
         } else if let Some(readings) = date::parse(text) {
             Self::Date(readings)
         } else if let Some(seconds) = date::time_of_day(text) {
-            Self::Number {
-                readings: [Some(seconds); 2],
-                unit: Some(':'),
-            }
+            Self::Number { readings: [Some(seconds); 2], unit: Some(':') }
         } else {
             Self::Word
         }

@@ -33,15 +33,14 @@ pub(crate) fn format_number(value: f64) -> String {
 
 /// The sign and digits of a whole number, as written, without an empty fraction.
 pub(crate) fn whole_digits(text: &str) -> Option<&str> {
-    let whole = match text.split_once(['.', ',']) {
-        None => text,
-        // Three zeros may be a group of thousands.
-        Some((whole, zeros)) if zeros.len() != 3 && zeros.bytes().all(|b| b == b'0') => whole,
-        Some(_) => return None,
-    };
+    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
     let whole = whole.strip_prefix('+').unwrap_or(whole);
     let digits = whole.strip_prefix('-').unwrap_or(whole);
-    (!digits.is_empty() && digits.bytes().all(|b| b.is_ascii_digit())).then_some(whole)
+    let may_be_thousands = fraction.len() == 3 && digits.len() <= 3;
+    let is_whole = !digits.is_empty()
+        && digits.bytes().all(|b| b.is_ascii_digit())
+        && fraction.bytes().all(|b| b == b'0');
+    (is_whole && !may_be_thousands).then_some(whole)
 }
 
 /// The values that `text` can have as a number, and its unit.

@@ -27,19 +27,16 @@ pub(super) struct TextFile {
 }
 
 impl TextFile {
-    pub(super) fn inspect(file: &File) -> Result<Self> {
+    pub(super) fn inspect(file: &File, first_bytes: &[u8]) -> Result<Self> {
         // Binary files are turned away first, because finding the encoding may read all of a file.
         let start = first_lines(file, UTF_8)?;
-        if start
-            .chars()
-            .take_while(|&c| c != '\n' && c != '\r')
-            .any(|c| c == '\0')
-        {
-            return Err(Error::Format(
-                "not text, or is UTF-16 without a byte-order mark",
-            ));
+        if start.chars().take_while(|&c| c != '\n' && c != '\r').any(|c| c == '\0') {
+            return Err(Error::Format("not text, or is UTF-16 without a byte-order mark"));
         }
-        let encoding = detect_encoding(file)?;
+        let encoding = match Encoding::for_bom(first_bytes) {
+            Some((encoding, _)) => encoding,
+            None => detect_encoding(file)?,
+        };
         let layout = Layout::detect(&first_lines(file, encoding)?)?;
         Ok(Self { encoding, layout })
     }
@@ -75,11 +72,7 @@ pub(super) struct Delimited {
 
 impl Delimited {
     pub(super) fn open(file: &File, text: &TextFile) -> Result<Self> {
-        let Layout {
-            delimiter,
-            records_above,
-            ref names,
-        } = text.layout;
+        let Layout { delimiter, records_above, ref names } = text.layout;
         let mut records = Records::new(decode(file, text.encoding)?, delimiter);
         for _ in 0..records_above {
             records.next()?;
@@ -154,10 +147,7 @@ fn detect_encoding(file: &File) -> Result<&'static Encoding> {
 fn first_lines(file: &File, encoding: &'static Encoding) -> Result<String> {
     let mut text = BufReader::new(decode(file, encoding)?);
     let mut bytes = Vec::new();
-    text.by_ref()
-        .take(SAMPLE_BYTES)
-        .read_to_end(&mut bytes)
-        .map_err(Error::Read)?;
+    text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut bytes).map_err(Error::Read)?;
     let rest_of_line = text.bytes().take(Limit::RowBytes.max());
     for byte in rest_of_line.take_while(|byte| !matches!(byte, Ok(b'\n' | b'\r'))) {
         bytes.push(byte.map_err(Error::Read)?);

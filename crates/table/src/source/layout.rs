@@ -9,13 +9,13 @@ use csv_nose::{Quote, Sniffer};
 /// The header is looked for in this many rows.
 const SAMPLE_ROWS: usize = 100;
 
-const DELIMITERS: &[u8] = b",;\t|";
+const DELIMITERS: [u8; 4] = *b",;\t|";
 
 /// Where the table is in a text file.
 #[derive(Debug)]
 pub(super) struct Layout {
     pub(super) delimiter: u8,
-    /// The records before the first row of data: any titles, and the header.
+    /// The records before the first row of data: any titles, the header and a rule below it.
     pub(super) records_above: usize,
     pub(super) names: Vec<String>,
 }
@@ -27,8 +27,12 @@ impl Layout {
     pub(super) fn detect(start: &str) -> Result<Self> {
         let delimiter = delimiter(start);
         let rows = sample(start, delimiter)?;
-        let hint_rows = usize::from(excel_hint(start).is_some());
-        let rows = rows.get(hint_rows..).unwrap_or_default();
+        let preamble = match excel_hint(start) {
+            Some(_) => 1,
+            None => comments(&rows),
+        }
+        .max(set_off_by_empty_line(start, delimiter, &rows));
+        let rows = rows.get(preamble..).unwrap_or_default();
         let position = header_position(rows).ok_or(Error::Empty)?;
 
         let mut names = rows[position].clone();
@@ -39,18 +43,13 @@ impl Layout {
         if has_row_names(&names, &rows[position + 1..]) {
             names.insert(0, String::new());
         }
-        Ok(Self {
-            delimiter,
-            records_above: hint_rows + position + 1,
-            names,
-        })
+        let rules = rows[position + 1..].iter().take_while(|row| is_rule(row));
+        Ok(Self { delimiter, records_above: preamble + position + 1 + rules.count(), names })
     }
 }
 
 fn delimiter(start: &str) -> u8 {
-    let lines = start
-        .split(['\n', '\r'])
-        .filter(|line| !cell::trim(line).is_empty());
+    let lines = start.split(['\n', '\r']).filter(|line| !cell::trim(line).is_empty());
     let lines: Vec<_> = lines.take(SAMPLE_ROWS).collect();
     match excel_hint(start) {
         Some(delimiter) => delimiter,
@@ -81,13 +80,37 @@ fn is_one_column_with_decimal_commas(lines: &[&str]) -> bool {
         && values.iter().any(|line| line.contains(','))
 }
 
+/// The sniffer would also split at spaces and slashes, and takes a column of decimal commas below
+/// a title for a table. It has no setting for its candidates, so it is shown only the separators
+/// that split the longest run of rows.
 fn sniff(lines: &[&str]) -> u8 {
-    // The sniffer would also split at spaces, slashes and more. It has no setting against that,
-    // so it is not shown them.
     let mut sample = lines.join("\n").into_bytes();
-    sample.retain(|b| b.is_ascii() && !b" ^~#&/".contains(b));
+    let runs = DELIMITERS.map(|mark| (mark, longest_split_run(&sample, mark)));
+    let longest = runs.iter().map(|(_, run)| run).max();
+    let candidates = runs.iter().filter(|(_, run)| Some(run) == longest);
+    let mut candidates: Vec<_> = candidates.map(|&(mark, _)| mark).collect();
+    // Commas also turn up in names and numbers, so they lose a tie.
+    if candidates.len() > 1 && longest > Some(&0) {
+        candidates.retain(|&mark| mark != b',');
+    }
+
+    sample
+        .retain(|b| b.is_ascii_alphanumeric() || b"\n\".-:".contains(b) || candidates.contains(b));
     let sniffed = Sniffer::new().quote(Quote::Some(b'"')).sniff_bytes(&sample);
-    sniffed.map_or(b',', |found| found.dialect.delimiter)
+    let sniffed = sniffed.ok().map(|found| found.dialect.delimiter);
+    sniffed.filter(|mark| candidates.contains(mark)).unwrap_or(candidates[0])
+}
+
+/// In lines, so that a quoted cell of several lines outweighs the separators inside it.
+fn longest_split_run(sample: &[u8], delimiter: u8) -> usize {
+    let mut records = Records::new(sample, delimiter);
+    let (mut run, mut longest) = (0, 0);
+    while let Ok(Some(record)) = records.next() {
+        let lines = 1 + record.as_slice().matches('\n').count();
+        run = if record.len() > 1 { run + lines } else { 0 };
+        longest = longest.max(run);
+    }
+    longest
 }
 
 fn sample(start: &str, delimiter: u8) -> Result<Vec<Row>> {
@@ -108,14 +131,35 @@ fn sample(start: &str, delimiter: u8) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
+/// The number of `# comments` above the header. The last may be the header: `# of visits`.
+fn comments(rows: &[Row]) -> usize {
+    let comments = rows.iter().take_while(|row| row[0].starts_with("# ")).count();
+    let is_names = |row: &Row| row.iter().all(|text| text.is_empty() || is_word(text));
+    if rows.get(comments).is_some_and(is_names) { comments } else { comments.saturating_sub(1) }
+}
+
+/// The number of rows in a preamble that an empty line ends, with names and then values below it.
+/// In a narrow table nothing else tells `Source,Lab` from a header.
+fn set_off_by_empty_line(start: &str, delimiter: u8, rows: &[Row]) -> usize {
+    let is_empty = |line: &str| line.bytes().all(|b| b == delimiter || b.is_ascii_whitespace());
+    let lines = start.lines().skip_while(|line| is_empty(line));
+    let above = lines.take(SAMPLE_ROWS).take_while(|line| !is_empty(line)).count();
+    let Some((preamble, [names, values, ..])) = rows.split_at_checked(above) else {
+        return 0;
+    };
+    let is_value = |text: &String| matches!(Token::of(text), Token::Number { .. } | Token::Date(_));
+    // Dropping the first of two stacked tables would lose its rows without a word.
+    let repeats = |row: &Row| row.iter().zip(names).any(|(a, b)| a.eq_ignore_ascii_case(b));
+    let is_header = names.iter().all(|name| is_word(name)) && !preamble.iter().any(repeats);
+    if is_header && values.iter().any(is_value) { above } else { 0 }
+}
+
 /// Titles, export details and names of column groups leave cells empty, so the header is no lower
 /// than the first full row. Down to there, it is the row with the most words.
 fn header_position(rows: &[Row]) -> Option<usize> {
     let is_filled = |text: &str| !text.is_empty();
     let fullest = rows.iter().map(|row| count(row, is_filled)).max()?;
-    let first_full = rows
-        .iter()
-        .position(|row| count(row, is_filled) == fullest)?;
+    let first_full = rows.iter().position(|row| count(row, is_filled) == fullest)?;
     let merit = |row: &Row| (count(row, is_word), count(row, is_filled));
     // Among equals the last wins, hence the reversal.
     (0..=first_full).rev().max_by_key(|&at| merit(&rows[at]))
@@ -136,6 +180,11 @@ fn is_word(text: &str) -> bool {
 fn is_header(row: &[String]) -> bool {
     let names = row.iter().filter(|name| !name.is_empty());
     names.clone().any(|name| is_word(name)) || names.zip(0..).all(|(name, n)| name.parse() == Ok(n))
+}
+
+/// Dashes that underline the header, or say that a column has no unit.
+fn is_rule(row: &[String]) -> bool {
+    row.len() > 1 && row.iter().all(|text| text.bytes().all(|b| b == b'-'))
 }
 
 /// R's `write.table` starts each row with its name or number, and gives that column no header.

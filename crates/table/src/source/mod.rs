@@ -62,10 +62,8 @@ enum Format {
 
 impl Input {
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        let (file, start) = open_seekable(path).map_err(|cause| Error::Open {
-            path: path.to_owned(),
-            cause,
-        })?;
+        let (file, start) =
+            open_seekable(path).map_err(|cause| Error::Open { path: path.to_owned(), cause })?;
         let format = match start[..] {
             // A page header follows the magic, or the footer of a file without rows.
             [b'P', b'A', b'R', b'1', 0x15, ..] => Format::Typed(Container::Parquet),
@@ -75,7 +73,7 @@ impl Input {
             [b'P', b'K', 3, 4, ..] => return Err(Error::Format("a workbook or a zip archive")),
             [0xD0, 0xCF, 0x11, 0xE0, ..] => return Err(Error::Format("an Excel workbook")),
             [0x1F, 0x8B, ..] => return Err(Error::Format("compressed with gzip")),
-            _ => Format::Text(TextFile::inspect(&file)?),
+            _ => Format::Text(TextFile::inspect(&file, &start)?),
         };
         Ok(Self { file, format })
     }

@@ -62,12 +62,6 @@ impl<R: Read> Records<R> {
 
 /// A field without the quotes that the parser leaves on it when a space comes before them.
 pub(super) fn unquote(field: &str) -> &str {
-    let inner = || {
-        field
-            .strip_prefix(' ')?
-            .trim()
-            .strip_prefix('"')?
-            .strip_suffix('"')
-    };
+    let inner = || field.strip_prefix(' ')?.trim().strip_prefix('"')?.strip_suffix('"');
     inner().unwrap_or(field)
 }

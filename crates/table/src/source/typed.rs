@@ -62,9 +62,9 @@ impl Typed {
     pub(super) fn open(file: &File, container: Container) -> Result<Self> {
         let file = rewound(file)?;
         Self::new(match container {
-            Container::Parquet => Box::new(guarded(|| {
-                ParquetRecordBatchReaderBuilder::try_new(file)?.build()
-            })?),
+            Container::Parquet => {
+                Box::new(guarded(|| ParquetRecordBatchReaderBuilder::try_new(file)?.build())?)
+            }
             Container::ArrowFile => Box::new(guarded(|| FileReader::try_new_buffered(file, None))?),
             Container::ArrowStream => {
                 Box::new(guarded(|| StreamReader::try_new_buffered(file, None))?)
@@ -111,11 +111,7 @@ impl Source for Typed {
                 continue;
             }
             let rows = available.min(max_rows - filled).min(SLICE_ROWS);
-            let arrays = self
-                .pending
-                .columns()
-                .iter()
-                .zip(&self.description.declared);
+            let arrays = self.pending.columns().iter().zip(&self.description.declared);
             for (column, (array, declared)) in columns.iter_mut().zip(arrays) {
                 if !matches!(declared, Declared::Unsupported(_)) {
                     append(column, &array.slice(0, rows))?;
@@ -161,9 +157,7 @@ fn append(column: &mut Store, array: &dyn Array) -> Result<()> {
             if data_type.is_integer() && numbers.iter().flatten().any(|x| x.abs() >= EXACT_BELOW) {
                 return append_text(column, array);
             }
-            numbers
-                .iter()
-                .for_each(|x| column.push_number(x.unwrap_or(f64::NAN)));
+            numbers.iter().for_each(|x| column.push_number(x.unwrap_or(f64::NAN)));
             Ok(())
         }
         // By way of its shortest decimal, a 32-bit 0.1 is the 0.1 of any other file.

@@ -1,0 +1,47 @@
+//! Refusals of tables that are too large.
+
+use crate::read;
+use crate::typed::batch;
+use arboleda_table::{Error, Limit, Result, Table};
+use arrow::array::{Int32Array, NullArray};
+use arrow::ipc::writer::FileWriter;
+
+#[track_caller]
+fn assert_past(result: Result<Table>, limit: Limit) {
+    assert!(matches!(result, Err(Error::TooLarge(past)) if past == limit), "{result:?}");
+}
+
+fn wide(columns: usize, rows: usize) -> String {
+    format!("x,y{}\n{}", ",".repeat(columns - 2), "1,2\n".repeat(rows))
+}
+
+#[test]
+fn rows() {
+    let batch = batch(NullArray::new(Limit::Rows.max() + 1));
+    assert_past(Table::from_arrow(&batch), Limit::Rows);
+    let mut writer = FileWriter::try_new(vec![], &batch.schema()).unwrap();
+    writer.write(&batch).unwrap();
+    assert_past(read(writer.into_inner().unwrap()), Limit::Rows);
+}
+
+#[test]
+fn columns_and_cells() {
+    let columns = Limit::Columns.max();
+    assert_eq!(read(wide(columns, 1)).unwrap().rows(), 1);
+    assert_past(read(wide(columns + 1, 1)), Limit::Columns);
+    assert_past(read(wide(columns, Limit::Cells.max() / columns + 1)), Limit::Cells);
+}
+
+#[test]
+fn a_row_without_end() {
+    let rows = "1,2\n".repeat(100_000);
+    let endless = "a".repeat(Limit::RowBytes.max() + (1 << 20));
+    assert_past(read(format!("x,y\n{rows}3,\"{endless}")), Limit::RowBytes);
+}
+
+#[test]
+fn levels() {
+    let ids = Int32Array::from_iter_values(0..=Limit::Levels.max() as i32);
+    let table = Table::from_arrow(&batch(ids)).unwrap();
+    assert!(matches!(table.categories("x"), Err(Error::TooManyLevels { .. })));
+}
