@@ -77,6 +77,12 @@ pub enum Error {
         /// The variable.
         name: String,
     },
+    /// A variable has no observations to check.
+    #[error("`{name}` is not an observed variable")]
+    NotObserved {
+        /// The variable.
+        name: String,
+    },
     /// The model has no such column.
     #[error("there is no column named `{name}`; the model has: {known}")]
     UnknownColumn {

@@ -1,7 +1,9 @@
 //! Highest-density intervals.
 
+use ndarray::ArrayView3;
+
 use crate::Error;
-use crate::chains::mean;
+use crate::chains::{map_elements, mean};
 
 /// The probability that an interval holds unless another is asked for.
 pub const HDI_PROBABILITY: f64 = 0.94;
@@ -27,6 +29,11 @@ pub struct Band {
 }
 
 impl Band {
+    /// The band of each element, from chain × draw × element values.
+    pub fn of_each(draws: ArrayView3<'_, f64>) -> Vec<Self> {
+        map_elements(draws, || (), |(), series| Self::of(series.to_vec()))
+    }
+
     pub(crate) fn of(draws: Vec<f64>) -> Self {
         let mean = mean(&draws);
         let Interval { lower, upper } = narrowest(draws, HDI_PROBABILITY);

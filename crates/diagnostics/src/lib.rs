@@ -9,6 +9,7 @@
 //! | What does the posterior say? | [`Summary`], [`hdi`] |
 //! | How well has each row mixed? | [`Convergence`] |
 //! | How well has one scalar mixed? | [`rhat`], [`ess_bulk`], [`ess_tail`], [`mcse_mean`], [`mcse_sd`], [`RankHistogram`] |
+//! | Does the fit reproduce the data? | [`PredictiveCheck`] |
 //! | Which fit predicts best? | [`Loo`], [`Comparison`] |
 //! | What do the trees say about each predictor? | [`Explainer`] |
 //!
@@ -38,6 +39,7 @@ mod error;
 mod explain;
 mod interval;
 mod loo;
+mod predictive;
 mod rank_histogram;
 mod summary;
 mod text;
@@ -48,12 +50,19 @@ pub use chains::{ess_bulk, ess_tail, mcse_mean, mcse_sd, rhat};
 pub use convergence::{Convergence, Limits};
 pub use error::Error;
 pub use explain::{
-    Dependence, Explainer, Grid, Ice, Importance, ImportanceStep, Inclusion, Interaction,
-    Interactions, Order, PairDependence, Rows,
+    Dependence, Explainer, FittedCurve, Grid, Ice, Importance, ImportanceStep, Inclusion,
+    Interaction, Interactions, Order, PairDependence, Rows,
 };
 pub use interval::{Band, HDI_PROBABILITY, Interval, hdi};
 pub use loo::{ComparedFit, Comparison, Loo, PointwiseLoo, relative_efficiency};
-pub use rank_histogram::RankHistogram;
+pub use predictive::{PredictiveCheck, Support};
+pub use rank_histogram::{RankHistogram, ScalarTrace};
 pub use summary::{Estimate, RowEstimates, Summary};
 pub use variable::Variable;
 pub use verdict::{Problem, Verdict};
+
+/// Up to `most` of the `items`, from the first on.
+fn evenly_spaced<T: Copy>(items: &[T], most: usize) -> Vec<T> {
+    let kept = most.min(items.len());
+    (0..kept).map(|k| items[k * items.len() / kept]).collect()
+}

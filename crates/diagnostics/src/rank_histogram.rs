@@ -1,9 +1,18 @@
-//! The numbers behind a rank plot.
+//! The numbers behind trace and rank plots.
 
 use ndarray::{Array2, ArrayView2};
 
 use crate::Error;
 use crate::chains::Ranking;
+
+/// The draws of a scalar, or of one element of an array.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScalarTrace {
+    /// The variable's name, or `name[label]` for an element.
+    pub name: String,
+    /// Chain × draw values.
+    pub draws: Array2<f64>,
+}
 
 /// How each chain's draws fall among the ranks of all draws. Chains that agree give flat histograms.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use ndarray::ArrayView3;
+
 use crate::chains::{Mixing, map_elements, map_series, mean, variance};
 use crate::convergence::median;
 use crate::interval::{check_probability, narrowest};
@@ -39,6 +41,8 @@ pub struct Estimate {
 pub struct RowEstimates {
     /// The variable's name.
     pub name: String,
+    /// The number of its rows, of which the other fields may hold only some.
+    pub rows: usize,
     /// Each row's posterior mean.
     pub means: Vec<f64>,
     /// Each row's posterior standard deviation.
@@ -72,20 +76,8 @@ impl Summary {
     /// Summarises a variable. Its draws are not kept.
     pub fn add(&mut self, variable: &Variable<'_>) {
         if let Elements::Rows = variable.elements {
-            let moments = map_elements(
-                variable.draws,
-                || (),
-                |(), series| (mean(series), variance(series).sqrt()),
-            );
-            let (means, sds) = moments.into_iter().unzip();
-            let convergence = Convergence::new(variable.draws);
-            self.per_row.push(RowEstimates {
-                name: variable.name.clone(),
-                means,
-                sds,
-                convergence,
-            });
-            return;
+            let rows = variable.draws.dim().2;
+            return self.add_rows(RowEstimates::new(&variable.name, variable.draws, rows));
         }
         let unnamed = map_series(variable.draws, |estimator, series| {
             let Mixing { ess, rhat } = estimator.mixing(series);
@@ -104,6 +96,11 @@ impl Summary {
         for (element, estimate) in unnamed.into_iter().enumerate() {
             self.estimates.push(Estimate { name: variable.element_name(element), ..estimate });
         }
+    }
+
+    /// Adds a per-row variable that has been measured already.
+    pub fn add_rows(&mut self, rows: RowEstimates) {
+        self.per_row.push(rows);
     }
 
     /// The probability that the intervals hold.
@@ -187,14 +184,24 @@ impl Estimate {
 }
 
 impl RowEstimates {
+    /// Measures chain × draw × row values, which stand for a variable of `rows` rows.
+    pub fn new(name: &str, draws: ArrayView3<'_, f64>, rows: usize) -> Self {
+        let moments = |(): &mut (), series: &[f64]| (mean(series), variance(series).sqrt());
+        let (means, sds) = map_elements(draws, || (), moments).into_iter().unzip();
+        Self { name: name.into(), rows, means, sds, convergence: Convergence::new(draws) }
+    }
+
     fn cells(&self) -> [String; 9] {
-        let Self { name, means, sds, convergence } = self;
+        let Self { name, rows, means, sds, convergence } = self;
         let sd = median(sds);
         let extreme =
             |pick: fn(f64, f64) -> f64| to_scale(means.iter().copied().fold(f64::NAN, pick), sd);
         [
             name.clone(),
-            means.len().to_string(),
+            match means.len() {
+                measured if measured < *rows => format!("{measured} of {rows}"),
+                all => all.to_string(),
+            },
             extreme(f64::min),
             extreme(f64::max),
             to_scale(sd, sd),

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use arboleda_model::{Draw, Graph};
 
+use super::grid::Setting;
 use super::outputs::Targets;
 use super::sweep::{Cells, Sweep};
 use super::{Explainer, Grid};
@@ -18,7 +19,6 @@ const MAX_AVERAGES: usize = 50_000_000;
 
 /// The partial dependence of one output on one column.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Dependence {
     /// The variable, as `name[label]` if it has several outputs.
     pub output: String,
@@ -34,7 +34,6 @@ pub struct Dependence {
 
 /// The partial dependence of one output on two columns.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct PairDependence {
     /// The variable, as `name[label]` if it has several outputs.
     pub output: String,
@@ -50,12 +49,14 @@ impl Explainer<'_> {
     /// before the average.
     pub fn partial_dependence(&self) -> Result<Vec<Dependence>, Error> {
         let targets = self.targets()?;
-        let (grids, outputs) = (self.grids(&targets)?, targets.outputs());
+        let (settings, outputs) = (self.settings(&targets)?, targets.outputs());
         let draws = self.thinned(targets.most_rows())?;
         let mut results = Vec::new();
-        for grids in grids.chunks(COLUMNS_AT_ONCE) {
-            let cells: Vec<_> = grids.iter().map(|grid| Cells(vec![grid])).collect();
-            for (grid, averages) in grids.iter().zip(averages(&targets, &cells, &draws)?) {
+        for settings in settings.chunks(COLUMNS_AT_ONCE) {
+            let cells: Vec<_> = settings.iter().map(|setting| Cells(vec![setting])).collect();
+            for (Setting { grid, .. }, averages) in
+                settings.iter().zip(averages(&targets, &cells, &draws)?)
+            {
                 for (output, averages) in outputs.iter().zip(averages.axis_iter(Axis(1))) {
                     if !targets.uses(output.variable, &grid.column) {
                         continue;
@@ -86,14 +87,15 @@ impl Explainer<'_> {
             });
         }
         let targets = self.targets()?;
-        let grids = [self.grid_of(&targets, first)?, self.grid_of(&targets, second)?];
+        let settings = [self.setting(&targets, first)?, self.setting(&targets, second)?];
         let draws = self.thinned(targets.most_rows())?;
-        let averages = averages(&targets, &[Cells(grids.iter().collect())], &draws)?.remove(0);
+        let averages = averages(&targets, &[Cells(settings.iter().collect())], &draws)?.remove(0);
         let outputs = targets.outputs();
         let parts = |variable| {
             [first, second].iter().filter(|column| targets.uses(variable, column)).count()
         };
         let most_parts = outputs.iter().map(|output| parts(output.variable)).max();
+        let grids = settings.map(|setting| setting.grid);
         let [height, width] = grids.each_ref().map(|grid| grid.values.len());
         let results = (outputs.iter().zip(averages.axis_iter(Axis(1))))
             .filter(|(output, _)| Some(parts(output.variable)) == most_parts)

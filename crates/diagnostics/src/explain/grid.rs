@@ -9,12 +9,9 @@ use crate::Error;
 /// A column of whole numbers gets all its values up to this many.
 const MAX_WHOLE_VALUES: usize = 50;
 const MAX_POINTS: usize = 1000;
-/// A quantile grid leaves out this share of the rows at each end, so that no outlier stretches it.
-const TAIL: f64 = 0.01;
 
 /// The values that a column is set to.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Grid {
     /// The name of the column.
     pub column: String,
@@ -25,12 +22,18 @@ pub struct Grid {
     pub values: Vec<f64>,
     /// The labels of a category, and otherwise none.
     pub levels: Vec<String>,
-    /// The values for each input of this name, by its position in the graph.
-    pub(super) inputs: Vec<(usize, Vec<f64>)>,
 }
 
-impl Grid {
-    fn new(graph: &Graph, column: &str, points: usize, own: Option<&[f64]>) -> Result<Self, Error> {
+/// A grid, and how to set a graph to it.
+pub(super) struct Setting {
+    pub grid: Grid,
+    /// The values for each input of the column's name, by its position in the graph.
+    pub inputs: Vec<(usize, Vec<f64>)>,
+}
+
+impl Setting {
+    fn new(explainer: &Explainer<'_>, column: &str, own: Option<&[f64]>) -> Result<Self, Error> {
+        let Explainer { graph, points, tail, .. } = *explainer;
         let named: Vec<(usize, &Input)> =
             columns(graph).filter(|(_, input)| input.name() == column).collect();
         // A column that enters both as a category and as a number is set to its levels.
@@ -52,7 +55,7 @@ impl Grid {
                 return refuse("cannot be infinite");
             }
             Some(own) => own.to_vec(),
-            None if levels.is_empty() => typical_values(lead.values(), points),
+            None if levels.is_empty() => typical_values(lead.values(), points, tail),
             None => (0..levels.len()).map(|level| level as f64).collect(),
         };
         if own.is_none() && lead.values().iter().any(|value| value.is_nan()) {
@@ -74,17 +77,14 @@ impl Grid {
                 (id, values.iter().map(|value| in_same_row(value).unwrap_or(f64::NAN)).collect())
             }
         });
-        Ok(Self {
-            column: column.into(),
-            kind: lead.kind(),
-            inputs: inputs.collect(),
-            values,
-            levels: levels.to_vec(),
-        })
+        let (inputs, levels) = (inputs.collect(), levels.to_vec());
+        Ok(Self { grid: Grid { column: column.into(), kind: lead.kind(), values, levels }, inputs })
     }
+}
 
+impl Grid {
     /// The column's values in the rows of `graph`, coded like [`values`](Self::values).
-    pub fn data<'g>(&self, graph: &'g Graph) -> &'g [f64] {
+    pub(super) fn data<'g>(&self, graph: &'g Graph) -> &'g [f64] {
         let mut inputs = columns(graph).map(|(_, input)| input);
         let input = inputs.find(|input| input.name() == self.column && input.kind() == self.kind);
         input.map_or(&[], Input::values)
@@ -108,7 +108,7 @@ fn unknown_column(graph: &Graph, name: &str) -> Error {
 }
 
 /// All distinct values if they are few, and otherwise those at evenly spaced quantiles.
-fn typical_values(column: &[f64], points: usize) -> Vec<f64> {
+fn typical_values(column: &[f64], points: usize, tail: f64) -> Vec<f64> {
     let mut sorted: Vec<f64> = column.iter().copied().filter(|value| !value.is_nan()).collect();
     sorted.sort_unstable_by(f64::total_cmp);
     let mut values = sorted.clone();
@@ -118,30 +118,30 @@ fn typical_values(column: &[f64], points: usize) -> Vec<f64> {
         return values;
     }
     let quantile = |k: usize| {
-        let share = TAIL + (1.0 - 2.0 * TAIL) * k as f64 / (points - 1) as f64;
+        let share = tail + (1.0 - 2.0 * tail) * k as f64 / (points - 1) as f64;
         sorted[(share * (sorted.len() - 1) as f64).round() as usize]
     };
     let mut quantiles: Vec<f64> = (0..points).map(quantile).collect();
     quantiles.dedup();
     // Where one value fills most rows, the quantiles of the rows would miss the others.
     if 2 * quantiles.len() <= points {
-        return typical_values(&values, points);
+        return typical_values(&values, points, tail);
     }
     quantiles
 }
 
 impl Explainer<'_> {
     /// The grids of the columns that were asked for, or of all predictors of the `targets`.
-    pub(super) fn grids(&self, targets: &Targets<'_>) -> Result<Vec<Grid>, Error> {
+    pub(super) fn settings(&self, targets: &Targets<'_>) -> Result<Vec<Setting>, Error> {
         let mut columns: Vec<&str> = self.columns.iter().map(String::as_str).collect();
         if columns.is_empty() {
             let barts = self.barts()?.into_iter();
             columns = distinct(barts.flat_map(|bart| predictors_of(self.graph, bart)));
         }
-        columns.iter().map(|column| self.grid_of(targets, column)).collect()
+        columns.iter().map(|column| self.setting(targets, column)).collect()
     }
 
-    pub(super) fn grid_of(&self, targets: &Targets<'_>, column: &str) -> Result<Grid, Error> {
+    pub(super) fn setting(&self, targets: &Targets<'_>, column: &str) -> Result<Setting, Error> {
         if !(2..=MAX_POINTS).contains(&self.points) {
             return Err(Error::OutOfRange {
                 setting: "the number of grid points",
@@ -154,7 +154,7 @@ impl Explainer<'_> {
             return Err(unknown_column(self.graph, name));
         }
         let own = self.grids.iter().find(|(name, _)| name == column);
-        let grid = Grid::new(self.graph, column, self.points, own.map(|(_, values)| &values[..]))?;
+        let setting = Setting::new(self, column, own.map(|(_, values)| &values[..]))?;
         if !(targets.variables.iter()).any(|variable| targets.uses(variable, column)) {
             let names: Vec<&str> = targets.variables.iter().map(|v| v.name()).collect();
             return Err(Error::ColumnNotUsed {
@@ -162,7 +162,7 @@ impl Explainer<'_> {
                 variables: names.join("` or `"),
             });
         }
-        Ok(grid)
+        Ok(setting)
     }
 }
 
@@ -173,15 +173,15 @@ mod tests {
     #[test]
     fn whole_numbers_keep_every_value_up_to_fifty() {
         let column = |values: u32| (0..1001).map(|row| f64::from(row % values)).collect::<Vec<_>>();
-        assert_eq!(typical_values(&column(50), 5).len(), 50);
-        assert_eq!(typical_values(&column(51), 5).len(), 5);
-        assert_eq!(typical_values(&column(1001), 3), [10.0, 500.0, 990.0]);
+        assert_eq!(typical_values(&column(50), 5, 0.01).len(), 50);
+        assert_eq!(typical_values(&column(51), 5, 0.01).len(), 5);
+        assert_eq!(typical_values(&column(1001), 3, 0.01), [10.0, 500.0, 990.0]);
     }
 
     #[test]
     fn a_column_of_mostly_zeros_still_shows_its_other_values() {
         let column: Vec<f64> =
             (0..10_000).map(|row| f64::from(row - 9900).max(0.0) / 7.0).collect();
-        assert_eq!(typical_values(&column, 20).len(), 20);
+        assert_eq!(typical_values(&column, 20, 0.01).len(), 20);
     }
 }

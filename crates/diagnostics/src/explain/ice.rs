@@ -6,6 +6,7 @@ use ndarray::{Array2, Array3, Axis, concatenate};
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::grid::Setting;
 use super::outputs::{Targets, rows_of};
 use super::sweep::{Cells, Sweep};
 use super::{Explainer, Grid};
@@ -54,7 +55,6 @@ impl Rows {
 
 /// How one output of some rows would change with one column.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Ice {
     /// The variable, as `name[label]` if it has several outputs.
     pub output: String,
@@ -91,9 +91,9 @@ impl Explainer<'_> {
     /// posterior mean with the column set to each value and the row's other columns as they are.
     pub fn ice(&self, rows: Rows) -> Result<Vec<Ice>, Error> {
         let all = self.targets()?;
-        let (grids, draws) = (self.grids(&all)?, self.thinned(all.most_rows())?);
+        let (settings, draws) = (self.settings(&all)?, self.thinned(all.most_rows())?);
         let mut results = Vec::new();
-        for grid in &grids {
+        for setting @ Setting { grid, .. } in &settings {
             for &variable in
                 all.variables.iter().filter(|variable| all.uses(variable, &grid.column))
             {
@@ -105,7 +105,7 @@ impl Explainer<'_> {
                     graph: selected.as_ref().unwrap_or(self.graph),
                     variables: vec![variable],
                 };
-                let means = posterior_means(&targets, &Cells(vec![grid]), &draws)?;
+                let means = posterior_means(&targets, &Cells(vec![setting]), &draws)?;
                 for (output, means) in targets.outputs().into_iter().zip(means.outer_iter()) {
                     let place = |curve: usize| if selected.is_some() { curve } else { rows[curve] };
                     let shape = (rows.len(), grid.values.len());

@@ -20,7 +20,6 @@ pub enum Order {
 
 /// How often the trees of one output split on each predictor.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Inclusion {
     /// The BART variable, as `name[label]` if it has several outputs.
     pub output: String,
@@ -30,7 +29,6 @@ pub struct Inclusion {
 
 /// How closely submodels with the best 1, 2, ... predictors follow one output of the full model.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Importance {
     /// The BART variable, as `name[label]` if it has several outputs.
     pub output: String,
@@ -42,7 +40,6 @@ pub struct Importance {
 
 /// One predictor in an [`Importance`].
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct ImportanceStep {
     /// Its name.
     pub column: String,

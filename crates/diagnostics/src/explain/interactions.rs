@@ -21,7 +21,6 @@ type Pair = [usize; 2];
 
 /// The pairs of predictors that act together on one output.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Interactions {
     /// The BART variable, as `name[label]` if it has several outputs.
     pub output: String,
@@ -32,7 +31,6 @@ pub struct Interactions {
 
 /// What two predictors do together beyond the sum of what each does alone.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Interaction {
     /// The predictors, in the model's order.
     pub columns: [String; 2],

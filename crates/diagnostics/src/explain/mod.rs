@@ -1,6 +1,7 @@
 //! What the trees of a fit say: effects of columns, their importance and their interactions.
 
 mod dependence;
+mod fitted;
 mod grid;
 mod ice;
 mod importance;
@@ -13,25 +14,29 @@ mod sweep;
 use arboleda_model::{Draw, Graph, Variable};
 
 pub use dependence::{Dependence, PairDependence};
+pub use fitted::FittedCurve;
 pub use grid::Grid;
 pub use ice::{Ice, Rows};
 pub use importance::{Importance, ImportanceStep, Inclusion, Order};
 pub use interactions::{Interaction, Interactions};
 
-use crate::Error;
+use crate::{Error, evenly_spaced};
 
 /// Fits of up to this many draws are never thinned by default.
 const ALWAYS_USED: usize = 200;
 /// By default, longer fits are thinned to about this many rows times draws.
 const ROW_DRAWS: usize = 10_000_000;
 const DEFAULT_POINTS: usize = 30;
+/// A quantile grid leaves out this share of the rows at each end, so that no outlier stretches it.
+const TAIL: f64 = 0.01;
 
 /// Explains the BART variables of a fit.
 ///
 /// | Question | Method |
 /// |---|---|
 /// | What does a column do on average? | [`partial_dependence`](Self::partial_dependence) |
-/// | And two together? | [`pair_dependence`](Self::pair_dependence) |
+/// | How does that curve pass through the data? | [`fitted_curve`](Self::fitted_curve) |
+/// | What do two columns do together? | [`pair_dependence`](Self::pair_dependence) |
 /// | Does it do the same to every row? | [`ice`](Self::ice) |
 /// | How many columns are enough? | [`importance`](Self::importance), [`inclusion`](Self::inclusion) |
 /// | Which columns act together? | [`interactions`](Self::interactions) |
@@ -54,6 +59,7 @@ pub struct Explainer<'a> {
     link_scale: bool,
     columns: Vec<String>,
     points: usize,
+    tail: f64,
     grids: Vec<(String, Vec<f64>)>,
 }
 
@@ -69,6 +75,7 @@ impl<'a> Explainer<'a> {
             link_scale: false,
             columns: Vec::new(),
             points: DEFAULT_POINTS,
+            tail: TAIL,
             grids: Vec::new(),
         };
         if explainer.barts()?.is_empty() {
@@ -132,8 +139,7 @@ impl<'a> Explainer<'a> {
                 allowed: "at least 2",
             });
         }
-        let spaced = (0..kept).map(|k| self.draws[k * self.draws.len() / kept]);
-        Ok(spaced.collect())
+        Ok(evenly_spaced(&self.draws, kept))
     }
 
     /// The variables that were asked for, each of which must have trees behind it.

@@ -9,33 +9,34 @@ use std::sync::Arc;
 use arboleda_model::{BartVariable, Bins, Draw, Forest, Graph, Quantity, Replay, Variable};
 use arboleda_simd::{self as simd, WORD};
 
+use super::all_barts;
+use super::grid::Setting;
 use super::leaves::{Leaf, Leaves, Selector, count};
 use super::outputs::{Targets, rows_of};
-use super::{Grid, all_barts};
 use crate::Error;
 
 /// The cells of a grid over no, one or two columns. The last column changes fastest.
 #[derive(Clone, Default)]
-pub(super) struct Cells<'s>(pub Vec<&'s Grid>);
+pub(super) struct Cells<'s>(pub Vec<&'s Setting>);
 
 impl Cells<'_> {
     pub fn len(&self) -> usize {
-        self.0.iter().map(|grid| grid.values.len()).product()
+        self.0.iter().map(|setting| setting.grid.values.len()).product()
     }
 
     /// The position in the graph of each input that is set, and its value in `cell`.
     fn at(&self, mut cell: usize) -> impl Iterator<Item = (usize, f64)> {
-        self.0.iter().rev().flat_map(move |grid| {
+        self.0.iter().rev().flat_map(move |Setting { grid, inputs }| {
             let index = cell % grid.values.len();
             cell /= grid.values.len();
-            grid.inputs.iter().map(move |(input, values)| (*input, values[index]))
+            inputs.iter().map(move |(input, values)| (*input, values[index]))
         })
     }
 
     /// Whether the columns reach the `targets` other than through trees. A [`Sweep`] cannot set
     /// such columns, so each cell then takes a [graph](Self::graph_at) of its own.
     pub fn bypass_trees(&self, targets: &Targets<'_>) -> bool {
-        self.0.iter().any(|grid| targets.use_directly(&grid.column))
+        self.0.iter().any(|setting| targets.use_directly(&setting.grid.column))
     }
 
     pub fn graph_at(&self, graph: &Graph, cell: usize) -> Result<Graph, Error> {

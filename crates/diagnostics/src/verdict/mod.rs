@@ -8,7 +8,7 @@ pub use problem::Problem;
 
 use crate::convergence::RowState;
 use crate::variable::Elements;
-use crate::{Convergence, Limits, Variable};
+use crate::{Convergence, Limits, RowEstimates, Variable};
 
 /// Shorter chains can hardly reach an ESS of 100 each, and their R-hat is mostly noise.
 const MIN_DRAWS_TO_JUDGE: usize = 100;
@@ -47,8 +47,17 @@ impl Verdict {
         if let Elements::Scalar = variable.elements {
             convergence.limits = Limits::scalar(self.chains);
         }
+        self.judge(&variable.name, &convergence, matches!(variable.elements, Elements::Rows));
+    }
+
+    /// Checks a per-row variable that has been measured already.
+    pub fn check_rows(&mut self, rows: &RowEstimates) {
+        self.judge(&rows.name, &rows.convergence, true);
+    }
+
+    fn judge(&mut self, name: &str, convergence: &Convergence, per_row: bool) {
         if convergence.count(RowState::NotFinite) > 0 {
-            self.problems.push(Problem::NotFinite { name: variable.name.clone() });
+            self.problems.push(Problem::NotFinite { name: name.into() });
         }
         if self.draws < MIN_DRAWS_TO_JUDGE || convergence.rows() == 0 {
             return;
@@ -64,10 +73,10 @@ impl Verdict {
             - convergence.count(RowState::NotFinite);
         if failed > 0 {
             self.problems.push(Problem::NotConverged {
-                name: variable.name.clone(),
+                name: name.into(),
                 failed,
                 elements: convergence.rows(),
-                per_row: matches!(variable.elements, Elements::Rows),
+                per_row,
                 ess: convergence.min_ess(),
                 rhat: convergence.max_rhat(),
                 limits: convergence.limits,

@@ -1,6 +1,10 @@
 //! The diagnostics, through the public API.
 
+mod effects;
+mod forests;
 mod loo;
+mod predictive;
+mod ranking;
 mod reference;
 mod reports;
 mod statistics;
