@@ -11,7 +11,6 @@ use std::ops;
 /// Operators broadcast as in NumPy. A mistake, such as shapes that do not fit, travels with the
 /// expression and becomes an error when the model takes it in.
 #[derive(Clone, Copy)]
-#[must_use]
 pub struct Expr<'m>(Inner<'m>);
 
 #[derive(Clone, Copy)]

@@ -167,19 +167,18 @@ impl Sum<'_> {
         self.add_number(-LN_2);
     }
 
-    /// The check function is `|z| / 2 + (q - 1/2) z`.
+    /// `|gap| ± gap` is exactly zero on one side, so an extreme quantile cancels no digits.
     fn asymmetric_laplace(&mut self, x: Slot, mu: Slot, sigma: Slot, quantile: Slot) {
-        let distance = self.standardized(Unary::Abs, x, mu, sigma);
-        self.add(-0.5, distance);
-        let tilt = self.with_number(Binary::Sub, 0.5, quantile);
-        let (tilt, gap) = (
-            self.program.binary(Binary::Div, tilt, sigma),
-            self.program.binary(Binary::Sub, x, mu),
-        );
-        self.add_binary(1.0, Binary::Mul, tilt, gap);
+        let gap = self.program.binary(Binary::Sub, x, mu);
+        let distance = self.program.unary(Unary::Abs, gap);
         let rest = self.with_number(Binary::Sub, 1.0, quantile);
-        self.add_log(1.0, quantile);
-        self.add_log(1.0, rest);
+        for (share, op) in [(quantile, Binary::Add), (rest, Binary::Sub)] {
+            let rate = self.program.binary(Binary::Div, share, sigma);
+            let one_sided = self.program.binary(op, distance, gap);
+            self.add_binary(-0.5, Binary::Mul, rate, one_sided);
+            self.add_log(1.0, share);
+        }
+        self.add_log(-1.0, sigma);
     }
 
     /// Adds `(shape - 1) ln(x) - ln Γ(shape)`.

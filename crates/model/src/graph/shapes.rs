@@ -23,10 +23,12 @@ impl Graph {
     }
 
     /// Equal lengths are not enough once new rows come in: an axis that kept its fitted positions
-    /// would pair the new rows with values of the old ones.
+    /// would pair the new rows with values of the old ones. Nor may values change their labels.
     fn aligned(&self, a: DimId, b: DimId) -> bool {
         let (a, b) = (&self.dims[a], &self.dims[b]);
-        a.len == b.len && a.is_changed() == b.is_changed()
+        a.len == b.len
+            && a.is_changed() == b.is_changed()
+            && a.labels.as_ref().zip(b.labels.as_ref()).is_none_or(|(a, b)| a == b)
     }
 
     fn broadcast_axis(&self, a: DimId, b: DimId) -> Option<DimId> {
@@ -56,7 +58,10 @@ impl Graph {
             .collect();
         let dims = dims.ok_or_else(|| {
             let (a, b) = (self.describe(a), self.describe(b));
-            format!("{a} and {b} do not broadcast; counting from the last, axes must match or have length 1")
+            format!(
+                "{a} and {b} do not broadcast; counting from the last, axes must match in length \
+                 and labels, or have length 1"
+            )
         })?;
         self.within_limit(dims)
     }
@@ -106,7 +111,10 @@ impl Graph {
                 }
                 (_, levels) => {
                     let levels = self.describe(levels.as_slice());
-                    refuse(format!("indexing by group needs the first axis {levels}"), a)
+                    refuse(
+                        format!("indexing by group needs the groups' own axis {levels} first"),
+                        a,
+                    )
                 }
             },
         }

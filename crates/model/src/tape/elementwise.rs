@@ -92,7 +92,7 @@ impl Unary {
         }
         match self {
             Self::Neg => simd::add_scaled(adjoint, -1.0, seed),
-            Self::Exp => simd::add_product(adjoint, seed, out),
+            Self::Exp => slope!(_, y => y),
             Self::Log => slope!(x, _ => 1.0 / x),
             Self::Sqrt => slope!(_, y => 0.5 / y),
             Self::Sigmoid => slope!(_, y => y * (1.0 - y)),
@@ -100,7 +100,7 @@ impl Unary {
             Self::Abs => slope!(x, _ => 1f64.copysign(x)),
             Self::Square => slope!(x, _ => 2.0 * x),
             Self::Recip => slope!(_, y => -y * y),
-            Self::Log1pSquare => slope!(x, _ => 2.0 * x / (1.0 + x * x)),
+            Self::Log1pSquare => slope!(x, _ => 2.0 / (x + 1.0 / x)),
             Self::LnGamma => slope!(x, _ => if x > 0.0 { digamma(x) } else { f64::NAN }),
             Self::Barrier => {}
         }

@@ -101,7 +101,7 @@ const CASES: &[Case] = &[
         p.0.observe("w", Poisson::new(f.exp()), COUNTS).unwrap();
         Normal::new(f + p.b(), 1)
     }, &[(false, 0)]),
-    ("unused forest", |p| { let _ = p.f(); Normal::new(p.b(), 1) }, &[(false, 0)]),
+    ("unused forest", |p| { p.f(); Normal::new(p.b(), 1) }, &[(false, 0)]),
     ("separate outputs", |p| {
         let f = p.separate();
         NegativeBinomial::new((f.row(0) + p.b()).exp(), f.row(1).exp())
@@ -159,7 +159,7 @@ fn the_density_of_the_parameters_is_the_whole_up_to_a_constant() {
         let expected = gain(posterior, point, &moved);
         assert_close(&[after - before], &[expected], 1e-11, case);
         let density = |at: &[f64]| conditional.log_density(at);
-        assert_gradient(&gradient, &moved.parameters, density, case);
+        assert_gradient(&gradient, &moved.parameters, density, 0.0, case);
     });
 }
 
@@ -180,7 +180,7 @@ fn the_density_of_a_forest_is_the_whole_up_to_a_constant() {
             let before = conditional.log_density(&predictor);
             let after = conditional.gradient(&target, &mut gradient);
             assert_close(&[after - before], &[whole], 1e-11, case);
-            assert_gradient(&gradient, &target, |at| conditional.log_density(at), case);
+            assert_gradient(&gradient, &target, |at| conditional.log_density(at), 0.0, case);
 
             assert_eq!(normal.is_some(), expected[forest].0, "{case}");
             if let Some(normal) = normal {

@@ -143,12 +143,21 @@ fn references() -> impl Iterator<Item = (Family, Reference, String)> {
     })
 }
 
+/// The density of a count is a difference of terms as large as `x ln x`, and has their rounding error.
+fn cancelling(family: Family, x: f64) -> f64 {
+    if family.is_discrete() { x * x.ln_1p() } else { 0.0 }
+}
+
+fn tolerance(family: Family, x: f64, log_density: f64) -> f64 {
+    1e-12 + 4.0 * f64::EPSILON * cancelling(family, x) / (1.0 + log_density.abs())
+}
+
 #[test]
 fn densities_match_the_references() {
     for (family, (x, parameters, expected), case) in references() {
         let graph = observed(family, parameters, vec![x; 2]);
         let found = at_parameters(&graph, Quantity::LogDensity("y"), &[]);
-        assert_close(&found, &[expected; 2], 1e-12, &case);
+        assert_close(&found, &[expected; 2], tolerance(family, x, expected), &case);
     }
 }
 
@@ -164,8 +173,10 @@ fn gradients_match_finite_differences_for_shared_and_per_row_parameters() {
             let graph = finish(&model);
             let unchanged = vec![0.0; graph.parameter_count()];
             let prior = -0.5 * TAU.ln() * unchanged.len() as f64;
-            let found = checked_log_density(&graph, &unchanged, &case);
-            assert_close(&[found], &[prior + ROWS as f64 * expected], 1e-12, &case);
+            let found =
+                checked_log_density(&graph, &unchanged, ROWS as f64 * cancelling(family, x), &case);
+            let whole = prior + ROWS as f64 * expected;
+            assert_close(&[found], &[whole], tolerance(family, x, expected), &case);
         }
     }
 }
@@ -181,7 +192,7 @@ fn gradients_pass_through_transforms_and_their_parameters() {
         let graph = finish(&model);
         for values in [[-1.3, -0.2, 0.4, 2.1], [-30.0, -8.0, 5.0, 9.0]] {
             let at = [&vec![0.05; graph.parameter_count() - 4][..], &values].concat();
-            checked_log_density(&graph, &at, &format!("{family:?} at {values:?}"));
+            checked_log_density(&graph, &at, 0.0, &format!("{family:?} at {values:?}"));
         }
     }
 }
@@ -191,7 +202,7 @@ fn continuous_cdf(family: Family, parameters: &[f64]) -> Vec<(f64, f64)> {
     const STEP: f64 = 0.002;
     let model = Model::new();
     let distribution = scaled(&model, family, parameters, || 1.into());
-    let _ = model.random("x", distribution).unwrap();
+    model.random("x", distribution).unwrap();
     let graph = finish(&model);
     let posterior = Posterior::new(&graph);
     let (mut evaluator, mut total) = (Evaluator::new(&posterior), 0.0);
@@ -245,7 +256,7 @@ fn densities_sum_to_one_and_draws_follow_them() {
         if !family.is_discrete() {
             let model = Model::new();
             let distribution = scaled(&model, family, parameters, || 1.into());
-            let _ = model.random("x", distribution.shape(DRAWS)).unwrap();
+            model.random("x", distribution.shape(DRAWS)).unwrap();
             let graph = finish(&model);
             let draws = at_draw(&graph, Quantity::Value("x"), &prior_draw(&graph, 1));
             assert_distributed(draws, cdf, case);

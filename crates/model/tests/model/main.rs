@@ -78,11 +78,18 @@ fn assert_close(found: &[f64], expected: &[f64], tolerance: f64, case: &str) {
     );
 }
 
-/// Compares `gradient` with fourth-order central differences, allowing for their rounding error.
+/// Compares `gradient` with fourth-order central differences, allowing for their rounding error:
+/// that of `f` itself, and of terms of size `cancelling` that cancel in it.
 #[track_caller]
-fn assert_gradient(gradient: &[f64], at: &[f64], mut f: impl FnMut(&[f64]) -> f64, case: &str) {
+fn assert_gradient(
+    gradient: &[f64],
+    at: &[f64],
+    mut f: impl FnMut(&[f64]) -> f64,
+    cancelling: f64,
+    case: &str,
+) {
     const STEP: f64 = 1e-5;
-    let rounding = 16.0 * f64::EPSILON * f(at).abs() / STEP;
+    let rounding = 16.0 * f64::EPSILON * (f(at).abs() + cancelling) / STEP;
     assert!(rounding.is_finite(), "{case}: the density is not finite");
     for (i, &slope) in gradient.iter().enumerate() {
         let mut moved = |steps: f64| {
@@ -101,13 +108,13 @@ fn assert_gradient(gradient: &[f64], at: &[f64], mut f: impl FnMut(&[f64]) -> f6
 
 /// The whole log density of a model without trees, after checking its gradient against it.
 #[track_caller]
-fn checked_log_density(graph: &Graph, at: &[f64], case: &str) -> f64 {
+fn checked_log_density(graph: &Graph, at: &[f64], cancelling: f64, case: &str) -> f64 {
     let posterior = Posterior::new(graph);
     let mut gradient = vec![0.0; at.len()];
     Evaluator::new(&posterior).over_parameters(&without_forests(at)).gradient(at, &mut gradient);
     let mut evaluator = Evaluator::new(&posterior);
     let mut whole = |at: &[f64]| evaluator.log_density(&without_forests(at));
-    assert_gradient(&gradient, at, &mut whole, case);
+    assert_gradient(&gradient, at, &mut whole, cancelling, case);
     whole(at)
 }
 

@@ -81,7 +81,7 @@ fn operations_have_their_values_and_gradients() {
         let graph = finish(&model);
         let found = at_parameters(&graph, Quantity::Value("result"), &POINT);
         assert_close(&found, expected, 1e-14, case);
-        checked_log_density(&graph, &POINT, case);
+        checked_log_density(&graph, &POINT, 0.0, case);
     }
 }
 
@@ -114,7 +114,7 @@ fn links_stay_finite_where_their_inverse_overflows_or_rounds() {
         let graph = finish(&model);
         let found = at_parameters(&graph, Quantity::LogDensity("y"), &[far, 0.0]);
         assert_close(&found, &[expected], 1e-14, case);
-        checked_log_density(&graph, &[far, 0.0], case);
+        checked_log_density(&graph, &[far, 0.0], 0.0, case);
     }
 }
 
@@ -127,6 +127,6 @@ fn counts_with_repeats_sum_to_their_pointwise_densities() {
     let graph = finish(&model);
     let pointwise = at_parameters(&graph, Quantity::LogDensity("y"), &[0.5]);
     let expected = pointwise.iter().sum::<f64>() - 0.125 - 0.5 * TAU.ln();
-    let found = checked_log_density(&graph, &[0.5], "counts");
+    let found = checked_log_density(&graph, &[0.5], 0.0, "counts");
     assert_close(&[found], &[expected], 1e-13, "counts");
 }

@@ -17,7 +17,7 @@ const BETA: f64 = 0.7;
 
 fn graph_of(bart: Bart<'_>) -> Graph {
     let model = Model::new();
-    let _ = (model.bart("f", bart.alpha(ALPHA).beta(BETA).center(1000.0))).unwrap();
+    model.bart("f", bart.alpha(ALPHA).beta(BETA).center(1000.0)).unwrap();
     finish(&model)
 }
 
