@@ -2,7 +2,7 @@
 
 use crate::bart::{BartVariable, Forest};
 use crate::error::{Error, Result};
-use crate::graph::Graph;
+use crate::graph::{Definition, Graph, Op, Variable};
 
 /// Everything sampled in one draw. All other values follow from it by a [`Replay`](crate::Replay).
 #[derive(Clone, Debug, PartialEq)]
@@ -20,9 +20,19 @@ impl Graph {
         barts.flat_map(|bart| (0..bart.forests()).map(move |forest| (bart, forest)))
     }
 
+    /// The free or BART variable that `variable` merely renames, or else itself.
+    pub fn original_of<'g>(&'g self, variable: &'g Variable) -> &'g Variable {
+        match variable.definition {
+            Definition::Deterministic(node) if let Op::Variable(id) = self.nodes[node].op => {
+                &self.variables[id]
+            }
+            _ => variable,
+        }
+    }
+
     /// Where the forests of a variable are in [`Draw::forests`].
     pub fn forests_of(&self, variable: &str) -> Result<std::ops::Range<usize>> {
-        let count = |variables: &[crate::Variable]| {
+        let count = |variables: &[Variable]| {
             variables.iter().filter_map(|v| v.bart()).map(BartVariable::forests).sum()
         };
         let id = self.position(variable)?;

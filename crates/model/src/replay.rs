@@ -20,6 +20,14 @@ pub enum Quantity<'a> {
     LogDensity(&'a str),
 }
 
+impl<'a> Quantity<'a> {
+    /// The name of the variable.
+    pub fn variable(self) -> &'a str {
+        let (Self::Value(name) | Self::LogDensity(name)) = self;
+        name
+    }
+}
+
 #[derive(Debug)]
 enum Output {
     Slot(Slot),
@@ -47,7 +55,7 @@ pub struct Replay<'g> {
     compiled: Arc<Compiled>,
     machine: Machine,
     simulated: Vec<Vec<f64>>,
-    first_row: u64,
+    first_row: usize,
 }
 
 /// Entry `i` of an array that may be a single value.
@@ -67,8 +75,7 @@ impl<'g> Replay<'g> {
         let mut lowered = Lowered::whole(graph);
         let mut outputs = Vec::new();
         for quantity in quantities {
-            let (Quantity::Value(name) | Quantity::LogDensity(name)) = quantity;
-            let id = graph.position(name)?;
+            let id = graph.position(quantity.variable())?;
             let variable = &graph.variables[id];
             outputs.push(match (quantity, &variable.definition) {
                 (Quantity::LogDensity(_), Definition::Bart(_) | Definition::Deterministic(_)) => {
@@ -115,11 +122,11 @@ impl<'g> Replay<'g> {
         })
     }
 
-    /// Says that the rows are a chunk of a longer table that starts at `row`, so that different
-    /// chunks get independent noise from one seed, but the same effect for the same unseen group.
+    /// Says that new rows are a chunk of a longer table that starts at `row`. From one seed, a row
+    /// then gets the same noise, and an unseen group the same effect, however the table is cut.
     #[must_use]
     pub fn starting_at_row(mut self, row: usize) -> Self {
-        self.first_row = row as u64;
+        self.first_row = row;
         self
     }
 
@@ -186,7 +193,7 @@ impl<'g> Replay<'g> {
     }
 
     fn finish(&mut self, mut stored: Option<&[f64]>, seed: u64) -> Result<()> {
-        let (graph, compiled) = (self.graph, self.compiled.clone());
+        let (graph, compiled) = (self.graph, Arc::clone(&self.compiled));
         for (parameter, schedule) in &compiled.parameters {
             let variable = &graph.variables[parameter.variable];
             let known = stored
@@ -203,22 +210,42 @@ impl<'g> Replay<'g> {
             }
         }
         self.machine.run(&compiled.schedule);
-        let mut at = Vec::new();
-        for (output, simulated) in compiled.outputs.iter().zip(&mut self.simulated) {
+        for (quantity, output) in compiled.outputs.iter().enumerate() {
             if let Output::Simulated(id, parameters) = output {
-                let variable = &graph.variables[*id];
-                let seed = mix(mix(seed, variable.name.as_bytes()), &self.first_row.to_le_bytes());
-                let (mut rng, size) =
-                    (Xoshiro256PlusPlus::seed_from_u64(seed), graph.size(&variable.dims));
-                simulated.clear();
-                for i in 0..size {
-                    let family =
-                        parameters_at(&self.machine, variable, parameters, (i, size), &mut at)?;
-                    simulated.push(family.draw(&at, &mut rng));
-                }
+                self.simulate(quantity, &graph.variables[*id], parameters, seed)?;
             }
         }
         Ok(())
+    }
+
+    /// Draws an observed variable, each entry from a generator of its own.
+    fn simulate(
+        &mut self,
+        quantity: usize,
+        variable: &Variable,
+        parameters: &[Slot],
+        seed: u64,
+    ) -> Result<()> {
+        let (dims, size) = (self.graph.dims_of(variable), self.graph.size(&variable.dims));
+        let (seed, mut at) = (mix(seed, variable.name.as_bytes()), Vec::new());
+        self.simulated[quantity].clear();
+        for i in 0..size {
+            let seed = match dims[..] {
+                [rows] => seed.wrapping_add(self.position_in_whole(rows, i)),
+                _ => self.locate(&dims, i, seed).1,
+            };
+            let family = parameters_at(&self.machine, variable, parameters, (i, size), &mut at)?;
+            self.simulated[quantity]
+                .push(family.draw(&at, &mut Xoshiro256PlusPlus::seed_from_u64(seed)));
+        }
+        Ok(())
+    }
+
+    /// Where a position on an axis was before the rows were selected or cut into chunks.
+    fn position_in_whole(&self, dim: &Dim, position: usize) -> u64 {
+        let selected = dim.change.as_ref().and_then(|change| change.sources.get(position));
+        let offset = if dim.rows { self.first_row } else { 0 };
+        selected.map_or(position + offset, |&source| source) as u64
     }
 
     /// Copies the entries of a free variable that are `known`, and draws the others.
@@ -260,10 +287,7 @@ impl<'g> Replay<'g> {
             source = source.zip(fitted).map(|(source, fitted)| source + fitted * stride);
             seed = match dim.labels() {
                 Some(labels) => mix(seed, labels[position].as_bytes()),
-                None => mix(
-                    seed,
-                    &(position as u64 + if dim.rows { self.first_row } else { 0 }).to_le_bytes(),
-                ),
+                None => mix(seed, &self.position_in_whole(dim, position).to_le_bytes()),
             };
             (index, stride) = (index / dim.len, stride * dim.fitted_len());
         }

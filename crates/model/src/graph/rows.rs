@@ -150,12 +150,12 @@ impl Graph {
         Ok(())
     }
 
-    /// The model on some of its own rows, given by their positions on the axis named `dim`.
+    /// The model on some of its rows, given by their positions on the axis named `dim`.
     ///
     /// `None` if a position is out of range, or if a row's values depend on other rows.
     pub fn select_rows(&self, dim: &str, rows: &[usize]) -> Option<Self> {
-        let dim = self.dims.iter().position(|axis| axis.name == dim && !axis.is_changed())?;
-        let fitted_len = self.dims[dim].len;
+        let dim = self.dims.iter().position(|axis| axis.name == dim)?;
+        let len = self.dims[dim].len;
         let mixes_rows = self.nodes.iter().any(|node| {
             let along_rows = |id: usize| self.nodes[id].dims.contains(&dim);
             let across = matches!(node.op, Op::Softmax(_)) && node.dims[0] == dim;
@@ -165,12 +165,12 @@ impl Graph {
             .inputs
             .iter()
             .any(|input| input.dims[1..].contains(&dim) || input.levels == Some(dim));
-        if mixes_rows || elsewhere || rows.is_empty() || rows.iter().any(|&row| row >= fitted_len) {
+        if mixes_rows || elsewhere || rows.is_empty() || rows.iter().any(|&row| row >= len) {
             return None;
         }
         let mut graph = self.clone();
         for input in graph.inputs.iter_mut().filter(|input| input.dims[0] == dim) {
-            let width = input.values.len() / fitted_len;
+            let width = input.values.len() / len;
             input.values = rows
                 .iter()
                 .flat_map(|row| &input.values[row * width..][..width])
@@ -178,10 +178,16 @@ impl Graph {
                 .collect();
         }
         let axis = &mut graph.dims[dim];
+        let sources = match &axis.change {
+            None => rows.into(),
+            Some(change) => {
+                rows.iter().map_while(|&row| change.sources.get(row).copied()).collect()
+            }
+        };
+        axis.change = Some(Change { fitted_len: axis.fitted_len(), sources });
         axis.len = rows.len();
         axis.labels =
             axis.labels.take().map(|labels| rows.iter().map(|&row| labels[row].clone()).collect());
-        axis.change = Some(Change { fitted_len, sources: rows.into() });
         graph.check_shapes("the chosen rows").ok().map(|()| graph)
     }
 }

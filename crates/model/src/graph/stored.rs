@@ -1,8 +1,9 @@
 //! Rebuilding a graph from a file, which may say anything.
 
-use super::{Definition, Graph, Input, MAX_VALUES, Op, Role, Variable};
+use super::{Definition, Dim, Graph, Input, MAX_VALUES, Op, Role, Variable};
 use crate::data::ColumnKind;
 use crate::error::{Error, Result};
+use std::collections::HashSet;
 
 fn require(holds: bool, part: &str, index: usize) -> Result<()> {
     holds.then_some(()).ok_or_else(|| Error::damaged(format!("{part} {index} is inconsistent")))
@@ -18,12 +19,22 @@ impl Graph {
         for (input, values) in self.inputs.iter_mut().zip(values) {
             input.values = values.into();
         }
+        let mut names = HashSet::new();
+        let mut named =
+            self.dims.iter().map(Dim::name).chain(self.variables.iter().map(Variable::name));
+        if let Some(name) = named.find(|&name| !names.insert(name)) {
+            return Err(Error::damaged(format!("the name `{name}` is used twice")));
+        }
         for (id, dim) in self.dims.iter().enumerate() {
             let labelled = dim.labels().is_none_or(|labels| labels.len() == dim.len);
             require(labelled && (1..=MAX_VALUES).contains(&dim.len), "dimension", id)?;
         }
         for (id, input) in self.inputs.iter().enumerate() {
             require(self.input_is_sound(input), "input", id)?;
+        }
+        let observed = self.variables.iter().filter(|variable| variable.role() == Role::Observed);
+        if observed.count() != self.inputs.iter().filter(|input| input.observed).count() {
+            return Err(Error::damaged("its observed values and variables do not match"));
         }
         for (id, node) in self.nodes.iter().enumerate() {
             require(self.has_dims(&node.dims) && self.op_is_sound(node.op, id), "node", id)?;
@@ -90,10 +101,9 @@ impl Graph {
             && match &variable.definition {
                 Definition::Free(law) => !law.family.is_discrete(),
                 Definition::Deterministic(_) => true,
-                Definition::Observed(_, input) => self
-                    .inputs
-                    .get(*input)
-                    .is_some_and(|input| input.observed && input.dims == variable.dims),
+                Definition::Observed(_, input) => self.inputs.get(*input).is_some_and(|input| {
+                    input.observed && input.name == variable.name && input.dims == variable.dims
+                }),
                 Definition::Bart(bart) => bart.fits(self, &variable.dims),
             }
     }

@@ -1,0 +1,206 @@
+//! The summary and the convergence check, which share their work.
+
+use super::Chains;
+use super::evaluation::{Evaluation, ForestValues, size_of};
+use crate::Result;
+use arboleda_diagnostics::{self as diagnostics, RowEstimates, Summary, Verdict};
+use arboleda_model::{Dim, Graph, Quantity, Role, Variable};
+use ndarray::{ArrayView3, Axis, s};
+use rayon::prelude::*;
+use std::collections::HashMap;
+
+/// The most rows of a variable that are checked. An array with more entries is treated like rows.
+const MAX_ROWS: usize = 1000;
+/// Fewer rows are checked where they would take more values than this, which is 256 MiB.
+const MAX_VALUES: usize = 1 << 25;
+
+/// The model on the rows that are checked.
+pub(crate) struct Probe {
+    graph: Graph,
+    rows: usize,
+    /// `None` if rows depend on each other, and are too many.
+    forests: Option<ForestValues>,
+}
+
+/// How a variable appears in the summary.
+#[derive(Clone, Copy)]
+enum Layout {
+    Scalar,
+    /// A line for each entry.
+    Labelled,
+    /// A line for each run of `width` entries.
+    Condensed {
+        lines: usize,
+        width: usize,
+    },
+}
+
+impl Layout {
+    fn of(graph: &Graph, variable: &Variable) -> Self {
+        let (dims, size) = (graph.dims_of(variable), size_of(graph, variable));
+        match dims.last() {
+            None => Self::Scalar,
+            Some(last) if last.is_rows() && size / last.size() <= MAX_ROWS => {
+                Self::Condensed { lines: size / last.size(), width: last.size() }
+            }
+            _ if size > MAX_ROWS || dims.iter().any(|dim| dim.is_rows()) => {
+                Self::Condensed { lines: 1, width: size }
+            }
+            _ => Self::Labelled,
+        }
+    }
+}
+
+fn unobserved(graph: &Graph) -> impl Iterator<Item = &Variable> {
+    graph.variables().iter().filter(|variable| variable.role() != Role::Observed)
+}
+
+/// At most `most` evenly spaced positions below `len`.
+fn spaced(len: usize, most: usize) -> impl Iterator<Item = usize> {
+    let count = len.min(most);
+    (0..count).map(move |i| i * len / count)
+}
+
+/// A label for each combination of positions on `dims`, in row-major order.
+fn labels(dims: &[&Dim]) -> Vec<String> {
+    let label =
+        |dim: &Dim, i: usize| dim.labels().map_or_else(|| i.to_string(), |all| all[i].clone());
+    let mut combinations = vec![Vec::new()];
+    for dim in dims {
+        let extend = |start: Vec<String>| {
+            (0..dim.size()).map(move |i| [&start[..], &[label(dim, i)]].concat())
+        };
+        combinations = combinations.into_iter().flat_map(extend).collect();
+    }
+    combinations.iter().map(|parts| parts.join(", ")).collect()
+}
+
+impl Probe {
+    pub fn new(whole: &Graph, chains: &Chains) -> Result<Self> {
+        let lines = unobserved(whole).map(|variable| match Layout::of(whole, variable) {
+            Layout::Condensed { lines, .. } => lines,
+            _ => 0,
+        });
+        let rows =
+            (MAX_VALUES / chains.draws.len() / lines.sum::<usize>().max(1)).clamp(1, MAX_ROWS);
+        let mut graph = whole.clone();
+        for dim in whole.dims().iter().filter(|dim| dim.is_rows() && dim.size() > rows) {
+            let chosen: Vec<_> = spaced(dim.size(), rows).collect();
+            graph = graph.select_rows(dim.name(), &chosen).unwrap_or(graph);
+        }
+        let is_small = |bart| graph.dims_of(bart).last().is_some_and(|dim| dim.size() <= rows);
+        let all_small =
+            graph.variables().iter().filter(|variable| variable.bart().is_some()).all(is_small);
+        let forests = all_small.then(|| ForestValues::new(&graph, chains)).transpose()?;
+        Ok(Self { graph, rows, forests })
+    }
+
+    /// The values of the forests on all rows of the fit, if the probe has them.
+    pub fn whole_forests(&self) -> Option<&ForestValues> {
+        self.forests.as_ref().filter(|_| !self.graph.dims().iter().any(Dim::is_changed))
+    }
+
+    fn known(&self, variable: &Variable) -> Option<&[f64]> {
+        self.forests.as_ref()?.get(variable.name())
+    }
+
+    /// The checked entries of those of `variables` that are not known already.
+    fn evaluate<'v>(
+        &self,
+        chains: &Chains,
+        variables: &[&'v Variable],
+    ) -> Result<HashMap<&'v str, Vec<f64>>> {
+        let unknown: Vec<_> =
+            variables.iter().filter(|variable| self.known(variable).is_none()).collect();
+        let quantities: Vec<_> =
+            unknown.iter().map(|variable| Quantity::Value(variable.name())).collect();
+        let mut evaluation =
+            Evaluation::new(&self.graph, chains, &quantities)?.reusing(self.forests.as_ref());
+        for (quantity, variable) in unknown.iter().enumerate() {
+            if let Layout::Condensed { lines, width } = Layout::of(&self.graph, variable)
+                && width > self.rows
+            {
+                let of_line = |line| spaced(width, self.rows).map(move |i| line * width + i);
+                evaluation.pick(quantity, (0..lines).flat_map(of_line).collect());
+            }
+        }
+        Ok(unknown.iter().map(|variable| variable.name()).zip(evaluation.all()?).collect())
+    }
+}
+
+pub(crate) struct Check {
+    pub summary: Summary,
+    pub verdict: Verdict,
+}
+
+impl Check {
+    pub fn new(whole: &Graph, probe: &Probe, chains: &Chains, divergences: usize) -> Result<Self> {
+        // Under an identity link the mean is the BART variable by another name, and is measured once.
+        let is_original =
+            |variable: &&Variable| whole.original_of(variable).name() == variable.name();
+        let originals: Vec<_> = unobserved(whole).filter(is_original).collect();
+        let computed = probe.evaluate(chains, &originals)?;
+        let draws_of = |variable: &Variable| {
+            let values = probe.known(variable).unwrap_or_else(|| &computed[variable.name()]);
+            let shape = (chains.count, chains.length(), values.len() / chains.draws.len());
+            ArrayView3::from_shape(shape, values).expect("every draw has the same entries")
+        };
+        let condense = |&variable: &&'_ Variable| match Layout::of(whole, variable) {
+            Layout::Condensed { lines, width } => {
+                let draws = draws_of(variable);
+                let checked = draws.len_of(Axis(2)) / lines;
+                let line = |line| {
+                    RowEstimates::new(
+                        "",
+                        draws.slice(s![.., .., line * checked..(line + 1) * checked]),
+                        width,
+                    )
+                };
+                (0..lines).into_par_iter().map(line).collect()
+            }
+            _ => Vec::new(),
+        };
+        let condensed: Vec<_> = originals.par_iter().map(condense).collect();
+        let condensed: HashMap<_, _> =
+            originals.iter().map(|variable| variable.name()).zip(condensed).collect();
+
+        let verdict = Verdict::new(chains.count, chains.length(), divergences);
+        let mut check = Self { summary: Summary::default(), verdict };
+        for variable in unobserved(whole) {
+            let (name, dims, original) =
+                (variable.name(), whole.dims_of(variable), whole.original_of(variable));
+            let draws = draws_of(original);
+            match Layout::of(whole, original) {
+                Layout::Scalar => {
+                    check.add(&diagnostics::Variable::scalar(name, draws.index_axis(Axis(2), 0)))
+                }
+                Layout::Labelled => {
+                    check.add(&diagnostics::Variable::labelled(name, labels(&dims), draws)?)
+                }
+                Layout::Condensed { .. } => {
+                    check.add_lines(name, &dims, &condensed[original.name()])
+                }
+            }
+        }
+        Ok(check)
+    }
+
+    fn add(&mut self, variable: &diagnostics::Variable<'_>) {
+        rayon::join(|| self.summary.add(variable), || self.verdict.check(variable));
+    }
+
+    fn add_lines(&mut self, name: &str, dims: &[&Dim], lines: &[RowEstimates]) {
+        let names = match lines {
+            [_] => vec![name.to_owned()],
+            _ => labels(&dims[..dims.len() - 1])
+                .iter()
+                .map(|label| format!("{name}[{label}]"))
+                .collect(),
+        };
+        for (name, mut line) in names.into_iter().zip(lines.iter().cloned()) {
+            line.name = name;
+            self.verdict.check_rows(&line);
+            self.summary.add_rows(line);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Matches the columns of a table, or of data, to the inputs of a model.
+
+use crate::{Categories, Column, Data, Result, Table};
+use arboleda_model::{ColumnKind, Error as ModelError, Graph, Input};
+use ndarray::Array2;
+
+/// Rows to predict: a reference to a [`Table`] or to [`Data`].
+#[derive(Clone, Copy, Debug)]
+pub enum NewRows<'a> {
+    /// Each column is read as the kind that it had in the fit.
+    Table(&'a Table),
+    /// Columns may also be matrices, or replace data that are not per row.
+    Data(&'a Data),
+}
+
+impl<'a> From<&'a Table> for NewRows<'a> {
+    fn from(table: &'a Table) -> Self {
+        Self::Table(table)
+    }
+}
+
+impl<'a> From<&'a Data> for NewRows<'a> {
+    fn from(data: &'a Data) -> Self {
+        Self::Data(data)
+    }
+}
+
+impl NewRows<'_> {
+    /// The model on these rows. Of the observed values, only those of `response` are read.
+    pub(super) fn put_in(self, graph: &Graph, response: Option<&str>) -> Result<Graph> {
+        let is_per_row = |input: &&Input| graph.dims_of_input(input)[0].is_rows();
+        let mut columns = Vec::new();
+        for input in graph.inputs() {
+            let wanted = match self {
+                _ if input.is_observed() => response == Some(input.name()),
+                Self::Table(_) => is_per_row(&input),
+                Self::Data(_) => true,
+            };
+            if wanted {
+                let column = self
+                    .column(input)?
+                    .filter(|column| !input.is_observed() || column.kind() == input.kind());
+                if column.is_none() && input.is_observed() {
+                    return Err(ModelError::MissingData { name: input.name().into() }.into());
+                }
+                columns.extend(column.map(|column| (input.name().to_owned(), column)));
+            }
+        }
+        // Without predictors, only the length of the response says how many rows there are.
+        let per_row = || graph.inputs().iter().filter(is_per_row);
+        if response.is_none() && per_row().all(Input::is_observed) {
+            columns.extend(
+                per_row().map(|input| (input.name().to_owned(), blank(graph, input, self.rows()))),
+            );
+        }
+        Ok(graph.with_rows(&columns.into_iter().collect()).map_err(|error| self.in_file(error))?)
+    }
+
+    /// The rows of the file that come before these.
+    pub(super) fn first_row(self) -> usize {
+        self.row_number(0) - 1
+    }
+
+    fn rows(self) -> usize {
+        match self {
+            Self::Table(table) => table.rows(),
+            Self::Data(data) => data.iter().next().map_or(0, |(_, column)| column.rows()),
+        }
+    }
+
+    fn row_number(self, position: usize) -> usize {
+        match self {
+            Self::Table(table) => table.row_numbers().nth(position).unwrap_or(position + 1),
+            Self::Data(_) => position + 1,
+        }
+    }
+
+    fn column(self, input: &Input) -> Result<Option<Column>> {
+        match self {
+            Self::Table(table) => match table.column_as(input.name(), input.kind()) {
+                Err(arboleda_table::Error::UnknownColumn { .. }) => Ok(None),
+                column => Ok(Some(column?)),
+            },
+            Self::Data(data) => {
+                // A column of another kind is passed on too, for the model to say what is wrong.
+                let named = data.iter().filter(|(name, _)| *name == input.name());
+                Ok(named
+                    .map(|(_, column)| column)
+                    .min_by_key(|column| column.kind() != input.kind())
+                    .cloned())
+            }
+        }
+    }
+
+    /// Makes an error name the row of the file, rather than its position among these.
+    fn in_file(self, mut error: ModelError) -> ModelError {
+        if let ModelError::Value { row, .. } | ModelError::UnseenCategory { row, .. } = &mut error {
+            *row = self.row_number(*row - 1);
+        }
+        error
+    }
+}
+
+/// A column for `input` in which every value is missing.
+fn blank(graph: &Graph, input: &Input, rows: usize) -> Column {
+    match input.kind() {
+        ColumnKind::Numbers => Column::Numbers(vec![f64::NAN; rows]),
+        ColumnKind::Dates => Column::Dates(vec![f64::NAN; rows]),
+        ColumnKind::Categories => Categories { levels: Vec::new(), codes: vec![None; rows] }.into(),
+        ColumnKind::Matrix => {
+            Array2::from_elem((rows, graph.dims_of_input(input)[1].size()), f64::NAN).into()
+        }
+    }
+}

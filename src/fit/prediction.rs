@@ -1,0 +1,168 @@
+//! The draws of a fit, applied to some rows.
+
+use super::Chains;
+use super::evaluation::{Evaluation, size_of};
+use crate::error::SizeLimit;
+use crate::{Band, Quantity, Result};
+use arboleda_model::{Dim, Error as ModelError, Graph};
+use ndarray::{ArrayD, Axis, Slice};
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+const IN_MEMORY: SizeLimit = SizeLimit {
+    gibibytes: 4,
+    what: "these draws",
+    remedy: "ask for their bands, or take them in chunks",
+};
+/// A chunk holds about this many values, which is 32 MiB.
+const CHUNK_VALUES: usize = 1 << 22;
+
+/// What a fit says of some rows. Values are computed when they are asked for, each from one draw's
+/// trees and that same draw's parameters.
+///
+/// The noise in the draws of an observed variable is fixed by the fit's seed and the row's number,
+/// so every method sees the same draws.
+#[derive(Clone)]
+pub struct Prediction {
+    pub(crate) graph: Graph,
+    pub(crate) chains: Arc<Chains>,
+    /// The rows of the file that come before these.
+    pub(crate) first_row: usize,
+}
+
+/// Every draw of some consecutive rows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Chunk {
+    /// The rows, counted from 0.
+    pub rows: Range<usize>,
+    /// For each quantity, chain × draw × its own axes. One that has no rows is whole in every chunk.
+    pub values: Vec<ArrayD<f64>>,
+}
+
+impl Prediction {
+    /// The model on these rows, which has the axes and labels of each variable.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// The draws of a variable, as chain × draw × its own axes, if they take at most 4 GiB.
+    /// Those of an observed variable are predictive draws.
+    pub fn draws(&self, variable: &str) -> Result<ArrayD<f64>> {
+        self.whole(Quantity::Value(variable))
+    }
+
+    pub(super) fn whole(&self, quantity: Quantity<'_>) -> Result<ArrayD<f64>> {
+        self.check_replaced(&[quantity])?;
+        Ok(self.arrays(&self.graph, &[quantity], 0)?.remove(0))
+    }
+
+    /// The mean and the 94% interval of each entry of these variables, for any number of rows.
+    pub fn bands<const N: usize>(&self, variables: [&str; N]) -> Result<[ArrayD<Band>; N]> {
+        let quantities = variables.map(Quantity::Value);
+        let (dims, rows) = (self.dims_of(&quantities)?, self.row_axis(&quantities)?);
+        let unset = Band { mean: f64::NAN, lower: f64::NAN, upper: f64::NAN };
+        let mut bands = std::array::from_fn(|i| {
+            ArrayD::from_elem(dims[i].iter().map(|dim| dim.size()).collect::<Vec<_>>(), unset)
+        });
+        for chunk in self.chunks(&quantities)? {
+            let chunk = chunk?;
+            for ((bands, dims), values) in bands.iter_mut().zip(&dims).zip(&chunk.values) {
+                let is_chunked =
+                    |axis: Axis| rows.is_some_and(|rows| rows.name() == dims[axis.index()].name());
+                let mut part = bands.slice_each_axis_mut(|axis| match is_chunked(axis.axis) {
+                    true => Slice::from(chunk.rows.clone()),
+                    false => Slice::from(..),
+                });
+                let flat = values.to_shape((self.chains.count, self.chains.length(), part.len()));
+                let flat = flat.expect("a chunk has the entries of its rows");
+                let computed = self.chains.install(|| Band::of_each(flat.view()));
+                part.iter_mut().zip(computed).for_each(|(band, computed)| *band = computed);
+            }
+        }
+        Ok(bands)
+    }
+
+    /// Every draw of these quantities, for about 32 MiB worth of rows at a time.
+    ///
+    /// There is a single chunk if the value in one row depends on other rows.
+    pub fn chunks<'a>(
+        &'a self,
+        quantities: &'a [Quantity<'a>],
+    ) -> Result<impl Iterator<Item = Result<Chunk>> + 'a> {
+        self.check_replaced(quantities)?;
+        let axis = self.row_axis(quantities)?;
+        let rows = axis.map_or(1, Dim::size);
+        let sizes = quantities
+            .iter()
+            .map(|quantity| Ok(size_of(&self.graph, self.graph.variable(quantity.variable())?)));
+        let per_row = sizes.sum::<Result<usize>>()?.div_ceil(rows) * self.chains.draws.len();
+        // A single row would broadcast, and hide that rows are tied to another axis.
+        let axis = axis.filter(|axis| self.graph.select_rows(axis.name(), &[0, 0]).is_some());
+        let step = axis.map_or(rows, |_| (CHUNK_VALUES / per_row).max(1));
+        Ok((0..rows).step_by(step).map(move |first| {
+            let rows = first..rows.min(first + step);
+            let part = axis.and_then(|axis| {
+                self.graph.select_rows(axis.name(), &Vec::from_iter(rows.clone()))
+            });
+            let values = self.arrays(part.as_ref().unwrap_or(&self.graph), quantities, first)?;
+            Ok(Chunk { rows, values })
+        }))
+    }
+
+    fn dims_of(&self, quantities: &[Quantity<'_>]) -> Result<Vec<Vec<&Dim>>> {
+        let dims = |quantity: &Quantity<'_>| {
+            Ok(self.graph.dims_of(self.graph.variable(quantity.variable())?))
+        };
+        quantities.iter().map(dims).collect()
+    }
+
+    /// In a model with several sets of rows, those that were not replaced must not pass for new ones.
+    fn check_replaced(&self, quantities: &[Quantity<'_>]) -> Result<()> {
+        if !self.graph.dims().iter().any(|dim| dim.is_rows() && dim.is_changed()) {
+            return Ok(());
+        }
+        let dims = self.dims_of(quantities)?.concat();
+        let is_stale = |axis: &Dim| {
+            axis.is_rows() && !axis.is_changed() && dims.iter().any(|dim| dim.name() == axis.name())
+        };
+        let mut predictors = self.graph.inputs().iter().filter(|input| !input.is_observed());
+        match predictors.find(|input| is_stale(self.graph.dims_of_input(input)[0])) {
+            Some(input) => Err(ModelError::MissingData { name: input.name().into() }.into()),
+            None => Ok(()),
+        }
+    }
+
+    fn row_axis(&self, quantities: &[Quantity<'_>]) -> Result<Option<&Dim>> {
+        Ok(self.dims_of(quantities)?.into_iter().flatten().find(|dim| dim.is_rows()))
+    }
+
+    /// Evaluates `graph`, which has these rows from `first` on.
+    fn arrays(
+        &self,
+        graph: &Graph,
+        quantities: &[Quantity<'_>],
+        first: usize,
+    ) -> Result<Vec<ArrayD<f64>>> {
+        let evaluation = Evaluation::new(graph, &self.chains, quantities)?;
+        IN_MEMORY.check(self.chains.draws.len(), evaluation.width())?;
+        let values = evaluation.starting_at_row(self.first_row + first).all()?;
+        let shaped = |(quantity, values): (&Quantity<'_>, Vec<f64>)| {
+            let mut shape = vec![self.chains.count, self.chains.length()];
+            shape.extend(
+                graph.dims_of(graph.variable(quantity.variable())?).iter().map(|dim| dim.size()),
+            );
+            Ok(ArrayD::from_shape_vec(shape, values).expect("every draw has all entries"))
+        };
+        quantities.iter().zip(values).map(shaped).collect()
+    }
+}
+
+impl fmt::Debug for Prediction {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Prediction")
+            .field("draws", &self.chains.draws.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,91 @@
+//! Where a fit is saved, and what is saved of it.
+
+use super::sampled::{self, Plan};
+use super::{GROUPS, ON_DISK, PREDICTIONS, model};
+use crate::{Error, Model, Result, Sampling};
+use arboleda_model::Graph;
+use arboleda_trace::FolderKind;
+use std::path::{Path, PathBuf};
+
+/// Variables with more rows than this are written only on request.
+pub(super) const ROWS_KEPT: usize = 5000;
+
+const FIT: FolderKind = FolderKind {
+    name: "a fit",
+    recognises: model::is_fit,
+    // Predictions and a report go with the draws that they were made from.
+    owns: |entry| {
+        let derived = [PREDICTIONS, "report.html"];
+        GROUPS.iter().chain(&derived).chain(&model::ENTRIES).any(|owned| entry == Path::new(owned))
+    },
+};
+
+/// A folder to [`save`](crate::Fit::save) a fit in. A path converts to one with the defaults.
+///
+/// | Setting | Default |
+/// |---|---|
+/// | [`replace`](Self::replace) | true |
+/// | [`keep_rows`](Self::keep_rows) | false |
+/// | [`with_prior`](Self::with_prior) | false |
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Destination {
+    path: PathBuf,
+    replace: bool,
+    keep_rows: bool,
+    pub(super) with_prior: bool,
+}
+
+impl<P: AsRef<Path>> From<P> for Destination {
+    fn from(path: P) -> Self {
+        Self::new(path)
+    }
+}
+
+impl Destination {
+    /// The folder at `path`, which need not exist.
+    pub fn new(path: impl AsRef<Path>) -> Self {
+        Self { path: path.as_ref().into(), replace: true, keep_rows: false, with_prior: false }
+    }
+
+    /// Whether an older fit there is replaced. A folder with anything but a fit in it never is.
+    pub fn replace(self, replace: bool) -> Self {
+        Self { replace, ..self }
+    }
+
+    /// Whether the draws of per-row variables are written for ArviZ even above 5,000 rows, up to
+    /// 16 GiB. A loaded fit never needs them.
+    pub fn keep_rows(self, keep_rows: bool) -> Self {
+        Self { keep_rows, ..self }
+    }
+
+    /// Whether draws from the prior and the prior predictive are written beside the posterior.
+    pub fn with_prior(self, with_prior: bool) -> Self {
+        Self { with_prior, ..self }
+    }
+
+    /// Fails now if a fit of `model` could not be saved here after sampling. Nothing is left behind.
+    pub fn check(&self, model: &Model, settings: &Sampling) -> Result<()> {
+        settings.check()?;
+        self.place()?;
+        self.most_rows(&model.graph()?, settings.chain_count() * settings.draw_count()).map(drop)
+    }
+
+    pub(super) fn place(&self) -> Result<arboleda_trace::Destination> {
+        let place = arboleda_trace::Destination::check(&self.path, FIT)?;
+        if place.is_occupied() && !self.replace {
+            return Err(Error::FitExists { path: self.path.clone() });
+        }
+        Ok(place)
+    }
+
+    /// The most rows that a variable may have, to be written.
+    pub(super) fn most_rows(&self, graph: &Graph, draws: usize) -> Result<usize> {
+        let fits = |rows| {
+            let mut plans = sampled::posterior(graph, rows);
+            plans.extend(if self.with_prior { sampled::prior(graph, rows) } else { Vec::new() });
+            ON_DISK.check(draws, plans.iter().map(Plan::width).sum()).map(|()| rows)
+        };
+        if self.keep_rows { fits(usize::MAX) } else { fits(ROWS_KEPT).or_else(|_| fits(0)) }
+    }
+}

@@ -1,0 +1,133 @@
+//! The groups that have a row for each draw, computed and written a batch of draws at a time.
+
+use super::{
+    LOG_LIKELIHOOD, POSTERIOR, POSTERIOR_PREDICTIVE, PREDICTIONS, PRIOR, PRIOR_PREDICTIVE, column,
+    header, integers_if,
+};
+use crate::fit::{Evaluation, ForestValues, size_of};
+use crate::{Prediction, Quantity, Result};
+use arboleda_model::{Family, Graph, Role, Variable};
+use arboleda_trace::{GroupWriter, Header};
+use rayon::prelude::*;
+use std::path::Path;
+
+/// A batch holds about this many values, which is 2 MiB, so that it is written from the cache.
+const BATCH_VALUES: usize = 1 << 18;
+
+/// What goes into one file.
+pub(super) struct Plan<'g> {
+    graph: &'g Graph,
+    file: &'static str,
+    variables: Vec<&'g Variable>,
+}
+
+/// Whether no axis of rows is longer than `most_rows`.
+pub(super) fn is_written(graph: &Graph, variable: &Variable, most_rows: usize) -> bool {
+    graph.dims_of(variable).iter().all(|dim| !dim.is_rows() || dim.size() <= most_rows)
+}
+
+/// A plan for the unobserved variables, and one for each file of `observed` if it would have any.
+fn plans<'g>(
+    graph: &'g Graph,
+    most_rows: usize,
+    unobserved: &'static str,
+    observed: &[&'static str],
+) -> Vec<Plan<'g>> {
+    let written =
+        graph.variables().iter().filter(|variable| is_written(graph, variable, most_rows));
+    let (responses, variables): (Vec<_>, _) =
+        written.partition(|variable| variable.role() == Role::Observed);
+    let mut plans = vec![Plan { graph, file: unobserved, variables }];
+    if !responses.is_empty() {
+        plans.extend(observed.iter().map(|file| Plan {
+            graph,
+            file,
+            variables: responses.clone(),
+        }));
+    }
+    plans
+}
+
+pub(super) fn posterior(graph: &Graph, most_rows: usize) -> Vec<Plan<'_>> {
+    plans(graph, most_rows, POSTERIOR, &[LOG_LIKELIHOOD, POSTERIOR_PREDICTIVE])
+}
+
+pub(super) fn prior(graph: &Graph, most_rows: usize) -> Vec<Plan<'_>> {
+    plans(graph, most_rows, PRIOR, &[PRIOR_PREDICTIVE])
+}
+
+/// The variables along the new rows, but for BART variables that a named expression stands for.
+pub(super) fn predictions(graph: &Graph) -> Plan<'_> {
+    let is_new = |variable: &&Variable| {
+        graph.dims_of(variable).iter().any(|dim| dim.is_rows() && dim.is_changed())
+    };
+    let new = || graph.variables().iter().filter(is_new);
+    let is_shown = |bart: &Variable| {
+        new().any(|variable| {
+            variable.role() == Role::Deterministic && graph.depends_on(variable, bart)
+        })
+    };
+    let variables =
+        new().filter(|variable| variable.role() != Role::Bart || !is_shown(variable)).collect();
+    Plan { graph, file: PREDICTIONS, variables }
+}
+
+impl<'g> Plan<'g> {
+    /// The number of values in one draw.
+    pub fn width(&self) -> usize {
+        self.variables.iter().map(|variable| size_of(self.graph, variable)).sum()
+    }
+
+    fn quantities(&self) -> impl Iterator<Item = Quantity<'g>> {
+        let quantity =
+            if self.file == LOG_LIKELIHOOD { Quantity::LogDensity } else { Quantity::Value };
+        self.variables.iter().map(move |variable| quantity(variable.name()))
+    }
+
+    fn append(&self, writer: &mut GroupWriter, draws: usize, values: Vec<Vec<f64>>) -> Result<()> {
+        let columns = self.variables.iter().zip(values).map(|(variable, values)| {
+            let discrete =
+                self.file != LOG_LIKELIHOOD && variable.family().is_some_and(Family::is_discrete);
+            column(variable.name(), &self.graph.dims_of(variable), integers_if(discrete, values))
+        });
+        Ok(writer.append(draws, columns)?)
+    }
+}
+
+/// Writes the files in one pass over the draws. Each batch is written while the next is computed.
+pub(super) fn write(
+    folder: &Path,
+    plans: &[Plan<'_>],
+    source: &Prediction,
+    forests: Option<&ForestValues>,
+) -> Result<()> {
+    let Prediction { graph, chains, first_row } = source;
+    let open = |plan: &Plan<'_>| {
+        let dims = plan.variables.iter().flat_map(|variable| graph.dims_of(variable));
+        GroupWriter::new(
+            folder.join(plan.file),
+            header(Header::sampled(chains.count, chains.length()), chains.seed, dims),
+        )
+    };
+    let mut writers = plans.iter().map(open).collect::<Result<Vec<_>, _>>()?;
+    let quantities: Vec<_> = plans.iter().flat_map(Plan::quantities).collect();
+    let evaluation =
+        Evaluation::new(graph, chains, &quantities)?.starting_at_row(*first_row).reusing(forests);
+
+    let (total, step) = (chains.draws.len(), BATCH_VALUES.div_ceil(evaluation.width().max(1)));
+    let batch = |first: usize| total.min(first)..total.min(first + step);
+    let mut values = evaluation.at(batch(0))?;
+    for first in (0..total).step_by(step) {
+        let mut rest = values.into_iter();
+        let by_file: Vec<Vec<_>> =
+            plans.iter().map(|plan| rest.by_ref().take(plan.variables.len()).collect()).collect();
+        let append = |(plan, writer, values): (&Plan<'_>, _, _)| {
+            plan.append(writer, batch(first).len(), values)
+        };
+        let files = (plans, &mut writers, by_file).into_par_iter();
+        let (written, next) =
+            rayon::join(|| files.try_for_each(append), || evaluation.at(batch(first + step)));
+        values = written.and(next)?;
+    }
+    Ok(writers.into_iter().try_for_each(GroupWriter::finish)?)
+}

@@ -1,0 +1,67 @@
+//! A progress bar for the terminal.
+
+use crate::{Observer, Progress};
+use indicatif::{ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
+
+const TEMPLATE: &str = "{prefix:8} {wide_bar} {percent:>3}%  {elapsed} gone, {eta} left{msg}";
+
+/// An [`Observer`] that draws one bar for all chains on standard error, if that is a terminal.
+///
+/// It serves one run, and clears its line when it is dropped.
+#[derive(Debug)]
+pub struct ProgressBar {
+    /// `None` in a pipe.
+    bar: Option<indicatif::ProgressBar>,
+    /// The latest report of each chain that has made one.
+    chains: Mutex<Vec<Progress>>,
+}
+
+impl Default for ProgressBar {
+    fn default() -> Self {
+        let target = ProgressDrawTarget::stderr();
+        let bar = (!target.is_hidden()).then(|| {
+            indicatif::ProgressBar::with_draw_target(None, target)
+                .with_style(ProgressStyle::with_template(TEMPLATE).expect("the template is valid"))
+                .with_finish(ProgressFinish::AndClear)
+        });
+        Self { bar, chains: Mutex::default() }
+    }
+}
+
+impl Observer for ProgressBar {
+    fn observe(&self, progress: Progress) -> ControlFlow<()> {
+        let Some(bar) = &self.bar else {
+            return ControlFlow::Continue(());
+        };
+        let mut chains = self.chains.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = status(&chains);
+        match chains.iter_mut().find(|known| known.chain == progress.chain) {
+            Some(known) => *known = progress,
+            None => {
+                chains.push(progress);
+                bar.set_length((chains.len() * progress.steps) as u64);
+            }
+        }
+        let (phase, divergences) = status(&chains);
+        if (phase, divergences) != before {
+            bar.set_prefix(phase);
+            if divergences > 0 {
+                bar.set_message(format!(", {divergences} divergent"));
+            }
+        }
+        bar.inc(1);
+        ControlFlow::Continue(())
+    }
+}
+
+/// What the chains are doing, and their divergences.
+fn status(chains: &[Progress]) -> (&'static str, usize) {
+    let phase = match chains {
+        [] => "",
+        _ if chains.iter().any(|chain| chain.tuning) => "tuning",
+        _ => "sampling",
+    };
+    (phase, chains.iter().map(|chain| chain.divergences).sum())
+}
