@@ -155,3 +155,37 @@ pub fn add_outer(matrix: &mut [f64], stride: usize, weights: &[f64], vector: &[f
         }
     });
 }
+
+/// The inner products of the vectors of length `len` that start at `starts` in `data`: the lower
+/// triangle, row by row. `len` is a multiple of [`LANES`].
+pub fn inner_products(out: &mut [f64], data: &[f64], starts: &[usize], len: usize) {
+    vectorized!(simd => {
+        let mut next = 0;
+        for (i, &row) in starts.iter().enumerate() {
+            let row = data[row..][..len].as_chunks::<LANES>().0;
+            for &column in &starts[..=i] {
+                let mut total = f64x8::splat(simd, 0.0);
+                for (a, b) in row.iter().zip(data[column..][..len].as_chunks::<LANES>().0) {
+                    total = f64x8::load_array_ref(simd, a).mul_add(f64x8::load_array_ref(simd, b), total);
+                }
+                out[next] = total.reduce_sum();
+                next += 1;
+            }
+        }
+    });
+}
+
+/// `out` is the sum of the vectors that start at `plus` in `data`, less those that start at
+/// `minus`. Its length is a multiple of [`LANES`].
+pub fn signed_sum(out: &mut [f64], data: &[f64], plus: &[usize], minus: &[usize]) {
+    vectorized!(simd => for (i, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+        let mut total = f64x8::splat(simd, 0.0);
+        for start in plus {
+            total += f64x8::from_slice(simd, &data[start + i * LANES..][..LANES]);
+        }
+        for start in minus {
+            total -= f64x8::from_slice(simd, &data[start + i * LANES..][..LANES]);
+        }
+        total.store_array(out);
+    });
+}

@@ -5,6 +5,7 @@
 //! choice. Setting `ARBOLEDA_SIMD` to `avx2` or `baseline` caps the choice, for tests and
 //! benchmarks.
 
+mod aligned;
 mod dense;
 mod level;
 pub mod math;
@@ -12,9 +13,11 @@ mod row_sets;
 #[cfg(test)]
 mod tests;
 
+pub use aligned::Aligned;
 pub use dense::{
-    LANES, add_outer, add_product, add_scaled, combine_rows, dot, dot_rows, map, sum, update, zip,
+    LANES, add_outer, add_product, add_scaled, combine_rows, dot, dot_rows, inner_products, map,
+    signed_sum, sum, update, zip,
 };
 pub use row_sets::{
-    WORD, masked_add, masked_sum, overlaps, split_below, split_by_table, weighted_count,
+    WORD, add_sets, masked_add, masked_sum, overlaps, split_below, split_by_table, weighted_count,
 };

@@ -104,3 +104,22 @@ pub fn overlaps(
         (total + other).store_array(out);
     });
 }
+
+/// Adds to `values` each of `amounts` at the rows of its set, with sets as in [`overlaps`].
+pub fn add_sets(values: &mut [f64], amounts: &[f64], sets: &[[u64; LANES]], stride: usize) {
+    vectorized!(simd => for (word, values) in values.as_chunks_mut::<WORD>().0.iter_mut().enumerate() {
+        let values = values.as_chunks_mut::<LANES>().0;
+        let mut totals = [f64x8::splat(simd, 0.0); WORD / LANES];
+        for (group, amounts) in amounts.chunks(LANES).enumerate() {
+            for (rows, &amount) in sets[group * stride + word].iter().zip(amounts) {
+                for (i, total) in totals.iter_mut().enumerate() {
+                    let mask = mask64x8::from_bitmask(simd, rows >> (i * LANES));
+                    *total = mask.select(*total + amount, *total);
+                }
+            }
+        }
+        for (total, values) in totals.iter().zip(values) {
+            (*total + f64x8::load_array_ref(simd, values)).store_array(values);
+        }
+    });
+}

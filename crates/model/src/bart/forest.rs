@@ -81,6 +81,12 @@ impl Forest {
         Self { codes: Vec::new(), leaves: Vec::new(), leaf_sd, split_probabilities }
     }
 
+    /// Makes room for this many more nodes and leaves.
+    pub fn reserve(&mut self, nodes: usize, leaves: usize) {
+        self.codes.reserve_exact(nodes);
+        self.leaves.reserve_exact(leaves * self.leaf_sd.len());
+    }
+
     /// Adds a tree, given its nodes in preorder and the values of its leaves, leaf by leaf.
     pub fn push(&mut self, nodes: &[Option<Rule>], leaves: &[f64]) {
         self.leaves.extend_from_slice(leaves);

@@ -1,0 +1,111 @@
+//! The gradient and curvature of the log density where tuning last saw the linear predictor.
+//!
+//! Both are averages over the predictor's spread, taken from gradients alone. So they exist for a
+//! Laplace likelihood, which has no second derivative to speak of, and for any other graph.
+
+use arboleda_model::Conditional;
+use arboleda_simd as simd;
+
+/// The means of the four quarters of a standard normal, scaled to a variance of 1.
+const POINTS: [f64; 4] = [-1.37, -0.35, 0.35, 1.37];
+/// A row's spread is pooled with this many steps' worth of all rows' spread.
+const POOLED_STEPS: f64 = 3.0;
+
+/// Per-row values go output by output.
+pub(super) struct Anchor {
+    pub values: Vec<f64>,
+    spreads: Vec<f64>,
+    /// The scale of each output under the prior.
+    scales: Vec<f64>,
+    /// The results of [`measure`](Self::measure): the gradient, and the mean of the rows' matrices.
+    pub gradient: Vec<f64>,
+    pub curvature: Vec<f64>,
+    /// Each row's curvature, summed over outputs and over the measurements of this window.
+    pub row_curvatures: Vec<f64>,
+    /// The sum of the predictor's distances from the anchor in this window, and of their squares.
+    drift: Vec<f64>,
+    squares: Vec<f64>,
+    steps: f64,
+    scratch: [Vec<f64>; 3],
+}
+
+fn finite(value: f64) -> f64 {
+    if value.abs() < 1e150 { value } else { 0.0 }
+}
+
+impl Anchor {
+    pub fn new(predictor: &[f64], scales: &[f64]) -> Self {
+        let (zeros, rows) = (vec![0.0; predictor.len()], predictor.len() / scales.len());
+        Self {
+            values: predictor.to_vec(),
+            spreads: scales.iter().flat_map(|scale| std::iter::repeat_n(0.25 * scale, rows)).collect(),
+            scales: scales.to_vec(),
+            gradient: zeros.clone(),
+            curvature: vec![0.0; scales.len().pow(2)],
+            row_curvatures: vec![0.0; rows],
+            drift: zeros.clone(),
+            squares: zeros.clone(),
+            steps: 0.0,
+            scratch: [zeros.clone(), zeros.clone(), zeros],
+        }
+    }
+
+    /// Notes where the predictor is.
+    pub fn observe(&mut self, predictor: &[f64]) {
+        let values = [predictor, &self.values, predictor];
+        simd::update(&mut self.drift, values, |sum, now, anchor, _| sum + (now - anchor));
+        simd::update(&mut self.squares, values, |sum, now, anchor, _| sum + (now - anchor).powi(2));
+        self.steps += 1.0;
+    }
+
+    /// Moves to the mean of what it observed. The spread includes the length of that move.
+    pub fn relocate(&mut self) {
+        let (rows, steps) = (self.row_curvatures.len(), std::mem::take(&mut self.steps));
+        simd::add_scaled(&mut self.values, steps.recip(), &self.drift);
+        for (spreads, squares) in self.spreads.chunks_mut(rows).zip(self.squares.chunks(rows)) {
+            let pooled = POOLED_STEPS * simd::sum(squares) / (steps * rows as f64);
+            if pooled.is_normal() {
+                simd::map(spreads, squares, |squares| ((squares + pooled) / (steps + POOLED_STEPS)).sqrt());
+            }
+        }
+        self.drift.fill(0.0);
+        self.squares.fill(0.0);
+    }
+
+    /// Measures `density`. If `damped`, no row's Newton step is longer than the prior's scale.
+    pub fn measure(&mut self, density: &mut Conditional<'_>, damped: bool) {
+        let (outputs, rows) = (self.scales.len(), self.row_curvatures.len());
+        let [at, gradient, falls] = &mut self.scratch;
+        let share = ((POINTS.len() * outputs) as f64).recip();
+        self.gradient.fill(0.0);
+        self.curvature.fill(0.0);
+        at.copy_from_slice(&self.values);
+        for (output, scale) in self.scales.iter().enumerate() {
+            let own = output * rows..(output + 1) * rows;
+            let (values, spreads) = (&self.values[own.clone()], &self.spreads[own.clone()]);
+            falls.fill(0.0);
+            for point in POINTS {
+                simd::zip(&mut at[own.clone()], values, spreads, |value, spread| value + point * spread);
+                density.gradient(at, gradient);
+                simd::update(&mut self.gradient, [gradient; 3], |sum, slope, _, _| sum + share * finite(slope));
+                simd::update(falls, [gradient; 3], |sum, slope, _, _| sum - point * finite(slope));
+            }
+            at[own.clone()].copy_from_slice(values);
+
+            for (other, falls) in falls.chunks_mut(rows).enumerate() {
+                simd::update(falls, [spreads; 3], |fall, spread, _, _| fall / (POINTS.len() as f64 * spread));
+                let half = 0.5 * simd::sum(falls) / rows as f64;
+                self.curvature[output * outputs + other] += half;
+                self.curvature[other * outputs + output] += half;
+            }
+            let damping = if damped { scale.recip() } else { 0.0 };
+            let (clipped, slopes) = (&mut falls[own.clone()], &gradient[own]);
+            simd::update(clipped, [slopes; 3], |curvature, slope, _, _| curvature.max(damping * finite(slope).abs()));
+            simd::add_scaled(&mut self.row_curvatures, scale * scale, clipped);
+            // Rows that curve the wrong way, as a Student t's outliers do, count only so far.
+            let floor = if damped { 1.0 } else { 0.5 } * simd::sum(clipped) / rows as f64;
+            let diagonal = &mut self.curvature[output * (outputs + 1)];
+            *diagonal = diagonal.max(floor);
+        }
+    }
+}

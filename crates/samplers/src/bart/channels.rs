@@ -1,0 +1,67 @@
+//! Coordinates in which the outputs of shared trees are independent.
+//!
+//! The stand-in gives every row the same curvature matrix, times the row's weight. A *channel* is a
+//! combination of the outputs such that both that matrix and the leaves' prior are diagonal, the
+//! first with ones. The curvature of a softmax, for one, is far from diagonal in the outputs.
+
+/// A direction that the data do not see is given this much curvature, relative to the prior's.
+const FLATTEST: f64 = 1e-14;
+const MAX_SWEEPS: usize = 30;
+
+/// Matrices have a row for each channel and a column for each output.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Channels {
+    /// A channel's value from the outputs' values.
+    pub from_outputs: Vec<f64>,
+    /// The outputs' values for a unit of each channel.
+    pub to_outputs: Vec<f64>,
+    /// The prior precision of a leaf in each channel.
+    pub precisions: Vec<f64>,
+}
+
+impl Channels {
+    /// `curvature` is overwritten.
+    pub fn set(&mut self, curvature: &mut [f64], leaf_sd: &[f64]) {
+        let size = leaf_sd.len();
+        for (i, entry) in curvature.iter_mut().enumerate() {
+            *entry *= leaf_sd[i / size] * leaf_sd[i % size];
+        }
+        self.to_outputs.clear();
+        self.to_outputs.extend((0..size * size).map(|i| f64::from(i / size == i % size)));
+        diagonalize(curvature, &mut self.to_outputs, size);
+        self.from_outputs.clone_from(&self.to_outputs);
+        self.precisions.clear();
+        for channel in 0..size {
+            let eigenvalue = curvature[channel * (size + 1)].abs().max(FLATTEST);
+            self.precisions.push(eigenvalue.recip());
+            for (output, sd) in leaf_sd.iter().enumerate() {
+                self.from_outputs[channel * size + output] *= eigenvalue.sqrt() / sd;
+                self.to_outputs[channel * size + output] *= sd / eigenvalue.sqrt();
+            }
+        }
+    }
+}
+
+/// Jacobi's method: rotates the symmetric `matrix` until it is diagonal, and the rows of `basis`
+/// with it. The basis is orthogonal wherever it stops, which is all that exactness needs.
+fn diagonalize(matrix: &mut [f64], basis: &mut [f64], size: usize) {
+    for _ in 0..MAX_SWEEPS {
+        let mut rotated = false;
+        for (p, q) in (0..size).flat_map(|p| (0..p).map(move |q| (p, q))) {
+            let (first, second, shared) = (matrix[p * size + p], matrix[q * size + q], matrix[p * size + q]);
+            if shared * shared > 1e-8 * (first * second).abs() + FLATTEST * FLATTEST {
+                let (sin, cos) = (0.5 * (2.0 * shared / (first - second)).atan()).sin_cos();
+                let rotate = |values: &mut [f64], a: usize, b: usize| {
+                    (values[a], values[b]) = (cos * values[a] + sin * values[b], cos * values[b] - sin * values[a]);
+                };
+                (0..size).for_each(|i| rotate(matrix, p * size + i, q * size + i));
+                (0..size).for_each(|i| rotate(matrix, i * size + p, i * size + q));
+                (0..size).for_each(|i| rotate(basis, p * size + i, q * size + i));
+                rotated = true;
+            }
+        }
+        if !rotated {
+            return;
+        }
+    }
+}

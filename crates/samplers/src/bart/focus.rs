@@ -1,0 +1,212 @@
+//! Scoring versions of one tree against the rest of its block.
+
+use super::block::{Block, Record, Target};
+use super::tree::{self, Node};
+use arboleda_simd::{self as simd, Aligned};
+
+/// Where a leaf's rows and its record start in the [`Focus`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Leaf {
+    rows: usize,
+    record: usize,
+}
+
+/// A version of the tree in focus.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Version {
+    pub nodes: Vec<Node>,
+    leaves: Vec<Leaf>,
+    /// The log likelihood under the stand-in with all the block's leaves integrated out, up to a
+    /// constant that versions share.
+    pub score: f64,
+}
+
+impl Version {
+    pub fn copy_from(&mut self, other: &Self) {
+        self.nodes.clone_from(&other.nodes);
+        self.leaves.clone_from(&other.leaves);
+        self.score = other.score;
+    }
+}
+
+/// The leaves of all versions of the tree in focus, which share those that they have in common.
+#[derive(Default)]
+pub(super) struct Focus {
+    pub block: Block,
+    shape: Record,
+    words: usize,
+    rows: Aligned<u64>,
+    records: Aligned<f64>,
+    /// Where the next leaf goes. Setting it back forgets the leaves made since.
+    pub top: Leaf,
+    stack: Vec<usize>,
+    lost: Vec<usize>,
+    gained: Vec<usize>,
+    matrix: Vec<f64>,
+}
+
+impl Focus {
+    fn restart(&mut self, target: &Target<'_>, slots: usize) {
+        self.shape = self.block.record(slots);
+        (self.words, self.top) = (target.stand_in.layout.words(), Leaf::default());
+    }
+
+    #[inline]
+    fn new_rows(&mut self) -> usize {
+        self.top.rows += self.words;
+        self.rows.grow_to(self.top.rows);
+        self.top.rows - self.words
+    }
+
+    #[inline]
+    fn new_record(&mut self) -> usize {
+        self.top.record += self.shape.len;
+        self.records.grow_to(self.top.record);
+        self.top.record - self.shape.len
+    }
+
+    /// Fills the claimed `slots` of a tree, which follow those of the trees admitted before it.
+    pub fn admit(&mut self, target: &Target<'_>, slots: &[usize]) {
+        for &slot in slots {
+            self.restart(target, slots[0]);
+            self.new_rows();
+            self.new_record();
+            let rows = &mut self.rows[..self.words];
+            self.block.rows(slot, rows);
+            self.block.measure(target, rows, &self.shape, &mut self.records);
+            self.block.fill(slot, slots, &self.shape, &self.records);
+        }
+    }
+
+    /// Takes the tree with these `slots` out of the block, as the `version` whose nodes are set.
+    pub fn open(&mut self, target: &Target<'_>, slots: &[usize], version: &mut Version) {
+        slots.iter().for_each(|&slot| self.block.release(slot));
+        self.restart(target, self.block.slots());
+        version.leaves.clear();
+        for &slot in slots {
+            let leaf = Leaf { rows: self.new_rows(), record: self.new_record() };
+            self.block.rows(slot, &mut self.rows[leaf.rows..][..self.words]);
+            self.block.recall(slot, &self.shape, &mut self.records[leaf.record..]);
+            self.block.project(&self.shape, &mut self.records[leaf.record..]);
+            version.leaves.push(leaf);
+        }
+        version.score = self.score(&version.leaves);
+    }
+
+    /// Puts `version` into the block, and writes its `slots`.
+    pub fn close(&mut self, version: &Version, slots: &mut Vec<usize>) {
+        slots.clear();
+        slots.extend(version.leaves.iter().map(|leaf| self.block.claim(&self.rows[leaf.rows..][..self.words])));
+        for (leaf, &slot) in version.leaves.iter().zip(&*slots) {
+            self.block.fill(slot, slots, &self.shape, &self.records[leaf.record..]);
+        }
+    }
+
+    /// Completes `new`, whose nodes are those of `old` with another subtree at `at`.
+    pub fn evaluate(&mut self, target: &Target<'_>, old: &Version, new: &mut Version, at: usize) {
+        let before = old.nodes[..at].iter().filter(|node| node.is_none()).count();
+        let count = (tree::end(&old.nodes, at) - at).div_ceil(2);
+        let (replaced, after) = old.leaves[before..].split_at(count);
+        new.leaves.clear();
+        new.leaves.extend_from_slice(&old.leaves[..before]);
+        self.partition(target, replaced, &new.nodes[at..], &mut new.leaves);
+        self.find_records(target, replaced, &mut new.leaves[before..]);
+        new.leaves.extend_from_slice(after);
+        new.score = self.score(&new.leaves);
+    }
+
+    /// Appends the leaves into which the subtree that `nodes` starts with divides the rows of `replaced`.
+    #[inline]
+    fn partition(&mut self, target: &Target<'_>, replaced: &[Leaf], nodes: &[Node], leaves: &mut Vec<Leaf>) {
+        let (words, mut rows) = (self.words, self.new_rows());
+        let (earlier, union) = self.rows.split_at_mut(rows);
+        union[..words].copy_from_slice(&earlier[replaced[0].rows..][..words]);
+        for leaf in &replaced[1..] {
+            union.iter_mut().zip(&earlier[leaf.rows..][..words]).for_each(|(union, word)| *union |= word);
+        }
+        for node in nodes {
+            if let Some(rule) = node {
+                let left = self.new_rows();
+                let (earlier, fresh) = self.rows.split_at_mut(left);
+                let bins = target.stand_in.layout.bins.column(rule.column as usize);
+                rule.split(bins, &mut earlier[rows..][..words], &mut fresh[..words]);
+                self.stack.push(std::mem::replace(&mut rows, left));
+            } else {
+                leaves.push(Leaf { rows, record: 0 });
+                let Some(right) = self.stack.pop() else { return };
+                rows = right;
+            }
+        }
+    }
+
+    /// A leaf with the rows of a replaced one takes over its record. Of the others, the last is
+    /// what remains of the replaced records, and the rest are measured.
+    #[inline]
+    fn find_records(&mut self, target: &Target<'_>, replaced: &[Leaf], leaves: &mut [Leaf]) {
+        self.lost.clear();
+        self.lost.extend(replaced.iter().map(|leaf| leaf.record));
+        self.gained.clear();
+        let mut waiting = None;
+        for leaf in leaves {
+            let rows = &self.rows[leaf.rows..][..self.words];
+            let is_same = |old: &&Leaf| rows.iter().zip(&self.rows[old.rows..]).all(|(a, b)| a == b);
+            if let Some(same) = replaced.iter().find(is_same) {
+                *leaf = *same;
+                self.lost.retain(|&record| record != same.record);
+            } else if let Some(earlier) = waiting.replace(leaf) {
+                earlier.record = self.new_record();
+                let record = &mut self.records[earlier.record..];
+                self.block.measure(target, &self.rows[earlier.rows..][..self.words], &self.shape, record);
+                self.block.project(&self.shape, record);
+                self.gained.push(earlier.record);
+            }
+        }
+        if let Some(last) = waiting {
+            last.record = self.new_record();
+            let (earlier, record) = self.records.split_at_mut(last.record);
+            simd::signed_sum(&mut record[..self.shape.len], earlier, &self.lost, &self.gained);
+        }
+    }
+
+    /// In each channel the tree's leaves have precision `P` and sums `t` given the rest of the block,
+    /// so their integral is `exp(t' P⁻¹ t / 2)` over the root of `det P`, in units of the prior's.
+    fn score(&mut self, leaves: &[Leaf]) -> f64 {
+        let (records, count) = (&*self.records, leaves.len());
+        let triangle = count * (count + 1) / 2;
+        self.matrix.resize(self.matrix.len().max(triangle + 2 * count), 0.0);
+        let (explained, rest) = self.matrix.split_at_mut(triangle);
+        let (inverse_pivots, sums) = rest.split_at_mut(count);
+        let (mut twice, mut determinant) = (0.0, 1.0);
+        for (channel, factor) in self.block.factors.iter().enumerate() {
+            let (start, len) = self.shape.explained(channel);
+            self.gained.clear();
+            self.gained.extend(leaves.iter().map(|leaf| leaf.record + start));
+            simd::inner_products(explained, records, &self.gained, len);
+            let variance = factor.precision.recip();
+            // Row by row, `explained` turns into minus the L of P = L D L'.
+            for (i, leaf) in leaves.iter().enumerate() {
+                let (above, row) = explained.split_at_mut(i * (i + 1) / 2);
+                let mut weight = records[leaf.record + Record::WEIGHT] - row[i];
+                let mut sum = records[leaf.record + self.shape.unexplained(channel)];
+                for j in 1..if len == 0 { 0 } else { i } {
+                    let earlier = &above[j * (j + 1) / 2..][..j];
+                    row[j] += earlier.iter().zip(&*row).map(|(a, b)| a * b).sum::<f64>();
+                }
+                for j in 0..i {
+                    let multiple = row[j] * inverse_pivots[j];
+                    weight -= multiple * row[j];
+                    sum += multiple * sums[j];
+                    row[j] = multiple;
+                }
+                let pivot = factor.precision + weight.max(0.0);
+                (inverse_pivots[i], sums[i]) = (pivot.recip(), sum);
+                twice += sum * sum * inverse_pivots[i];
+                determinant *= pivot * variance;
+                if determinant > 1e100 {
+                    (twice, determinant) = (twice - determinant.ln(), 1.0);
+                }
+            }
+        }
+        0.5 * (twice - determinant.ln())
+    }
+}

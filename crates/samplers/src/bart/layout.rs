@@ -1,0 +1,92 @@
+//! Where each row sits in a row set, and what it weighs.
+//!
+//! Rows of like weight share a word and the word's mean weight, so that the weight of any set of
+//! rows takes one population count a word.
+
+use arboleda_model::Bins;
+use arboleda_simd::{Aligned, WORD};
+use std::borrow::Cow;
+
+/// A word's weights, which average 1 over all rows, stay below its smallest times this...
+const RATIO: f64 = 1.5;
+/// ...plus this, which keeps rows that hardly count from taking many words.
+const SLACK: f64 = 0.1;
+const LIGHTEST: f64 = 1e-3;
+
+pub(super) struct Layout<'p> {
+    pub bins: Cow<'p, Bins>,
+    /// The place of each row; empty if they are in order.
+    places: Vec<u32>,
+    pub rows: usize,
+    /// The weight of each row of a word.
+    pub weights: Aligned<f64>,
+}
+
+impl<'p> Layout<'p> {
+    pub fn uniform(bins: &'p Bins, rows: usize) -> Self {
+        let mut weights = Aligned::zeros(bins.all().len());
+        weights.fill(1.0);
+        Self { bins: Cow::Borrowed(bins), places: Vec::new(), rows, weights }
+    }
+
+    /// Weights in proportion to `curvatures`, which are not negative.
+    pub fn weighted(bins: &'p Bins, curvatures: &[f64]) -> Self {
+        let rows = curvatures.len();
+        let mean = curvatures.iter().sum::<f64>() / rows as f64;
+        if !mean.is_normal() {
+            return Self::uniform(bins, rows);
+        }
+        let weight = |row: u32| (curvatures[row as usize] / mean).max(LIGHTEST);
+        // Positive floats order as their bits do.
+        let keys = (0..rows as u32).map(|row| u64::from((weight(row) as f32).to_bits()) << 32 | u64::from(row));
+        let mut keys: Vec<_> = keys.collect();
+        keys.sort_unstable();
+
+        let (mut places, mut weights, mut rest) = (vec![0; rows], Aligned::default(), &keys[..]);
+        while let Some(&first) = rest.first() {
+            let heaviest = RATIO * weight(first as u32) + SLACK;
+            let alike = rest.iter().take(WORD).take_while(|&&key| weight(key as u32) <= heaviest);
+            let (members, word) = (&rest[..alike.count()], weights.len());
+            weights.resize(word + 1);
+            for (i, &key) in members.iter().enumerate() {
+                places[key as u32 as usize] = (word * WORD + i) as u32;
+                weights[word] += weight(key as u32) / members.len() as f64;
+            }
+            rest = &rest[members.len()..];
+        }
+        Self { bins: Cow::Owned(bins.arranged(&places, weights.len())), places, rows, weights }
+    }
+
+    pub fn words(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// The length of an output's values by place, padding included.
+    pub fn places(&self) -> usize {
+        self.words() * WORD
+    }
+
+    pub fn place(&self, row: usize) -> usize {
+        self.places.get(row).map_or(row, |&place| place as usize)
+    }
+
+    /// Copies values by row to their places, output by output.
+    pub fn scatter(&self, by_row: &[f64], by_place: &mut [f64]) {
+        for (from, to) in by_row.chunks(self.rows).zip(by_place.chunks_mut(self.places())) {
+            if self.places.is_empty() {
+                to[..self.rows].copy_from_slice(from);
+            }
+            self.places.iter().zip(from).for_each(|(&place, &value)| to[place as usize] = value);
+        }
+    }
+
+    /// Copies values by place to their rows, output by output.
+    pub fn gather(&self, by_place: &[f64], by_row: &mut [f64]) {
+        for (from, to) in by_place.chunks(self.places()).zip(by_row.chunks_mut(self.rows)) {
+            if self.places.is_empty() {
+                to.copy_from_slice(&from[..self.rows]);
+            }
+            self.places.iter().zip(to).for_each(|(&place, value)| *value = from[place as usize]);
+        }
+    }
+}

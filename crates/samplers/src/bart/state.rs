@@ -1,0 +1,80 @@
+//! A chain's value of one forest.
+
+use super::layout::Layout;
+use super::tree::{Node, Tree};
+use crate::chain::Random;
+use arboleda_model::{BartVariable, Forest, ForestSite, Region, TreePrior};
+use arboleda_simd::{self as simd, Aligned};
+use rand::RngExt;
+
+pub(super) struct State<'p> {
+    pub bart: &'p BartVariable,
+    /// The position of its first output among the variable's.
+    pub first_output: usize,
+    pub trees: Vec<Tree>,
+    /// It holds the split probabilities.
+    pub prior: TreePrior,
+    pub leaf_sd: Vec<f64>,
+    /// The sum of the trees, by output and place.
+    pub fit: Aligned<f64>,
+}
+
+impl<'p> State<'p> {
+    /// Trees from the prior, which disperse the chains, with leaves of zero.
+    pub fn new(site: &ForestSite<'p>, rng: &mut Random) -> Self {
+        let (bart, outputs) = (site.bart(), site.outputs());
+        let prior = TreePrior::new(bart);
+        let tree = |_| {
+            let mut nodes = Vec::new();
+            prior.draw_subtree(&mut Region::default(), &mut nodes, rng);
+            Tree { values: vec![0.0; nodes.len().div_ceil(2) * outputs.len()], nodes }
+        };
+        let trees = (0..bart.trees()).map(tree).collect();
+        let leaf_sd = outputs.clone().map(|output| bart.leaf_sd_quantile(output, rng.random_range(0.3..0.8)));
+        Self { bart, first_output: outputs.start, trees, prior, leaf_sd: leaf_sd.collect(), fit: Aligned::default() }
+    }
+
+    pub fn outputs(&self) -> usize {
+        self.leaf_sd.len()
+    }
+
+    pub fn leaves(&self) -> usize {
+        self.trees.iter().map(|tree| tree.nodes.len().div_ceil(2)).sum()
+    }
+
+    /// Sums the trees afresh.
+    pub fn sum_trees(&mut self, layout: &Layout<'_>) {
+        self.fit.reset(self.outputs() * layout.places());
+        for tree in &self.trees {
+            add_tree(layout, &tree.nodes, &tree.values, &mut self.fit);
+        }
+    }
+
+    /// The forest as a draw holds it. In a column with no missing values the coins for their side
+    /// are independent of all else, so they are tossed again.
+    pub fn snapshot(&self, rng: &mut Random) -> Forest {
+        let mut forest = Forest::new(self.leaf_sd.clone(), self.prior.split_probabilities().to_vec());
+        let mut nodes = Vec::new();
+        forest.reserve(2 * self.leaves() - self.trees.len(), self.leaves());
+        for tree in &self.trees {
+            nodes.clone_from(&tree.nodes);
+            for rule in nodes.iter_mut().flatten() {
+                if !self.bart.predictors()[rule.column as usize].has_missing() {
+                    rule.missing_left = rng.random();
+                }
+            }
+            forest.push(&nodes, &tree.values);
+        }
+        forest
+    }
+}
+
+/// Adds a tree with these leaf `values` to `fit`.
+pub(super) fn add_tree(layout: &Layout<'_>, nodes: &[Node], mut values: &[f64], fit: &mut [f64]) {
+    layout.bins.for_each_leaf(nodes.iter().copied(), 0..layout.words(), &mut Vec::new(), |rows| {
+        for fit in fit.chunks_mut(layout.places()) {
+            simd::masked_add(fit, rows, values[0]);
+            values = &values[1..];
+        }
+    });
+}

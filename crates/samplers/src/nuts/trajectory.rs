@@ -1,0 +1,200 @@
+//! Building a Hamiltonian trajectory by doubling, and drawing a point from it.
+
+use super::NutsStats;
+use arboleda_model::Conditional;
+use arboleda_simd::math::ln_add_exp;
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
+use std::mem::swap;
+
+const DIVERGENCE: f64 = 1000.0;
+
+/// A point of phase space. The momentum is in units of its standard deviation.
+#[derive(Clone)]
+struct State {
+    position: Vec<f64>,
+    momentum: Vec<f64>,
+    gradient: Vec<f64>,
+    log_density: f64,
+}
+
+/// What is kept of a stretch of the trajectory. `first` and `last` are momenta in the order of travel.
+#[derive(Clone)]
+struct Span {
+    first: Vec<f64>,
+    last: Vec<f64>,
+    total: Vec<f64>,
+    ln_weight: f64,
+    /// A point drawn from it in proportion to its density.
+    position: Vec<f64>,
+    gradient: Vec<f64>,
+    energy: f64,
+}
+
+pub(super) struct Trajectory {
+    /// The standard deviation that the metric gives each coordinate.
+    scales: Vec<f64>,
+    /// The end being extended, and the other one.
+    head: State,
+    tail: State,
+    /// The whole trajectory, then the finished spans of the current doubling, longest first.
+    spans: Vec<Span>,
+    max_depth: usize,
+}
+
+impl State {
+    fn energy(&self) -> f64 {
+        let energy = 0.5 * self.momentum.iter().map(|p| p * p).sum::<f64>() - self.log_density;
+        if energy.is_nan() { f64::INFINITY } else { energy }
+    }
+
+    fn leapfrog(&mut self, density: &mut Conditional<'_>, step: f64, scales: &[f64]) {
+        for (((position, momentum), gradient), scale) in self.position.iter_mut().zip(&mut self.momentum).zip(&self.gradient).zip(scales) {
+            *momentum += 0.5 * step * scale * gradient;
+            *position += step * scale * *momentum;
+        }
+        self.log_density = density.gradient(&self.position, &mut self.gradient);
+        for ((momentum, gradient), scale) in self.momentum.iter_mut().zip(&self.gradient).zip(scales) {
+            *momentum += 0.5 * step * scale * gradient;
+        }
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.position.copy_from_slice(&other.position);
+        self.momentum.copy_from_slice(&other.momentum);
+        self.gradient.copy_from_slice(&other.gradient);
+        self.log_density = other.log_density;
+    }
+}
+
+impl Span {
+    fn reset(&mut self, state: &State, energy: f64) {
+        for momentum in [&mut self.first, &mut self.last, &mut self.total] {
+            momentum.copy_from_slice(&state.momentum);
+        }
+        self.position.copy_from_slice(&state.position);
+        self.gradient.copy_from_slice(&state.gradient);
+        (self.ln_weight, self.energy) = (-energy, energy);
+    }
+
+    /// Appends `next`, taking its point if `take` says so, and tells whether the result makes a U-turn.
+    ///
+    /// Besides the whole, each half plus the nearest point of the other is checked, since the
+    /// whole alone misses turns in nearly normal densities.
+    fn join(&mut self, next: &mut Self, take: impl FnOnce(f64) -> bool) -> bool {
+        let ln_weight = ln_add_exp(self.ln_weight, next.ln_weight);
+        if take(ln_weight) {
+            swap(&mut self.position, &mut next.position);
+            swap(&mut self.gradient, &mut next.gradient);
+            self.energy = next.energy;
+        }
+        self.ln_weight = ln_weight;
+        let mut along = [0.0; 6];
+        for i in 0..self.total.len() {
+            let (start, before, after, end) = (self.first[i], self.last[i], next.first[i], next.last[i]);
+            let (whole, early, late) = (self.total[i] + next.total[i], self.total[i] + after, before + next.total[i]);
+            let products = [whole * start, whole * end, early * start, early * after, late * before, late * end];
+            along.iter_mut().zip(products).for_each(|(sum, product)| *sum += product);
+            self.total[i] = whole;
+        }
+        swap(&mut self.last, &mut next.last);
+        along.iter().any(|&sum| sum <= 0.0)
+    }
+}
+
+impl Trajectory {
+    pub fn new(dimension: usize, max_depth: usize) -> Self {
+        let zeros = || vec![0.0; dimension];
+        let state = State { position: zeros(), momentum: zeros(), gradient: zeros(), log_density: 0.0 };
+        let span = Span { first: zeros(), last: zeros(), total: zeros(), ln_weight: 0.0, position: zeros(), gradient: zeros(), energy: 0.0 };
+        Self { scales: vec![1.0; dimension], head: state.clone(), tail: state, spans: vec![span; max_depth + 2], max_depth }
+    }
+
+    pub fn scales_mut(&mut self) -> &mut [f64] {
+        &mut self.scales
+    }
+
+    /// The gradient at the last point drawn.
+    pub fn gradient(&self) -> &[f64] {
+        &self.spans[0].gradient
+    }
+
+    /// Puts both ends at `position` with a fresh momentum, and returns the energy.
+    fn launch(&mut self, position: &[f64], density: &mut Conditional<'_>, rng: &mut impl Rng) -> f64 {
+        self.tail.position.copy_from_slice(position);
+        self.tail.log_density = density.gradient(position, &mut self.tail.gradient);
+        self.tail.momentum.fill_with(|| rng.sample(StandardNormal));
+        self.head.copy_from(&self.tail);
+        self.tail.energy()
+    }
+
+    /// Doubles or halves `step` to about the longest with which one leapfrog step is likely to be accepted.
+    pub fn find_step_size(&mut self, position: &[f64], density: &mut Conditional<'_>, mut step: f64, rng: &mut impl Rng) -> f64 {
+        let initial = self.launch(position, density, rng);
+        let mut is_accurate = |step| {
+            self.head.copy_from(&self.tail);
+            self.head.leapfrog(density, step, &self.scales);
+            (self.head.energy() - initial).abs() < 0.5
+        };
+        let grows = is_accurate(step);
+        for _ in 0..200 {
+            step *= if grows { 2.0 } else { 0.5 };
+            if is_accurate(step) != grows {
+                break;
+            }
+        }
+        if grows { 0.5 * step } else { step }
+    }
+
+    pub fn sample(&mut self, position: &mut [f64], density: &mut Conditional<'_>, step_size: f64, rng: &mut impl Rng) -> NutsStats {
+        let initial = self.launch(position, density, rng);
+        self.spans[0].reset(&self.head, initial);
+        let mut stats = NutsStats { step_size, ..NutsStats::default() };
+        let (mut step, mut stopped) = (step_size, false);
+        while !stopped && stats.tree_depth < self.max_depth {
+            if rng.random() {
+                step = -step;
+                swap(&mut self.head, &mut self.tail);
+                let whole = &mut self.spans[0];
+                swap(&mut whole.first, &mut whole.last);
+            }
+            stopped = !self.extend(density, step, initial, &mut stats, rng) || {
+                let (whole, rest) = self.spans.split_at_mut(1);
+                // Favouring the new half moves the draw further, and keeps the density invariant.
+                let odds = (rest[0].ln_weight - whole[0].ln_weight).exp();
+                whole[0].join(&mut rest[0], |_| rng.random::<f64>() < odds)
+            };
+            stats.tree_depth += 1;
+        }
+        position.copy_from_slice(&self.spans[0].position);
+        let acceptance_rate = stats.acceptance_rate / stats.n_steps as f64;
+        NutsStats { energy: self.spans[0].energy, acceptance_rate, reached_max_treedepth: !stopped, ..stats }
+    }
+
+    /// Builds a span as long as the trajectory so far in `spans[1]`, unless part of it turns or diverges.
+    fn extend(&mut self, density: &mut Conditional<'_>, step: f64, initial: f64, stats: &mut NutsStats, rng: &mut impl Rng) -> bool {
+        let mut top = 0;
+        for count in 1..=1usize << stats.tree_depth {
+            self.head.leapfrog(density, step, &self.scales);
+            let energy = self.head.energy();
+            stats.n_steps += 1;
+            stats.diverging = energy - initial > DIVERGENCE || !energy.is_finite();
+            if stats.diverging {
+                return false;
+            }
+            stats.acceptance_rate += (initial - energy).exp().min(1.0);
+            top += 1;
+            self.spans[top].reset(&self.head, energy);
+            // Spans of equal length merge like the carries of a binary counter.
+            for _ in 0..count.trailing_zeros() {
+                let (earlier, later) = self.spans.split_at_mut(top);
+                let ln_later = later[0].ln_weight;
+                top -= 1;
+                if earlier[top].join(&mut later[0], |ln_total| rng.random::<f64>() < (ln_later - ln_total).exp()) {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+}
