@@ -19,21 +19,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let descent = match method.as_str() {
         // The same path as the NumPy loop.
-        "batch" => Descent::new(Method::Batch)
-            .standardise(false)
-            .rate(Rate::constant(0.1)),
+        "batch" => Descent::new(Method::Batch).standardise(false).rate(Rate::constant(0.1)),
         "stochastic" => Descent::new(Method::Stochastic),
         _ => return Err(USAGE.into()),
     };
     let descent = descent.epochs(epochs.parse()?).validation(0.0);
 
     let bytes = std::fs::read(file)?;
-    let values: Vec<f64> = bytes
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&b| f64::from_le_bytes(b))
-        .collect();
+    let values: Vec<f64> = bytes.as_chunks().0.iter().map(|&b| f64::from_le_bytes(b)).collect();
     let predictors: usize = predictors.parse()?;
     let rows = values.len() / (predictors + 1);
     let (x, y) = values.split_at(rows * predictors);

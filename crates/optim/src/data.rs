@@ -21,35 +21,22 @@ pub(crate) fn check_predictors(x: ArrayView2<f64>) -> Result<(), Error> {
     }
     let bad = x.indexed_iter().find(|&(_, &value)| !is_usable(value));
     bad.map_or(Ok(()), |((row, predictor), &value)| {
-        Err(Error::BadPredictor {
-            row: row + 1,
-            predictor: predictor + 1,
-            value,
-        })
+        Err(Error::BadPredictor { row: row + 1, predictor: predictor + 1, value })
     })
 }
 
 pub(crate) fn check(x: ArrayView2<f64>, y: ArrayView1<f64>) -> Result<(), Error> {
     if x.nrows() != y.len() {
-        return Err(Error::RowCount {
-            x: x.nrows(),
-            y: y.len(),
-        });
+        return Err(Error::RowCount { x: x.nrows(), y: y.len() });
     }
     if y.is_empty() {
         return Err(Error::NoRows);
     }
     if x.ncols() > MAX_PREDICTORS {
-        return Err(Error::TooManyPredictors {
-            found: x.ncols(),
-            limit: MAX_PREDICTORS,
-        });
+        return Err(Error::TooManyPredictors { found: x.ncols(), limit: MAX_PREDICTORS });
     }
     if let Some(row) = y.iter().position(|&value| !is_usable(value)) {
-        return Err(Error::BadResponse {
-            row: row + 1,
-            value: y[row],
-        });
+        return Err(Error::BadResponse { row: row + 1, value: y[row] });
     }
     check_predictors(x)
 }
@@ -85,10 +72,7 @@ pub(crate) struct Units {
 impl Units {
     /// The user's own units.
     pub fn raw(width: usize) -> Self {
-        Self {
-            center: vec![0.0; width],
-            gain: vec![1.0; width],
-        }
+        Self { center: vec![0.0; width], gain: vec![1.0; width] }
     }
 }
 

@@ -13,6 +13,10 @@ use crate::{Descent, Error, Fit, Method, Rate, Snapshot, Stop};
 const DEFAULT_EPOCHS: usize = 50;
 /// On a small table, 50 epochs are too few mini-batches to converge.
 const MIN_MINI_BATCH_STEPS: usize = 20_000;
+/// The operations that batch descent may take by default, so that a run which cannot converge
+/// gives up in seconds. A step takes the square of the width, and an overhead.
+const BATCH_BUDGET: f64 = 1e10;
+const STEP_OVERHEAD: usize = 100;
 /// A cost this many times that of the start ends the run at once.
 const BLOW_UP: f64 = 1e12;
 
@@ -42,16 +46,8 @@ impl Descent {
         weights.push(-1.0);
 
         let plan = Plan::new(self, &problem);
-        let Run {
-            history,
-            chosen,
-            stop,
-        } = plan.run(weights, rng)?;
-        let usual = if plan.method == Method::Batch {
-            1e-5
-        } else {
-            1e-2
-        };
+        let Run { history, chosen, stop } = plan.run(weights, rng)?;
+        let usual = if plan.method == Method::Batch { 1e-5 } else { 1e-2 };
         Ok(Fit {
             converged: problem.is_within(self.tolerance.unwrap_or(usual), chosen.training_cost),
             model: chosen.model,
@@ -100,8 +96,7 @@ impl<'a> Plan<'a> {
             (None, Method::MiniBatch(_)) => steps_in(DEFAULT_EPOCHS).max(MIN_MINI_BATCH_STEPS),
             (None, Method::Batch) => {
                 tolerance = tolerance.or(Some(1e-10));
-                // A step takes width² operations; a run that cannot converge gives up in seconds.
-                ((1e10 / problem.data.width().pow(2) as f64) as usize).min(1_000_000)
+                (BATCH_BUDGET / (problem.data.width().pow(2) + STEP_OVERHEAD) as f64) as usize
             }
         };
         let rate = settings.rate.clone().unwrap_or_else(|| {
@@ -112,15 +107,7 @@ impl<'a> Plan<'a> {
             }
         });
         let patience = settings.patience;
-        Self {
-            problem,
-            method,
-            batch,
-            steps,
-            rate,
-            tolerance,
-            patience,
-        }
+        Self { problem, method, batch, steps, rate, tolerance, patience }
     }
 
     fn run(&self, mut weights: Vec<f64>, rng: Xoshiro256PlusPlus) -> Result<Run, Error> {
@@ -170,21 +157,14 @@ impl<'a> Plan<'a> {
         }
         history.push(now.clone());
         let chosen = if self.patience.is_some() { best } else { now };
-        Ok(Run {
-            history,
-            chosen,
-            stop,
-        })
+        Ok(Run { history, chosen, stop })
     }
 
     fn reason_to_stop(&self, now: &Snapshot, epochs_since_best: usize) -> Option<Stop> {
         let is_within = |tolerance| self.problem.is_within(tolerance, now.training_cost);
         if self.tolerance.is_some_and(is_within) {
             Some(Stop::Tolerance)
-        } else if self
-            .patience
-            .is_some_and(|limit| epochs_since_best >= limit)
-        {
+        } else if self.patience.is_some_and(|limit| epochs_since_best >= limit) {
             Some(Stop::Validation)
         } else {
             (now.step == self.steps).then_some(Stop::Completed)
@@ -192,7 +172,8 @@ impl<'a> Plan<'a> {
     }
 
     fn diverged(&self, step: usize) -> Error {
-        let safe_rate = self.problem.safe_rate(self.batch);
+        let exact = self.problem.safe_rate(self.batch);
+        let safe_rate = format!("{exact:.1e}").parse().unwrap_or(exact);
         Error::Diverged { step, safe_rate }
     }
 }

@@ -16,35 +16,23 @@ pub enum Error {
     #[error(
         "predictor {predictor} is {value:e} in row {row}; values must be finite and within ±1e100"
     )]
-    BadPredictor {
-        row: usize,
-        predictor: usize,
-        value: f64,
-    },
+    BadPredictor { row: usize, predictor: usize, value: f64 },
     #[error("the response is {value:e} in row {row}; values must be finite and within ±1e100")]
     BadResponse { row: usize, value: f64 },
     #[error(
         "a validation share of {share} leaves none of the {rows} rows for {side}; \
          change the share, or set it to 0 to turn the split off"
     )]
-    EmptySplit {
-        share: f64,
-        rows: usize,
-        side: &'static str,
-    },
+    EmptySplit { share: f64, rows: usize, side: &'static str },
     #[error("{name} is {value}; it must be {allowed}")]
-    BadSetting {
-        name: &'static str,
-        value: f64,
-        allowed: &'static str,
-    },
+    BadSetting { name: &'static str, value: f64, allowed: &'static str },
     #[error("stopping on the validation cost needs a validation share above 0")]
     NoValidation,
     #[error("the learning rate is {rate} at step {step}; it must be finite and not negative")]
     BadRate { step: usize, rate: f64 },
     #[error(
         "the descent diverged by step {step}: the learning rate is too large for this data; \
-         a rate of {safe_rate:.1e} would work"
+         a rate of {safe_rate:?} would work"
     )]
     Diverged { step: usize, safe_rate: f64 },
 }
@@ -56,9 +44,5 @@ pub(crate) fn require(
     value: f64,
     allowed: &'static str,
 ) -> Result<(), Error> {
-    is_valid.then_some(()).ok_or(Error::BadSetting {
-        name,
-        value,
-        allowed,
-    })
+    is_valid.then_some(()).ok_or(Error::BadSetting { name, value, allowed })
 }

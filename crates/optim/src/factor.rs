@@ -165,10 +165,7 @@ impl Factor {
     pub fn optimum(&self) -> Optimum {
         let width = self.columns.len();
         let mut basis: Vec<Vec<f64>> = Vec::new();
-        let mut optimum = Optimum {
-            cost: 0.0,
-            least_variance: 1.0,
-        };
+        let mut optimum = Optimum { cost: 0.0, least_variance: 1.0 };
         for (j, column) in self.columns.iter().enumerate() {
             let mut rest = column.clone();
             for unit in &basis {

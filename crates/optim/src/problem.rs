@@ -27,11 +27,7 @@ impl<'a> Problem<'a> {
         let standard = factor.standard_units();
         let variance = standard.gain[data.width() - 1].powi(-2);
         let optimum = factor.in_units(&standard).optimum();
-        let units = if standardise {
-            standard
-        } else {
-            Units::raw(data.width())
-        };
+        let units = if standardise { standard } else { Units::raw(data.width()) };
         Self {
             data,
             rows,

@@ -32,11 +32,7 @@ impl Rate {
 
     /// `initial * exp(-decay * t)`.
     pub fn exponential(initial: f64, decay: f64) -> Self {
-        Self(Schedule::Exponential {
-            initial,
-            decay,
-            hold: 0,
-        })
+        Self(Schedule::Exponential { initial, decay, hold: 0 })
     }
 
     /// `initial / (1 + decay * t)`.
@@ -56,22 +52,16 @@ impl Rate {
         let hold = ((3.0 / (safe * least_variance)) as usize).min(steps / 2);
         let fall = (2.0 * safe * steps as f64).ln().max(1.0);
         let decay = fall / (steps - hold) as f64;
-        Self(Schedule::Exponential {
-            initial: safe,
-            decay,
-            hold,
-        })
+        Self(Schedule::Exponential { initial: safe, decay, hold })
     }
 
     /// The rate at `step`.
     #[inline]
     pub fn at(&self, step: usize) -> f64 {
         match &self.0 {
-            Schedule::Exponential {
-                initial,
-                decay,
-                hold,
-            } => initial * (-decay * step.saturating_sub(*hold) as f64).exp(),
+            Schedule::Exponential { initial, decay, hold } => {
+                initial * (-decay * step.saturating_sub(*hold) as f64).exp()
+            }
             Schedule::Inverse { initial, decay } => initial / (1.0 + decay * step as f64),
             Schedule::Custom(rate) => rate(step),
         }
@@ -84,12 +74,7 @@ impl Rate {
             return Ok(());
         };
         let is_positive = initial.is_finite() && initial > 0.0;
-        require(
-            is_positive,
-            "the learning rate",
-            initial,
-            "finite and above 0",
-        )?;
+        require(is_positive, "the learning rate", initial, "finite and above 0")?;
         let falls = decay.is_finite() && decay >= 0.0;
         require(falls, "the decay", decay, "finite and not negative")
     }

@@ -153,20 +153,10 @@ impl Descent {
         }
         let share = self.validation;
         let is_share = (0.0..1.0).contains(&share);
-        require(
-            is_share,
-            "the validation share",
-            share,
-            "at least 0 and below 1",
-        )?;
+        require(is_share, "the validation share", share, "at least 0 and below 1")?;
         if let Some(tolerance) = self.tolerance {
             let is_valid = tolerance.is_finite() && tolerance >= 0.0;
-            require(
-                is_valid,
-                "the tolerance",
-                tolerance,
-                "finite and not negative",
-            )?;
+            require(is_valid, "the tolerance", tolerance, "finite and not negative")?;
         }
         if let Some(patience) = self.patience {
             count("the patience", patience)?;

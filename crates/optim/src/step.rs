@@ -34,9 +34,7 @@ impl RowStream<'_> {
     }
 
     fn refill(&mut self) {
-        let Problem {
-            data, rows, units, ..
-        } = self.problem;
+        let Problem { data, rows, units, .. } = self.problem;
         let drawn: [usize; LOOKAHEAD] = match &mut self.epoch {
             None => std::array::from_fn(|_| self.rng.random_range(0..rows.len())).map(|i| rows[i]),
             Some((order, used)) => std::array::from_fn(|_| {
@@ -121,11 +119,7 @@ mod tests {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
         let values: Vec<f64> = (0..1200).map(|_| rng.random_range(2.0..9.0)).collect();
         let (x, y) = values.split_at(900);
-        let data = Data {
-            x,
-            y,
-            predictors: 3,
-        };
+        let data = Data { x, y, predictors: 3 };
         let problem = Problem::new(data, (0..300).collect(), &[], true);
         let [summed, factored] = [Method::MiniBatch(300), Method::Batch].map(|method| {
             let mut stepper = Stepper::new(&problem, method, rng.clone());

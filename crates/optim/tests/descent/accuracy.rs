@@ -25,32 +25,30 @@ fn defaults_reach_least_squares_on_unscaled_columns() {
 }
 
 #[test]
+fn batch_defaults_separate_a_year_from_its_square() {
+    let mut table = Table::textbook(9);
+    let year = table.x.mapv(|x| 1950.0 + 35.0 * x);
+    table.y += &table.x.column(0).pow2();
+    table.x = concatenate![Axis(1), year, year.pow2()];
+    let fit = table.fit(&Descent::default().validation(0.0));
+    assert_relative_eq!(table.mse(&fit.model), table.least_mse(), max_relative = 1e-5);
+}
+
+#[test]
 fn textbook_settings_recover_the_line() {
     let table = Table::textbook(1);
     let decaying = Rate::exponential(0.1, 0.001);
     for descent in [
         textbook_settings(Method::Batch),
         textbook_settings(Method::Batch).rate(decaying.clone()),
-        textbook_settings(Method::Stochastic)
-            .rate(decaying.clone())
-            .epochs(50),
+        textbook_settings(Method::Stochastic).rate(decaying.clone()).epochs(50),
         textbook_settings(Method::MiniBatch(20)).rate(decaying),
     ] {
         let fit = table.fit(&descent);
-        assert!(
-            theta(&fit.history[0].model)
-                .iter()
-                .all(|t| t.abs() < 1.0 && *t != 0.0)
-        );
+        assert!(theta(&fit.history[0].model).iter().all(|t| t.abs() < 1.0 && *t != 0.0));
         // Three standard errors of least squares on 80 rows.
-        assert!(
-            (fit.model.intercept - 2.0).abs() < 3.0 * 0.224,
-            "{descent:?}"
-        );
-        assert!(
-            (fit.model.coefficients[0] - 4.0).abs() < 3.0 * 0.194,
-            "{descent:?}"
-        );
+        assert!((fit.model.intercept - 2.0).abs() < 3.0 * 0.224, "{descent:?}");
+        assert!((fit.model.coefficients[0] - 4.0).abs() < 3.0 * 0.194, "{descent:?}");
     }
 }
 
@@ -58,18 +56,14 @@ fn textbook_settings_recover_the_line() {
 fn every_batch_step_is_the_rate_times_the_finite_difference_gradient() {
     let table = Table::textbook(2);
     let cost = |theta: [f64; 2]| {
-        table.mse(&LinearModel {
-            intercept: theta[0],
-            coefficients: vec![theta[1]],
-        })
+        table.mse(&LinearModel { intercept: theta[0], coefficients: vec![theta[1]] })
     };
-    let schedules: [(Rate, fn(f64) -> f64); 4] = [
+    type Formula = fn(f64) -> f64;
+    let schedules: [(Rate, Formula); 4] = [
         (Rate::constant(0.1), |_| 0.1),
         (Rate::exponential(0.1, 0.001), |t| 0.1 * (-0.001 * t).exp()),
         (Rate::inverse(0.1, 0.5), |t| 0.1 / (1.0 + 0.5 * t)),
-        (Rate::custom(|t| 0.01 * (t % 3) as f64), |t| {
-            0.01 * (t % 3.0)
-        }),
+        (Rate::custom(|t| 0.01 * (t % 3) as f64), |t| 0.01 * (t % 3.0)),
     ];
     for (rate, expected) in schedules {
         let fit = table.fit(&textbook_settings(Method::Batch).rate(rate).validation(0.0));
@@ -89,11 +83,7 @@ fn every_batch_step_is_the_rate_times_the_finite_difference_gradient() {
 #[test]
 fn stochastic_steps_follow_single_rows_drawn_with_replacement() {
     let table = Table::textbook(3);
-    let fit = table.fit(
-        &textbook_settings(Method::Stochastic)
-            .epochs(1)
-            .validation(0.0),
-    );
+    let fit = table.fit(&textbook_settings(Method::Stochastic).epochs(1).validation(0.0));
     let row_of_step = |pair: &[arboleda_optim::Snapshot]| {
         let (before, after) = (theta(&pair[0].model), theta(&pair[1].model));
         (0..100).find(|&row| {
@@ -121,12 +111,7 @@ fn a_mini_batch_of_all_rows_follows_the_batch_path() {
 fn a_seed_fixes_the_run_whatever_the_memory_layout() {
     let table = Table::unscaled(100, 5);
     let by_column = Table {
-        x: table
-            .x
-            .t()
-            .as_standard_layout()
-            .into_owned()
-            .reversed_axes(),
+        x: table.x.t().as_standard_layout().into_owned().reversed_axes(),
         y: table.y.clone(),
     };
     for method in METHODS {
@@ -141,22 +126,11 @@ fn constant_and_collinear_columns_still_give_the_best_fit() {
     let plain = Table::textbook(6);
     let constant = Array2::from_elem((100, 1), 0.1);
     let x = concatenate![Axis(1), constant, plain.x, &plain.x * -3.0 + 1.0];
-    let table = Table {
-        x,
-        y: plain.y.clone(),
-    };
+    let table = Table { x, y: plain.y.clone() };
     for method in METHODS {
         let fit = table.fit(&Descent::new(method).validation(0.0).random_start(true));
-        assert_relative_eq!(
-            fit.least_squares_cost,
-            plain.least_mse(),
-            max_relative = 1e-10
-        );
-        assert_relative_eq!(
-            table.mse(&fit.model),
-            plain.least_mse(),
-            max_relative = 0.01
-        );
+        assert_relative_eq!(fit.least_squares_cost, plain.least_mse(), max_relative = 1e-10);
+        assert_relative_eq!(table.mse(&fit.model), plain.least_mse(), max_relative = 0.01);
         assert_eq!(fit.model.coefficients[0], 0.0);
     }
 }
@@ -164,22 +138,12 @@ fn constant_and_collinear_columns_still_give_the_best_fit() {
 #[test]
 fn degenerate_tables_are_fitted_exactly() {
     let wide = Table::unscaled(3, 7);
-    let constant = Table {
-        y: Array1::from_elem(100, 0.3),
-        ..Table::textbook(7)
-    };
-    let no_predictors = Table {
-        x: Array2::zeros((5, 0)),
-        y: Array1::from_elem(5, 7.0),
-    };
+    let constant = Table { y: Array1::from_elem(100, 0.3), ..Table::textbook(7) };
+    let no_predictors = Table { x: Array2::zeros((5, 0)), y: Array1::from_elem(5, 7.0) };
     for table in [wide.select(&[0]), wide, constant, no_predictors] {
         for method in METHODS {
             let fit = table.fit(&Descent::new(method).validation(0.0).iterations(20_000));
-            assert!(
-                table.mse(&fit.model) < 1e-12,
-                "{method:?} on {:?}",
-                table.x.dim()
-            );
+            assert!(table.mse(&fit.model) < 1e-12, "{method:?} on {:?}", table.x.dim());
         }
     }
 }
@@ -190,8 +154,5 @@ fn a_saved_model_predicts_the_same() {
     let model = table.fit(&Descent::default()).model;
     let loaded: LinearModel =
         serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();
-    assert_eq!(
-        loaded.predict(table.x.view()),
-        model.predict(table.x.view())
-    );
+    assert_eq!(loaded.predict(table.x.view()), model.predict(table.x.view()));
 }

@@ -17,17 +17,8 @@ fn a_diverging_rate_stops_early_and_names_one_that_works() {
         for rate in [0.1, 1e300] {
             let descent = textbook_settings(method).rate(Rate::constant(rate));
             let error = refusal(&table, &descent);
-            assert!(
-                matches!(error, Error::Diverged { step: ..20, .. }),
-                "{error}"
-            );
-            let named = error
-                .to_string()
-                .rsplit(' ')
-                .nth(2)
-                .unwrap()
-                .parse()
-                .unwrap();
+            assert!(matches!(error, Error::Diverged { step: ..20, .. }), "{error}");
+            let named = error.to_string().rsplit(' ').nth(2).unwrap().parse().unwrap();
             let fit = table.fit(&descent.rate(Rate::constant(named)));
             assert!(fit.training_cost < 0.5 * fit.history[0].training_cost);
         }
@@ -38,15 +29,8 @@ fn a_diverging_rate_stops_early_and_names_one_that_works() {
 fn a_slow_divergence_is_not_returned_as_a_fit() {
     // One standardised predictor is stable below a rate of 1.
     let table = Table::textbook(2);
-    let at = |rate| {
-        Descent::default()
-            .rate(Rate::constant(rate))
-            .iterations(100)
-    };
-    assert!(matches!(
-        refusal(&table, &at(1.001)),
-        Error::Diverged { .. }
-    ));
+    let at = |rate| Descent::default().rate(Rate::constant(rate)).iterations(100);
+    assert!(matches!(refusal(&table, &at(1.001)), Error::Diverged { .. }));
     assert!(table.fit(&at(0.9)).converged);
 }
 
@@ -80,16 +64,10 @@ fn bad_settings_are_named() {
         (default().validation(0.999), "rows for training"),
         (default().tolerance(-1.0), "tolerance is -1"),
         (default().patience(0), "patience is 0"),
-        (
-            default().patience(5).validation(0.0),
-            "needs a validation share",
-        ),
+        (default().patience(5).validation(0.0), "needs a validation share"),
         (default().rate(Rate::constant(0.0)), "rate is 0"),
         (default().rate(Rate::inverse(0.1, -1.0)), "decay is -1"),
-        (
-            default().rate(Rate::custom(|t| 0.01 * (1.5 - t as f64))),
-            "at step 2",
-        ),
+        (default().rate(Rate::custom(|t| 0.01 * (1.5 - t as f64))), "at step 2"),
     ] {
         let message = refusal(&table, &descent).to_string();
         assert!(message.contains(cause), "{message}");
@@ -100,13 +78,7 @@ fn bad_settings_are_named() {
 fn prediction_checks_its_input() {
     let model = Table::textbook(4).fit(&Descent::default()).model;
     let wide = model.predict(Array2::zeros((1, 2)).view());
-    assert_eq!(
-        wide,
-        Err(Error::PredictorCount {
-            expected: 1,
-            found: 2
-        })
-    );
+    assert_eq!(wide, Err(Error::PredictorCount { expected: 1, found: 2 }));
     let missing = model.predict(Array2::from_elem((1, 1), f64::NAN).view());
     assert!(matches!(missing, Err(Error::BadPredictor { row: 1, .. })));
 }

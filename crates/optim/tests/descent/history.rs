@@ -13,11 +13,7 @@ fn recorded_costs_are_the_true_mse_of_each_side() {
         let (training, validation) = (table.training(&fit), table.select(&fit.validation_rows));
         assert_eq!((training.y.len(), validation.y.len()), (320, 80));
         for at in fit.history.iter().step_by(17) {
-            assert_relative_eq!(
-                at.training_cost,
-                training.mse(&at.model),
-                max_relative = 1e-7
-            );
+            assert_relative_eq!(at.training_cost, training.mse(&at.model), max_relative = 1e-7);
             let cost = at.validation_cost.unwrap();
             assert_relative_eq!(cost, validation.mse(&at.model), max_relative = 1e-7);
         }
@@ -29,11 +25,7 @@ fn the_cost_of_a_close_fit_keeps_its_precision() {
     let mut table = Table::textbook(2);
     table.y = &table.x.column(0) * 1e9 + &table.y;
     let fit = table.fit(&Descent::default().validation(0.0).iterations(200));
-    assert_relative_eq!(
-        fit.training_cost,
-        table.mse(&fit.model),
-        max_relative = 1e-5
-    );
+    assert_relative_eq!(fit.training_cost, table.mse(&fit.model), max_relative = 1e-5);
     assert_eq!(fit.validation_cost, None);
 }
 
@@ -55,17 +47,9 @@ fn the_result_says_why_it_stopped_and_whether_it_converged() {
         (fit.stop, fit.converged)
     };
     assert_eq!(outcome(Descent::default()), (Stop::Tolerance, true));
-    assert_eq!(
-        outcome(Descent::default().iterations(3)),
-        (Stop::Completed, false)
-    );
-    assert_eq!(
-        outcome(Descent::default().iterations(5000)),
-        (Stop::Completed, true)
-    );
-    let crawling = Descent::default()
-        .rate(Rate::constant(1e-15))
-        .tolerance(1e-3);
+    assert_eq!(outcome(Descent::default().iterations(3)), (Stop::Completed, false));
+    assert_eq!(outcome(Descent::default().iterations(5000)), (Stop::Completed, true));
+    let crawling = Descent::default().rate(Rate::constant(1e-15)).tolerance(1e-3);
     assert_eq!(outcome(crawling.iterations(100)), (Stop::Completed, false));
     let loose = Descent::new(Method::Stochastic).tolerance(0.5);
     assert_eq!(outcome(loose), (Stop::Tolerance, true));
@@ -77,11 +61,7 @@ fn patience_returns_the_model_that_validated_best() {
     let descent = Descent::new(Method::Stochastic).rate(Rate::constant(0.05));
     let fit = Table::textbook(5).fit(&descent.epochs(1000).patience(3));
     assert_eq!(fit.stop, Stop::Validation);
-    assert!(
-        fit.history
-            .iter()
-            .all(|at| at.validation_cost >= fit.validation_cost)
-    );
+    assert!(fit.history.iter().all(|at| at.validation_cost >= fit.validation_cost));
     let best = fit.history.iter().find(|at| at.model == fit.model).unwrap();
     assert_eq!((fit.steps - best.step) / 80, 3);
 }

@@ -34,16 +34,9 @@ impl Table {
         for mut row in x.rows_mut() {
             let shared = normal();
             let twin = 0.95 * shared + 0.31 * normal();
-            row.assign(&array![
-                1e5 * shared,
-                1e-4 * twin,
-                1.7e9 + 50.0 * normal(),
-                normal().exp()
-            ]);
+            row.assign(&array![1e5 * shared, 1e-4 * twin, 1.7e9 + 50.0 * normal(), normal().exp()]);
         }
-        let y = x
-            .dot(&array![3e-5, -2e4, 0.02, 1.0])
-            .mapv(|mean| mean + normal());
+        let y = x.dot(&array![3e-5, -2e4, 0.02, 1.0]).mapv(|mean| mean + normal());
         Self { x, y }
     }
 
@@ -52,10 +45,7 @@ impl Table {
     }
 
     fn select(&self, rows: &[usize]) -> Self {
-        Self {
-            x: self.x.select(Axis(0), rows),
-            y: self.y.select(Axis(0), rows),
-        }
+        Self { x: self.x.select(Axis(0), rows), y: self.y.select(Axis(0), rows) }
     }
 
     fn training(&self, fit: &Fit) -> Self {
