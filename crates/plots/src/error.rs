@@ -10,30 +10,15 @@ pub enum Error {
     #[error("there is nothing to draw in \"{0}\": it has no finite values")]
     Empty(String),
     #[error("cannot draw {found} {what} where {expected} are expected")]
-    Length {
-        what: &'static str,
-        expected: usize,
-        found: usize,
-    },
+    Length { what: &'static str, expected: usize, found: usize },
     #[error("cannot draw {found} {what} in one picture; the limit is {limit}")]
-    TooMany {
-        what: &'static str,
-        found: usize,
-        limit: usize,
-    },
+    TooMany { what: &'static str, found: usize, limit: usize },
     #[error("the observed value in row {row} is {value}, which is not {expected}")]
-    BadValue {
-        row: usize,
-        value: f64,
-        expected: &'static str,
-    },
+    BadValue { row: usize, value: f64, expected: &'static str },
     #[error("cannot tell the format of {}: the name must end in .svg or .png", .0.display())]
     Format(PathBuf),
     #[error("cannot write {}: {cause}", path.display())]
-    Write {
-        path: PathBuf,
-        cause: std::io::Error,
-    },
+    Write { path: PathBuf, cause: std::io::Error },
     #[error("cannot render the picture: {0}")]
     Render(String),
 }
@@ -45,15 +30,9 @@ impl Error {
 }
 
 pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    (found == expected).then_some(()).ok_or(Error::Length {
-        what,
-        expected,
-        found,
-    })
+    (found == expected).then_some(()).ok_or(Error::Length { what, expected, found })
 }
 
 pub(crate) fn check_limit(what: &'static str, found: usize, limit: usize) -> Result<(), Error> {
-    (found <= limit)
-        .then_some(())
-        .ok_or(Error::TooMany { what, found, limit })
+    (found <= limit).then_some(()).ok_or(Error::TooMany { what, found, limit })
 }

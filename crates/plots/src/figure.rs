@@ -21,6 +21,12 @@ static FONTS: LazyLock<FontdbResolver> = LazyLock::new(|| {
     })
 });
 
+/// A result that has a picture.
+pub trait Plot {
+    /// Draws it.
+    fn plot(&self) -> Result<Figure, Error>;
+}
+
 /// A finished picture.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Figure {
@@ -37,21 +43,14 @@ impl Figure {
     /// The picture as the bytes of a PNG file. Latin, Greek and Cyrillic text needs no installed
     /// font; Chinese, Japanese and Korean text does.
     pub fn png(&self) -> Result<Vec<u8>, Error> {
-        let resolvers = Resolvers {
-            font: &*FONTS,
-            ..Resolvers::default()
-        };
+        let resolvers = Resolvers { font: &*FONTS, ..Resolvers::default() };
         let tree =
             Tree::from_str(&self.svg, &Options::default(), &resolvers).map_err(Error::render)?;
         let (width, height) = (tree.size().width(), tree.size().height());
         let zoom = (MAX_PIXELS / (width * height)).sqrt().min(2.0);
         let mut pixels = Pixmap::new((width * zoom) as u32, (height * zoom) as u32)
             .ok_or_else(|| Error::render("it has no area"))?;
-        resvg::render(
-            &tree,
-            Transform::from_scale(zoom, zoom),
-            &mut pixels.as_mut(),
-        );
+        resvg::render(&tree, Transform::from_scale(zoom, zoom), &mut pixels.as_mut());
         pixels.encode_png().map_err(Error::render)
     }
 
@@ -66,9 +65,6 @@ impl Figure {
         };
         (path.parent().map_or(Ok(()), std::fs::create_dir_all))
             .and_then(|()| std::fs::write(path, bytes))
-            .map_err(|cause| Error::Write {
-                path: path.into(),
-                cause,
-            })
+            .map_err(|cause| Error::Write { path: path.into(), cause })
     }
 }

@@ -82,7 +82,7 @@ impl Ice {
 
     /// The mean of the curves. That of all rows is the partial dependence.
     pub fn mean(&self) -> Vec<f64> {
-        (self.curves.sum_axis(Axis(0)) / self.rows.len() as f64).to_vec()
+        (self.curves.sum_axis(Axis(0)) / self.curves.nrows() as f64).to_vec()
     }
 }
 

@@ -15,10 +15,7 @@ pub struct Span {
 impl Span {
     /// The smallest span that holds the drawable `values`.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
-        let empty = Self {
-            low: f64::INFINITY,
-            high: f64::NEG_INFINITY,
-        };
+        let empty = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
         let drawable = values.into_iter().filter(|&value| is_drawable(value));
         drawable.fold(empty, |span, value| Self {
             low: span.low.min(value),
@@ -41,20 +38,14 @@ impl Span {
     /// This span or, if it is empty or differs from a point only by rounding, one around it.
     pub fn widened(self) -> Self {
         if self.is_empty() {
-            return Self {
-                low: 0.0,
-                high: 1.0,
-            };
+            return Self { low: 0.0, high: 1.0 };
         }
         let size = self.low.abs().max(self.high.abs());
         if self.length() > 1e-12 * size + 1e-290 {
             return self;
         }
         let half = if size > 1e-280 { 0.05 * size } else { 1.0 };
-        Self {
-            low: self.low - half,
-            high: self.high + half,
-        }
+        Self { low: self.low - half, high: self.high + half }
     }
 
     /// The value at a share of the way from `low` to `high`.
@@ -102,13 +93,7 @@ pub struct Axis {
 
 impl Axis {
     pub fn new(title: impl Into<String>, kind: Kind) -> Self {
-        Self {
-            title: title.into(),
-            kind,
-            missing: None,
-            cover: Vec::new(),
-            padding: [0.04; 2],
-        }
+        Self { title: title.into(), kind, missing: None, cover: Vec::new(), padding: [0.04; 2] }
     }
 
     pub fn numbers(title: impl Into<String>) -> Self {
@@ -126,46 +111,26 @@ impl Axis {
 
     /// Ends where the marks do.
     pub fn tight(self) -> Self {
-        Self {
-            padding: [0.0; 2],
-            ..self
-        }
+        Self { padding: [0.0; 2], ..self }
     }
 
     /// Starts at zero exactly, for bars to stand on.
     pub fn grounded(self) -> Self {
-        Self {
-            padding: [0.0, 0.05],
-            ..self.covering([0.0])
-        }
+        Self { padding: [0.0, 0.05], ..self.covering([0.0]) }
     }
 
     /// Leaves room at the low end for a rug.
     pub fn above_rug(self, has_rug: bool) -> Self {
-        Self {
-            padding: [if has_rug { 0.09 } else { 0.04 }, 0.04],
-            ..self
-        }
+        Self { padding: [if has_rug { 0.09 } else { 0.04 }, 0.04], ..self }
     }
 
     /// The positions shown, given those of the marks. It always has a length.
     pub fn span(&self, marks: Span) -> Span {
         if let Kind::Levels(labels) = &self.kind {
-            return Span {
-                low: -0.5,
-                high: labels.len().max(1) as f64 - 0.5,
-            };
+            return Span { low: -0.5, high: labels.len().max(1) as f64 - 0.5 };
         }
-        let positions = self
-            .cover
-            .iter()
-            .copied()
-            .chain(self.missing)
-            .chain(marks.ends());
+        let positions = self.cover.iter().copied().chain(self.missing).chain(marks.ends());
         let span = Span::of(positions).widened();
-        Span {
-            low: span.at(-self.padding[0]),
-            high: span.at(1.0 + self.padding[1]),
-        }
+        Span { low: span.at(-self.padding[0]), high: span.at(1.0 + self.padding[1]) }
     }
 }

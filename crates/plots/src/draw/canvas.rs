@@ -60,19 +60,11 @@ impl Canvas<'_> {
         anchor: HPos,
         upright: bool,
     ) -> Result<(), Error> {
-        let turn = if upright {
-            FontTransform::Rotate270
-        } else {
-            FontTransform::None
-        };
+        let turn = if upright { FontTransform::Rotate270 } else { FontTransform::None };
         // The SVG backend divides font sizes by 1.24.
-        let font = (text::FAMILY, size * UNITS * 1.24)
-            .into_font()
-            .transform(turn);
+        let font = (text::FAMILY, size * UNITS * 1.24).into_font().transform(turn);
         let style = font.color(&color::INK).pos(Pos::new(anchor, VPos::Center));
-        self.0
-            .draw_text(line, &style, (units(at.0), units(at.1)))
-            .map_err(Error::render)
+        self.0.draw_text(line, &style, (units(at.0), units(at.1))).map_err(Error::render)
     }
 
     /// Writes `lines` downwards from `at`, or rightwards if `upright`.
@@ -86,11 +78,7 @@ impl Canvas<'_> {
     ) -> Result<(), Error> {
         lines.iter().enumerate().try_for_each(|(index, line)| {
             let offset = (index as f64 + 0.5) * size * text::LEADING;
-            let at = if upright {
-                (at.0 + offset, at.1)
-            } else {
-                (at.0, at.1 + offset)
-            };
+            let at = if upright { (at.0 + offset, at.1) } else { (at.0, at.1 + offset) };
             self.write(line, at, size, anchor, upright)
         })
     }
@@ -105,8 +93,7 @@ impl Canvas<'_> {
         let at = |&(x, y): &Point| (units(x), units(y));
         let path = |points: &[Point], width| {
             let points: Vec<_> = points.iter().map(at).collect();
-            self.0
-                .draw(&PathElement::new(points, stroke(mark.color, width)))
+            self.0.draw(&PathElement::new(points, stroke(mark.color, width)))
         };
         let points: Vec<Point> = mark.points.iter().map(|&point| place(point)).collect();
         let fill = mark.color.filled();
@@ -115,10 +102,9 @@ impl Canvas<'_> {
                 .filter(|run| run.len() > 1)
                 .try_for_each(|run| path(run, *width)),
             Shape::Segments(width) => points.chunks(2).try_for_each(|ends| path(ends, *width)),
-            Shape::Area => self.0.draw(&Polygon::new(
-                points.iter().map(at).collect::<Vec<_>>(),
-                fill,
-            )),
+            Shape::Area => {
+                self.0.draw(&Polygon::new(points.iter().map(at).collect::<Vec<_>>(), fill))
+            }
             Shape::Boxes => points.chunks(2).try_for_each(|corners| {
                 // Boxes grow to whole pixels, since a shared pixel would show as a seam.
                 let [(x0, y0), (x1, y1)] = [corners[0], corners[1]];
@@ -140,10 +126,8 @@ impl Canvas<'_> {
                 dashes.try_for_each(|start| path(&[point(start), point(to.min(start + 5.0))], 1.3))
             }
             Shape::Rug => {
-                let mut columns: Vec<f64> = points
-                    .iter()
-                    .map(|(x, _)| (2.0 * x).round() / 2.0)
-                    .collect();
+                let mut columns: Vec<f64> =
+                    points.iter().map(|(x, _)| (2.0 * x).round() / 2.0).collect();
                 columns.sort_by(f64::total_cmp);
                 columns.dedup();
                 (columns.into_iter())
@@ -158,17 +142,9 @@ impl Canvas<'_> {
 
     /// Draws a sample of `mark` that fills `bounds`, for the legend.
     pub fn draw_sample(&self, mark: &Mark, bounds: Bounds) -> Result<(), Error> {
-        let Bounds {
-            left,
-            top,
-            right,
-            bottom,
-        } = bounds;
+        let Bounds { left, top, right, bottom } = bounds;
         let (center, middle) = ((left + right) / 2.0, (top + bottom) / 2.0);
-        let color = RGBAColor {
-            3: mark.color.3.max(0.6),
-            ..mark.color
-        };
+        let color = RGBAColor { 3: mark.color.3.max(0.6), ..mark.color };
         let sample = match mark.shape {
             Shape::Line(width) | Shape::Segments(width) => {
                 Mark::line([(left, middle), (right, middle)], color, width.max(1.5))

@@ -31,19 +31,10 @@ impl Ruler {
     fn new(axis: &Axis, marks: Span, length: f64, is_vertical: bool) -> Self {
         let span = axis.span(marks);
         let title = text::wrap(&axis.title, NORMAL, length);
-        let mut ruler = Self {
-            span,
-            ticks: Vec::new(),
-            title,
-            crosswise: is_vertical,
-        };
+        let mut ruler = Self { span, ticks: Vec::new(), title, crosswise: is_vertical };
         let is_clear = |a: &Tick, b: &Tick, space: f64| {
             let extent = |label: &str| {
-                if is_vertical {
-                    LINE
-                } else {
-                    text::width(label, SMALL)
-                }
+                if is_vertical { LINE } else { text::width(label, SMALL) }
             };
             (span.share(b.0) - span.share(a.0)) * length
                 >= (extent(&a.1) + extent(&b.1)) / 2.0 + space
@@ -57,38 +48,27 @@ impl Ruler {
             let slot = length / ruler.ticks.len().min(labels.len()) as f64;
             ruler.crosswise |= ruler.widest() + 6.0 > slot;
             if is_vertical {
-                ruler.span = Span {
-                    low: span.high,
-                    high: span.low,
-                };
+                ruler.span = Span { low: span.high, high: span.low };
             }
             return ruler;
         }
         for most in (1..=(length / 55.0).clamp(6.0, 9.0) as usize).rev() {
             ruler.ticks = ticks(&axis.kind, span, most);
-            if ruler
-                .ticks
-                .windows(2)
-                .all(|pair| is_clear(&pair[0], &pair[1], 8.0))
-            {
+            if ruler.ticks.windows(2).all(|pair| is_clear(&pair[0], &pair[1], 8.0)) {
                 break;
             }
         }
         if let Some(at) = axis.missing {
             let missing = (at, "missing".to_string());
             let in_gap = |tick: &Tick| span.share(at) - span.share(tick.0) < 0.13;
-            ruler
-                .ticks
-                .retain(|tick| !in_gap(tick) && is_clear(tick, &missing, 5.0));
+            ruler.ticks.retain(|tick| !in_gap(tick) && is_clear(tick, &missing, 5.0));
             ruler.ticks.push(missing);
         }
         ruler
     }
 
     fn widest(&self) -> f64 {
-        (self.ticks.iter()).fold(0.0, |widest, (_, label)| {
-            text::width(label, SMALL).max(widest)
-        })
+        (self.ticks.iter()).fold(0.0, |widest, (_, label)| text::width(label, SMALL).max(widest))
     }
 
     /// The distance from the axis to its title.
@@ -106,17 +86,11 @@ impl Ruler {
 
     /// How far flat labels stick out before and after an axis of this length.
     fn overhang(&self, length: f64) -> (f64, f64) {
-        self.ticks
-            .iter()
-            .fold((0.0, 0.0), |(before, after), (at, label)| {
-                let half = if self.crosswise {
-                    LINE
-                } else {
-                    text::width(label, SMALL)
-                } / 2.0;
-                let at = self.span.share(*at) * length;
-                ((half - at).max(before), (at + half - length).max(after))
-            })
+        self.ticks.iter().fold((0.0, 0.0), |(before, after), (at, label)| {
+            let half = if self.crosswise { LINE } else { text::width(label, SMALL) } / 2.0;
+            let at = self.span.share(*at) * length;
+            ((half - at).max(before), (at + half - length).max(after))
+        })
     }
 }
 
@@ -130,11 +104,7 @@ impl Ranged for Ruler {
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
         let is_major = !hint.weight().allow_light_points();
-        self.ticks
-            .iter()
-            .map(|&(at, _)| at)
-            .filter(|_| is_major)
-            .collect()
+        self.ticks.iter().map(|&(at, _)| at).filter(|_| is_major).collect()
     }
 
     fn range(&self) -> Range<f64> {
@@ -164,38 +134,19 @@ impl<'a> Frame<'a> {
             right: after.ceil(),
             bottom: x.depth().ceil(),
         };
-        Self {
-            panel,
-            margins,
-            title,
-            x,
-            y,
-        }
+        Self { panel, margins, title, x, y }
     }
 
     /// Draws the panel with the top left corner of its axes at `(left, top)`.
     pub fn draw(&self, canvas: &Canvas, left: f64, top: f64) -> Result<(), Error> {
         let (width, height) = self.panel.size;
         let (right, bottom) = (left + width, top + height);
-        let bounds = Bounds {
-            left,
-            top,
-            right,
-            bottom,
-        };
+        let bounds = Bounds { left, top, right, bottom };
         let share = |ruler: &Ruler, at| {
-            if is_drawable(at) {
-                ruler.span.share(at)
-            } else {
-                f64::NAN
-            }
+            if is_drawable(at) { ruler.span.share(at) } else { f64::NAN }
         };
-        let place = |(x, y)| {
-            (
-                left + share(&self.x, x) * width,
-                bottom - share(&self.y, y) * height,
-            )
-        };
+        let place =
+            |(x, y)| (left + share(&self.x, x) * width, bottom - share(&self.y, y) * height);
 
         if self.panel.y.kind != Kind::Hidden {
             self.draw_axes(canvas, bounds)?;
@@ -218,22 +169,12 @@ impl<'a> Frame<'a> {
             )?;
         }
         for (at, label) in &self.y.ticks {
-            canvas.write(
-                label,
-                (left - GAP, place((0.0, *at)).1),
-                SMALL,
-                HPos::Right,
-                false,
-            )?;
+            canvas.write(label, (left - GAP, place((0.0, *at)).1), SMALL, HPos::Right, false)?;
         }
         let (center, middle) = (left + width / 2.0, top + height / 2.0);
         let titles = [
             (&self.title, (center, top - self.margins.top), false),
-            (
-                &self.x.title,
-                (center, bottom + self.x.label_depth()),
-                false,
-            ),
+            (&self.x.title, (center, bottom + self.x.label_depth()), false),
             (&self.y.title, (left - self.y.depth(), middle), true),
         ];
         (titles.into_iter()).try_for_each(|(lines, at, upright)| {
@@ -245,10 +186,7 @@ impl<'a> Frame<'a> {
     /// anchor a turned one at its end.
     fn draw_axes(&self, canvas: &Canvas, bounds: Bounds) -> Result<(), Error> {
         let corner = (units(bounds.left - GAP), units(bounds.top));
-        let size = (
-            units(self.panel.size.0 + GAP),
-            units(self.panel.size.1 + GAP),
-        );
+        let size = (units(self.panel.size.0 + GAP), units(self.panel.size.1 + GAP));
         let area = canvas.0.clone().shrink(corner, size);
         let mut chart = ChartBuilder::on(&area)
             .set_left_and_bottom_label_area_size(units(GAP))

@@ -42,12 +42,7 @@ fn is_placed(&(x, y): &Point) -> bool {
 
 impl Mark {
     fn new(shape: Shape, points: Vec<Point>, color: RGBAColor) -> Self {
-        Self {
-            shape,
-            points,
-            color,
-            key: None,
-        }
+        Self { shape, points, color, key: None }
     }
 
     fn pairs(shape: Shape, pairs: impl IntoIterator<Item = [Point; 2]>, color: RGBAColor) -> Self {
@@ -56,11 +51,7 @@ impl Mark {
     }
 
     pub fn line(points: impl IntoIterator<Item = Point>, color: RGBAColor, width: f64) -> Self {
-        Self::new(
-            Shape::Line(width),
-            thin::line(points.into_iter().collect()),
-            color,
-        )
+        Self::new(Shape::Line(width), thin::line(points.into_iter().collect()), color)
     }
 
     pub fn segments(
@@ -77,32 +68,19 @@ impl Mark {
         color: RGBAColor,
         width: f64,
     ) -> Self {
-        let ends = sections
-            .into_iter()
-            .map(|(x, (low, high))| [(x, low), (x, high)]);
+        let ends = sections.into_iter().map(|(x, (low, high))| [(x, low), (x, high)]);
         Self::segments(ends, color, width)
     }
 
     pub fn area(outline: impl IntoIterator<Item = Point>, color: RGBAColor) -> Self {
-        Self::new(
-            Shape::Area,
-            outline.into_iter().filter(is_placed).collect(),
-            color,
-        )
+        Self::new(Shape::Area, outline.into_iter().filter(is_placed).collect(), color)
     }
 
     /// The area between two values of y at each x, from left to right.
     pub fn band(sections: impl IntoIterator<Item = (f64, (f64, f64))>, color: RGBAColor) -> Self {
-        let (lower, upper) = sections
-            .into_iter()
-            .map(|(x, (low, high))| ((x, low), (x, high)))
-            .unzip();
-        Self::area(
-            thin::line(lower)
-                .into_iter()
-                .chain(thin::line(upper).into_iter().rev()),
-            color,
-        )
+        let (lower, upper) =
+            sections.into_iter().map(|(x, (low, high))| ((x, low), (x, high))).unzip();
+        Self::area(thin::line(lower).into_iter().chain(thin::line(upper).into_iter().rev()), color)
     }
 
     pub fn boxes(corners: impl IntoIterator<Item = [Point; 2]>, color: RGBAColor) -> Self {
@@ -110,29 +88,14 @@ impl Mark {
     }
 
     pub fn dots(points: impl IntoIterator<Item = Point>, color: RGBAColor, radius: f64) -> Self {
-        Self::new(
-            Shape::Dots(radius),
-            thin::dots(points.into_iter().collect()),
-            color,
-        )
+        Self::new(Shape::Dots(radius), thin::dots(points.into_iter().collect()), color)
     }
 
     /// Observations, fainter and smaller the more of them there are.
     pub fn scatter(points: impl IntoIterator<Item = Point>, color: RGBAColor) -> Self {
         let points = thin::dots(points.into_iter().collect());
-        let (radius, opacity) = if points.len() > 500 {
-            (1.6, 0.35)
-        } else {
-            (2.3, 0.55)
-        };
-        Self::new(
-            Shape::Dots(radius),
-            points,
-            RGBAColor {
-                3: opacity,
-                ..color
-            },
-        )
+        let (radius, opacity) = if points.len() > 500 { (1.6, 0.35) } else { (2.3, 0.55) };
+        Self::new(Shape::Dots(radius), points, RGBAColor { 3: opacity, ..color })
     }
 
     pub fn vertical(x: f64, color: RGBAColor) -> Self {
@@ -145,11 +108,7 @@ impl Mark {
 
     pub fn rug(positions: impl IntoIterator<Item = f64>) -> Self {
         let kept = thin::dots(positions.into_iter().map(|x| (x, 0.0)).collect());
-        Self::new(
-            Shape::Rug,
-            kept.into_iter().map(|(x, _)| (x, f64::NAN)).collect(),
-            color::GREY,
-        )
+        Self::new(Shape::Rug, kept.into_iter().map(|(x, _)| (x, f64::NAN)).collect(), color::GREY)
     }
 
     pub fn label(at: Point, text: impl Into<String>, anchor: HPos) -> Self {
@@ -158,10 +117,7 @@ impl Mark {
 
     /// Gives the mark an entry in the legend, which marks with the same words share.
     pub fn key(self, words: impl Into<String>) -> Self {
-        Self {
-            key: Some(words.into()),
-            ..self
-        }
+        Self { key: Some(words.into()), ..self }
     }
 
     /// Whether it has a point with both coordinates, which rules and rugs do not.
@@ -171,10 +127,9 @@ impl Mark {
 
     pub fn is_visible(&self) -> bool {
         match self.shape {
-            Shape::Rule | Shape::Rug => self
-                .points
-                .iter()
-                .any(|&(x, y)| is_drawable(x) || is_drawable(y)),
+            Shape::Rule | Shape::Rug => {
+                self.points.iter().any(|&(x, y)| is_drawable(x) || is_drawable(y))
+            }
             _ => self.has_data(),
         }
     }

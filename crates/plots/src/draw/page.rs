@@ -30,24 +30,15 @@ impl Page {
         panels: impl IntoIterator<Item = Panel>,
     ) -> Self {
         let cell = |(index, panel)| (index / columns, index % columns, panel);
-        Self {
-            title: title.into(),
-            cells: panels.into_iter().enumerate().map(cell).collect(),
-        }
+        Self { title: title.into(), cells: panels.into_iter().enumerate().map(cell).collect() }
     }
 
     /// Stacks each group of panels in a column.
     pub fn columns(title: impl Into<String>, groups: Vec<Vec<Panel>>) -> Self {
         let cells = groups.into_iter().enumerate().flat_map(|(column, group)| {
-            group
-                .into_iter()
-                .enumerate()
-                .map(move |(row, panel)| (row, column, panel))
+            group.into_iter().enumerate().map(move |(row, panel)| (row, column, panel))
         });
-        Self {
-            title: title.into(),
-            cells: cells.collect(),
-        }
+        Self { title: title.into(), cells: cells.collect() }
     }
 
     pub fn single(title: impl Into<String>, panel: Panel) -> Self {
@@ -63,32 +54,18 @@ impl Page {
         if !self.marks().any(Mark::has_data) {
             return Err(Error::Empty(self.title.clone()));
         }
-        let frames: Vec<_> = self
-            .cells
-            .iter()
-            .map(|(_, _, panel)| Frame::new(panel))
-            .collect();
+        let frames: Vec<_> = self.cells.iter().map(|(_, _, panel)| Frame::new(panel)).collect();
         let placed = || self.cells.iter().zip(&frames);
         let (lefts, width) = tracks(placed().map(|(&(_, column, _), frame)| {
-            (
-                column,
-                frame.margins.left,
-                frame.panel.size.0 + frame.margins.right,
-            )
+            (column, frame.margins.left, frame.panel.size.0 + frame.margins.right)
         }));
         let (tops, height) = tracks(placed().map(|(&(row, _, _), frame)| {
-            (
-                row,
-                frame.margins.top,
-                frame.panel.size.1 + frame.margins.bottom,
-            )
+            (row, frame.margins.top, frame.panel.size.1 + frame.margins.bottom)
         }));
         let title = text::wrap(&self.title, LARGE, width);
         let legend = self.legend(width);
         let legend_top = BORDER + text::height(&title, LARGE) + 5.0;
-        let legend_height = legend
-            .last()
-            .map_or(0.0, |(_, _, (_, y))| y + LEGEND_LINE + 3.0);
+        let legend_height = legend.last().map_or(0.0, |(_, _, (_, y))| y + LEGEND_LINE + 3.0);
         let top = (legend_top + legend_height).ceil();
 
         let svg = Canvas::record((width + 2.0 * BORDER, top + height + BORDER), |canvas| {
@@ -98,12 +75,7 @@ impl Page {
                 let right = left + SAMPLE;
                 canvas.draw_sample(
                     mark,
-                    Bounds {
-                        left,
-                        right,
-                        top: middle - 5.0,
-                        bottom: middle + 5.0,
-                    },
+                    Bounds { left, right, top: middle - 5.0, bottom: middle + 5.0 },
                 )?;
                 canvas.write(words, (right + 5.0, middle), SMALL, HPos::Left, false)?;
             }

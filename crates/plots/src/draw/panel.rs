@@ -1,6 +1,6 @@
 //! A pair of axes and the marks on them.
 
-use super::{Axis, Kind, Mark, Span, color};
+use super::{Axis, Kind, Mark, Span, color, text};
 
 /// The height of a level in a list of them.
 const ROW: f64 = 20.0;
@@ -25,24 +25,12 @@ impl Panel {
     pub const SMALL: (f64, f64) = (260.0, 170.0);
 
     pub fn new(x: Axis, y: Axis, size: (f64, f64), marks: impl IntoIterator<Item = Mark>) -> Self {
-        Self {
-            title: String::new(),
-            x,
-            y,
-            marks: marks.into_iter().collect(),
-            size,
-        }
+        Self { title: String::new(), x, y, marks: marks.into_iter().collect(), size }
     }
 
     /// A list with a row for each label, from `marks` that have the row as x and the value as y.
     pub fn list(labels: Vec<String>, values: Axis, marks: impl IntoIterator<Item = Mark>) -> Self {
-        Self::new(
-            Axis::new("", Kind::Levels(labels)),
-            values,
-            (440.0, 90.0),
-            marks,
-        )
-        .transposed()
+        Self::new(Axis::new("", Kind::Levels(labels)), values, (440.0, 90.0), marks).transposed()
     }
 
     /// The key to [`color::ramp`] over `span`.
@@ -58,10 +46,17 @@ impl Panel {
     }
 
     pub fn titled(self, title: impl Into<String>) -> Self {
-        Self {
-            title: title.into(),
-            ..self
-        }
+        Self { title: title.into(), ..self }
+    }
+
+    /// Swaps the axes if the levels on x need more room than they have to be written side by side.
+    pub fn turned_if_crowded(self) -> Self {
+        let Kind::Levels(labels) = &self.x.kind else {
+            return self;
+        };
+        let slot = self.size.0 / labels.len() as f64;
+        let is_crowded = labels.iter().any(|label| text::width(label, text::SMALL) + 6.0 > slot);
+        if is_crowded { self.transposed() } else { self }
     }
 
     /// Swaps the axes, and grows to give each level a row.
@@ -79,9 +74,6 @@ impl Panel {
     /// The spans of the marks along x and y.
     pub fn extent(&self) -> (Span, Span) {
         let points = || self.marks.iter().flat_map(|mark| &mark.points);
-        (
-            Span::of(points().map(|point| point.0)),
-            Span::of(points().map(|point| point.1)),
-        )
+        (Span::of(points().map(|point| point.0)), Span::of(points().map(|point| point.1)))
     }
 }

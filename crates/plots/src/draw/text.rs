@@ -68,13 +68,9 @@ pub fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
             lines.push(shorten(&join(rest), size, room));
             break;
         }
-        let gap = rest[..most]
-            .iter()
-            .rposition(|&(c, _)| c == ' ' || c == '_');
-        let (line, later) = rest.split_at(
-            gap.filter(|&gap| gap > most / 3)
-                .map_or(most, |gap| gap + 1),
-        );
+        let gap = rest[..most].iter().rposition(|&(c, _)| c == ' ' || c == '_');
+        let (line, later) =
+            rest.split_at(gap.filter(|&gap| gap > most / 3).map_or(most, |gap| gap + 1));
         lines.push(join(line).trim_end().into());
         rest = later;
     }

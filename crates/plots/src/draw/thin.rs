@@ -16,9 +16,8 @@ pub fn line(points: Vec<Point>) -> Vec<Point> {
     let mut kept = Vec::new();
     for stretch in points.chunks(points.len().div_ceil(STRETCHES)) {
         let span = Span::of(stretch.iter().map(|point| point.1));
-        let [low, high] = span
-            .ends()
-            .map(|y| stretch.iter().position(|point| point.1 == y).unwrap_or(0));
+        let [low, high] =
+            span.ends().map(|y| stretch.iter().position(|point| point.1 == y).unwrap_or(0));
         kept.extend(
             [0, low.min(high), low.max(high), stretch.len() - 1].map(|index| stretch[index]),
         );
@@ -37,10 +36,7 @@ pub fn dots(mut points: Vec<Point>) -> Vec<Point> {
     while points.len() > MAX_DOTS {
         let mut taken = HashSet::new();
         points.retain(|&(x, y)| {
-            taken.insert((
-                (across.share(x) * cells) as u16,
-                (up.share(y) * cells) as u16,
-            ))
+            taken.insert(((across.share(x) * cells) as u16, (up.share(y) * cells) as u16))
         });
         cells *= 0.8;
     }

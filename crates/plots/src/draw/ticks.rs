@@ -17,27 +17,17 @@ pub fn ticks(kind: &Kind, span: Span, most: usize) -> Vec<Tick> {
         Kind::Dates => dates(span, most).unwrap_or_else(|| numbers(span, most, 0.0)),
         Kind::Log => powers(span, most),
         Kind::LogCount => {
-            let powers = powers(
-                Span {
-                    low: 0.0,
-                    high: span.high.max(2.0),
-                },
-                usize::MAX,
-            );
+            let powers = powers(Span { low: 0.0, high: span.high.max(2.0) }, usize::MAX);
             let counts = powers.into_iter().filter(|(at, _)| at.fract() == 0.0);
             let counts = counts.map(|(at, label)| ((1.0 + 10f64.powf(at)).log10(), label));
-            every(
-                [(0.0, "0".into())].into_iter().chain(counts).collect(),
-                most,
-            )
+            every([(0.0, "0".into())].into_iter().chain(counts).collect(), most)
         }
         Kind::RootCount => (multiples(span, round_step(span, most).max(1.0)))
             .map(|root| (root, format!("{:.0}", root * root)))
             .collect(),
-        Kind::Levels(labels) => every(
-            (0..).map(f64::from).zip(labels.iter().cloned()).collect(),
-            most,
-        ),
+        Kind::Levels(labels) => {
+            every((0..).map(f64::from).zip(labels.iter().cloned()).collect(), most)
+        }
         Kind::Hidden => Vec::new(),
     };
     ticks.retain(|&(at, _)| (-1e-9..=1.0 + 1e-9).contains(&span.share(at)));
@@ -51,7 +41,10 @@ pub fn value_label(kind: &Kind, value: f64) -> String {
         Some(day) if value.fract() == 0.0 => day.format("%Y-%m-%d").to_string(),
         Some(time) => time.format("%Y-%m-%d %H:%M:%S").to_string(),
         None if value.fract() == 0.0 && value.abs() < 1e15 => format!("{value}").replace('-', "−"),
-        None => format!("{:?}", value as f32).replace('-', "−"),
+        None => {
+            let rounded = format!("{value:.6e}").parse().unwrap_or(value);
+            format!("{rounded:?}").replace('-', "−")
+        }
     }
 }
 
@@ -61,10 +54,7 @@ fn every(ticks: Vec<Tick>, most: usize) -> Vec<Tick> {
 }
 
 fn multiples(span: Span, step: f64) -> impl Iterator<Item = f64> {
-    let (first, last) = (
-        (span.low / step - 1e-9).ceil(),
-        (span.high / step + 1e-9).floor(),
-    );
+    let (first, last) = ((span.low / step - 1e-9).ceil(), (span.high / step + 1e-9).floor());
     (first as i64..=last as i64).map(move |multiple| multiple as f64 * step)
 }
 
@@ -72,67 +62,39 @@ fn multiples(span: Span, step: f64) -> impl Iterator<Item = f64> {
 fn round_step(span: Span, most: usize) -> f64 {
     let power = 10f64.powf((span.length() / most as f64).log10().floor());
     let mut steps = [1.0, 2.0, 5.0, 10.0].into_iter().map(|digit| digit * power);
-    steps
-        .find(|&step| multiples(span, step).count() <= most)
-        .unwrap_or(20.0 * power)
+    steps.find(|&step| multiples(span, step).count() <= most).unwrap_or(20.0 * power)
 }
 
 fn numbers(span: Span, most: usize, least_step: f64) -> Vec<Tick> {
     let step = round_step(span, most).max(least_step);
     let exponent = |value: f64| (value.log10() + 1e-9).floor() as i32;
-    let (finest, largest) = (
-        exponent(step),
-        exponent(span.low.abs().max(span.high.abs())),
-    );
+    let (finest, largest) = (exponent(step), exponent(span.low.abs().max(span.high.abs())));
     let is_plain = (-4..7).contains(&largest) || (largest > 0 && finest < 4);
     let label = |value: f64| match value {
         _ if is_plain => format!("{value:.*}", (-finest).max(0) as usize),
         0.0 => "0".into(),
-        _ => format!(
-            "{value:.*e}",
-            (exponent(value.abs()) - finest).max(0) as usize
-        ),
+        _ => format!("{value:.*e}", (exponent(value.abs()) - finest).max(0) as usize),
     };
-    multiples(span, step)
-        .map(|at| (at, label(at).replace('-', "−")))
-        .collect()
+    multiples(span, step).map(|at| (at, label(at).replace('-', "−"))).collect()
 }
 
 /// Ticks for a span of logarithms: powers of ten, with more between them where they are few.
 fn powers(span: Span, most: usize) -> Vec<Tick> {
     if span.length() < 1.0 {
-        let values = Span {
-            low: 10f64.powf(span.low),
-            high: 10f64.powf(span.high),
-        };
+        let values = Span { low: 10f64.powf(span.low), high: 10f64.powf(span.high) };
         let ticks = numbers(values.widened(), most, 0.0).into_iter();
         return ticks.map(|(value, label)| (value.log10(), label)).collect();
     }
-    let digits: &[i32] = if 3.0 * span.length() < most as f64 {
-        &[1, 2, 5]
-    } else {
-        &[1]
-    };
+    let digits: &[i32] = if 3.0 * span.length() < most as f64 { &[1, 2, 5] } else { &[1] };
     let is_plain = span.low > -4.0 && span.high < 6.0;
     let tick = |digit: i32, power: i32| {
         let at = f64::from(power) + f64::from(digit).log10();
         let plain = format!("{:.*}", (-power).max(0) as usize, 10f64.powf(at));
-        (
-            at,
-            if is_plain {
-                plain
-            } else {
-                format!("{digit}e{power}").replace('-', "−")
-            },
-        )
+        (at, if is_plain { plain } else { format!("{digit}e{power}").replace('-', "−") })
     };
     let all = (span.low.floor() as i32..=span.high as i32)
         .flat_map(|power| digits.iter().map(move |&digit| tick(digit, power)));
-    every(
-        all.filter(|&(at, _)| (span.low..=span.high).contains(&at))
-            .collect(),
-        most,
-    )
+    every(all.filter(|&(at, _)| (span.low..=span.high).contains(&at)).collect(), most)
 }
 
 fn moment(days: f64) -> Option<NaiveDateTime> {
@@ -144,11 +106,7 @@ fn dates(span: Span, most: usize) -> Option<Vec<Tick>> {
     let (first, last) = (moment(span.low)?, moment(span.high)?);
     let by_clock = [
         (&[1, 5, 15, 30][..], 1.0 / DAY, "%H:%M:%S"),
-        (
-            &[1, 5, 15, 30, 60, 180, 360, 720],
-            60.0 / DAY,
-            "%b %-d %H:%M",
-        ),
+        (&[1, 5, 15, 30, 60, 180, 360, 720], 60.0 / DAY, "%b %-d %H:%M"),
         (&[1, 2, 4, 7, 14], 1.0, "%Y-%m-%d"),
     ];
     for (counts, unit, format) in by_clock {
@@ -159,15 +117,8 @@ fn dates(span: Span, most: usize) -> Option<Vec<Tick>> {
         }
     }
     let month = |time: NaiveDateTime| f64::from(time.year() * 12 + time.month0() as i32);
-    let months = Span {
-        low: month(first) + 0.5,
-        high: month(last) + 0.5,
-    };
-    let years = Span {
-        low: months.low / 12.0,
-        high: months.high / 12.0,
-    }
-    .widened();
+    let months = Span { low: month(first) + 0.5, high: month(last) + 0.5 };
+    let years = Span { low: months.low / 12.0, high: months.high / 12.0 }.widened();
     let mut steps = [1.0, 2.0, 3.0, 6.0].into_iter();
     let step = (steps.find(|&step| multiples(months, step).nth(most).is_none()))
         .unwrap_or_else(|| 12.0 * round_step(years, most).max(1.0));
@@ -188,13 +139,7 @@ mod tests {
     fn labels_are_round_and_say_where_they_stand() {
         for (kind, low, high, expected, second) in [
             (Kind::Numbers, -0.25, 0.45, "−0.2|0.0|0.2|0.4", 0.0),
-            (
-                Kind::Numbers,
-                0.0,
-                2e-9,
-                "0|5e−10|1.0e−9|1.5e−9|2.0e−9",
-                5e-10,
-            ),
+            (Kind::Numbers, 0.0, 2e-9, "0|5e−10|1.0e−9|1.5e−9|2.0e−9", 5e-10),
             (Kind::Whole, 0.9, 3.1, "1|2|3", 2.0),
             (Kind::Log, -1.2, 2.5, "0.1|1|10|100", 0.0),
             (Kind::LogCount, 0.0, 2.5, "0|1|10|100", 2f64.log10()),

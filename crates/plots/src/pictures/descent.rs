@@ -57,11 +57,7 @@ impl DescentPlots<'_> {
     pub fn overview(&self) -> Result<Figure, Error> {
         self.check()?;
         let size = (320.0, 300.0);
-        let first = if self.predictors.len() == 2 {
-            (460.0, size.1)
-        } else {
-            size
-        };
+        let first = if self.predictors.len() == 2 { (460.0, size.1) } else { size };
         let panels = [
             self.data_panel(first).titled("The fit"),
             self.cost_panel(size).titled("The cost"),
@@ -75,11 +71,7 @@ impl DescentPlots<'_> {
         let Fit { model, history, .. } = self.fit;
         check_length("rows of the response", self.y.len(), self.x.nrows())?;
         check_length("names of predictors", self.predictors.len(), self.x.ncols())?;
-        for model in history
-            .iter()
-            .map(|snapshot| &snapshot.model)
-            .chain([model])
-        {
+        for model in history.iter().map(|snapshot| &snapshot.model).chain([model]) {
             check_length("predictors", self.x.ncols(), model.coefficients.len())?;
         }
         if self.y.is_empty() || history.is_empty() {
@@ -89,14 +81,7 @@ impl DescentPlots<'_> {
     }
 
     fn steps(&self) -> Span {
-        Span::of(
-            self.fit
-                .history
-                .last()
-                .map(log_step)
-                .into_iter()
-                .chain([0.0, 2f64.log10()]),
-        )
+        Span::of(self.fit.history.last().map(log_step).into_iter().chain([0.0, 2f64.log10()]))
     }
 
     fn shade(&self, snapshot: &Snapshot) -> RGBAColor {
@@ -112,9 +97,7 @@ impl DescentPlots<'_> {
         let history = &self.fit.history;
         let index = |stage| {
             let at = self.steps().at(f64::from(stage) / f64::from(count));
-            history
-                .partition_point(|snapshot| log_step(snapshot) < at)
-                .min(history.len() - 1)
+            history.partition_point(|snapshot| log_step(snapshot) < at).min(history.len() - 1)
         };
         let mut indices: Vec<usize> = (0..count).map(index).collect();
         indices.dedup();
@@ -152,17 +135,10 @@ impl DescentPlots<'_> {
                 };
                 let mut marks = Vec::from(self.observations(|row| (x[[row, 0]], y[row])));
                 marks.extend(
-                    self.stages(16)
-                        .into_iter()
-                        .map(|(model, shade)| line(model, shade, 1.2)),
+                    self.stages(16).into_iter().map(|(model, shade)| line(model, shade, 1.2)),
                 );
                 marks.push(line(last, color::INK, 2.2).key("final fit"));
-                Panel::new(
-                    Axis::numbers(name),
-                    Axis::numbers(self.response),
-                    size,
-                    marks,
-                )
+                Panel::new(Axis::numbers(name), Axis::numbers(self.response), size, marks)
             }
             [first, second] => {
                 let stages = self.stages(4);
@@ -170,9 +146,7 @@ impl DescentPlots<'_> {
                     planes::View::new(x, y, stages.iter().map(|stage| stage.0).chain([last]));
                 let mut marks = view.walls([first, second, self.response], size);
                 marks.extend(
-                    stages
-                        .iter()
-                        .flat_map(|&(model, shade)| view.plane(model, shade, 1.2)),
+                    stages.iter().flat_map(|&(model, shade)| view.plane(model, shade, 1.2)),
                 );
                 marks.extend(
                     self.observations(|row| view.project([x[[row, 0]], x[[row, 1]], y[row]])),
@@ -184,9 +158,8 @@ impl DescentPlots<'_> {
             }
             _ => {
                 let predicted = x.dot(&ArrayView1::from(&last.coefficients)) + last.intercept;
-                let diagonal = Span::of(predicted.iter().copied())
-                    .ends()
-                    .map(|value| (value, value));
+                let diagonal =
+                    Span::of(predicted.iter().copied()).ends().map(|value| (value, value));
                 let mut marks = Vec::from(self.observations(|row| (predicted[row], y[row])));
                 marks.push(Mark::line(diagonal, color::INK, 2.2).key("final fit"));
                 let across = Axis::numbers(format!("predicted {}", self.response));
@@ -202,11 +175,7 @@ impl DescentPlots<'_> {
         let is_long = self.fit.steps > 200;
         let curve = |cost: fn(&Snapshot) -> Option<f64>, color| {
             let points = history.iter().filter_map(|snapshot| {
-                let step = if is_long {
-                    log_step(snapshot)
-                } else {
-                    snapshot.step as f64
-                };
+                let step = if is_long { log_step(snapshot) } else { snapshot.step as f64 };
                 Some((step, cost(snapshot)?.max(floor).log10()))
             });
             if history.len() == 1 {
@@ -224,12 +193,7 @@ impl DescentPlots<'_> {
         } else {
             Axis::new("step", Kind::Whole)
         };
-        Panel::new(
-            x,
-            Axis::new("mean squared error (log scale)", Kind::Log),
-            size,
-            marks,
-        )
+        Panel::new(x, Axis::new("mean squared error (log scale)", Kind::Log), size, marks)
     }
 
     fn path_panel(&self, size: (f64, f64)) -> Panel {
@@ -249,14 +213,9 @@ impl DescentPlots<'_> {
             |pair: &[Snapshot]| Mark::line(pair.iter().map(point), self.shade(&pair[0]), 1.6);
         let mut marks: Vec<Mark> = history.windows(2).map(step).collect();
         marks.extend(
-            history
-                .iter()
-                .take(30)
-                .map(|early| Mark::dots([point(early)], self.shade(early), 2.5)),
+            history.iter().take(30).map(|early| Mark::dots([point(early)], self.shade(early), 2.5)),
         );
-        let end = history
-            .iter()
-            .rfind(|snapshot| snapshot.model == self.fit.model);
+        let end = history.iter().rfind(|snapshot| snapshot.model == self.fit.model);
         marks.push(Mark::dots(end.map(point), color::INK, 4.0).key("final theta"));
         Panel::new(x, y, size, marks)
     }

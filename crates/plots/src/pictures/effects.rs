@@ -1,173 +1,122 @@
-//! What the predictors do: partial dependence, ICE curves and the heat map of a pair.
+//! What the predictors do: partial dependence, ICE curves, fitted curves and the heat map of a pair.
 
-use ndarray::Array2;
+use arboleda_diagnostics::{Dependence, FittedCurve, Ice, PairDependence};
 use plotters::style::Color;
 
 use super::spread;
 use crate::draw::{Axis, Kind, Mark, Page, Panel, Span, color, is_drawable};
 use crate::error::{check_length, check_limit};
-use crate::grid::Placement;
-use crate::{Error, Figure, Grid, Interval};
+use crate::placement::Placement;
+use crate::{Error, Figure, Plot};
 
 const MAX_CURVES: usize = 100;
 const MAX_CELLS: usize = 65_536;
 
-/// The partial dependence of one output on one predictor.
-#[derive(Debug, Clone)]
-pub struct Dependence {
-    /// The name of the output. Panels of one output share their scale.
-    pub output: String,
-    /// The predictor's values.
-    pub grid: Grid,
-    /// The mean and the HDI at each of them.
-    pub estimates: Vec<Interval>,
-    /// The predictor's training values, or none for no rug.
-    pub rug: Vec<f64>,
-}
-
-/// The ICE curves of one output over one predictor.
-#[derive(Debug, Clone)]
-pub struct Ice {
-    /// The name of the output. Panels of one output share their scale.
-    pub output: String,
-    /// The predictor's values.
-    pub grid: Grid,
-    /// A row for each curve and a column for each value. Up to 100 rows are drawn, evenly spread;
-    /// the mean curve is that of all of them.
-    pub curves: Array2<f64>,
-    /// Whether to shift each curve to zero at the first value of the grid.
-    pub centred: bool,
-}
-
-/// The partial dependence of one output on a pair of predictors.
-#[derive(Debug, Clone)]
-pub struct HeatMap {
-    /// The name of the output.
-    pub output: String,
-    /// The predictor that runs across.
-    pub x: Grid,
-    /// The predictor that runs up.
-    pub y: Grid,
-    /// The mean at `[index into x, index into y]`.
-    pub means: Array2<f64>,
-}
-
 /// A panel for each predictor: a curve with its band, or points with intervals for levels.
 /// Several outputs are drawn as a column of panels each.
-pub fn partial_dependence(panels: &[Dependence]) -> Result<Figure, Error> {
-    let effects = panels.iter().map(
-        |Dependence {
-             output,
-             grid,
-             estimates,
-             rug,
-         }| {
-            check_length("estimates", estimates.len(), grid.len())?;
-            let place = grid.place(rug, 2)?;
+impl Plot for [Dependence] {
+    fn plot(&self) -> Result<Figure, Error> {
+        let effect = |Dependence { output, grid, estimates, rug, .. }: &Dependence| {
+            check_length("estimates", estimates.len(), grid.values.len())?;
+            let place = Placement::new(grid, rug, 2)?;
             let ends = |k: usize| (estimates[k].lower, estimates[k].upper);
             let mut marks = place.spread(ends, color::PALE_BLUE, 5.0, "94% HDI");
             marks.extend(place.estimate(|k| estimates[k].mean, color::BLUE, "posterior mean"));
-            if !place.is_discrete() {
-                marks.push(Mark::rug(
-                    rug.iter().copied().filter(|value| !value.is_nan()),
-                ));
-            }
-            Ok(Effect {
-                output: output.clone(),
-                place,
-                marks,
-            })
-        },
-    );
-    let has_rug = panels.iter().any(|panel| !panel.rug.is_empty());
-    arrange(
-        "Partial dependence",
-        effects.collect::<Result<_, Error>>()?,
-        has_rug,
-    )
-}
-
-/// A panel for each predictor, with a curve for each row and their mean. Several outputs are
-/// drawn as a column of panels each.
-pub fn ice(panels: &[Ice]) -> Result<Figure, Error> {
-    let effects = panels.iter().map(
-        |Ice {
-             output,
-             grid,
-             curves,
-             centred,
-         }| {
-            check_length("values in a curve", curves.ncols(), grid.len())?;
-            let place = grid.place(&[], 2)?;
-            let rows = curves.nrows();
-            let value = |row: usize, k: usize| {
-                curves[[row, k]] - if *centred { curves[[row, 0]] } else { 0.0 }
-            };
-            let mean = |k: usize| (0..rows).map(|row| value(row, k)).sum::<f64>() / rows as f64;
-            let faint = color::BLUE.mix(if rows > 20 { 0.25 } else { 0.6 });
-            let mut marks = Vec::new();
-            for row in spread(rows, MAX_CURVES) {
-                marks.push(place.line(|k| value(row, k), faint, 0.8).key("one row"));
-                marks.push(place.dots(|k| value(row, k), faint, 1.5));
-            }
-            marks.push(place.line(mean, color::RED, 2.4).key("mean of the rows"));
-            marks.push(place.dots(mean, color::RED, 3.5));
-            let output = if *centred {
-                format!("change in {output}")
-            } else {
-                output.clone()
-            };
-            Ok(Effect {
-                output,
-                place,
-                marks,
-            })
-        },
-    );
-    arrange(
-        "Individual conditional expectation",
-        effects.collect::<Result<_, Error>>()?,
-        false,
-    )
-}
-
-/// A heat map with its colour bar for each of `maps`, one below the other.
-pub fn heat_map(maps: &[HeatMap]) -> Result<Figure, Error> {
-    const TITLE: &str = "Partial dependence on a pair";
-    const SIZE: (f64, f64) = (460.0, 360.0);
-    let mut panels = Vec::new();
-    for HeatMap {
-        output,
-        x,
-        y,
-        means,
-    } in maps
-    {
-        check_length("rows of means", means.nrows(), x.len())?;
-        check_length("columns of means", means.ncols(), y.len())?;
-        check_limit("cells", means.len(), MAX_CELLS)?;
-        let span = Span::of(means.iter().copied());
-        if span.is_empty() {
-            return Err(Error::Empty(TITLE.into()));
-        }
-        let span = span.widened();
-        let (x, y) = (x.place(&[], 7)?, y.place(&[], 7)?);
-        let (rows, mut cells) = (y.cells(), Vec::new());
-        for (i, left, right) in x.cells() {
-            for &(j, bottom, top) in rows.iter().filter(|&&(j, ..)| is_drawable(means[[i, j]])) {
-                let shade = color::ramp(span.share(means[[i, j]]));
-                cells.push(Mark::boxes([[(left, bottom), (right, top)]], shade));
-            }
-        }
-        let room = |axis: &Axis, least: f64| match &axis.kind {
-            Kind::Levels(labels) => least.max(15.0 * labels.len().min(60) as f64),
-            _ => least,
+            marks.extend(place.rug(rug));
+            Ok(Effect { output: output.clone(), place, marks })
         };
-        let size = (room(&x.axis, SIZE.0), room(&y.axis, SIZE.1));
-        panels.push(Panel::new(x.axis.tight(), y.axis.tight(), size, cells));
-        panels.push(Panel::color_bar(Axis::numbers(output), span, size.1));
+        let effects = self.iter().map(effect).collect::<Result<_, Error>>()?;
+        arrange("Partial dependence", effects, self.iter().any(|panel| !panel.rug.is_empty()))
     }
-    Page::rows(TITLE, 2, panels).draw()
+}
+
+/// The posterior mean with its 50% and 94% bands, under the data.
+impl Plot for [FittedCurve] {
+    fn plot(&self) -> Result<Figure, Error> {
+        let effect = |FittedCurve { curve, data }: &FittedCurve| {
+            let Dependence { output, grid, estimates, inner, rug } = curve;
+            check_length("estimates", estimates.len(), grid.values.len())?;
+            check_length("50% intervals", inner.len(), grid.values.len())?;
+            let seen: Vec<f64> = data.iter().map(|&(x, _)| x).chain(rug.iter().copied()).collect();
+            let place = Placement::new(grid, &seen, 2)?;
+
+            let outer = |k: usize| (estimates[k].lower, estimates[k].upper);
+            let mut marks = place.spread(outer, color::PALE_BLUE, 8.0, "94% HDI");
+            let inner = |k: usize| (inner[k].lower, inner[k].upper);
+            marks.extend(place.spread(inner, color::MID_BLUE, 8.0, "50% HDI"));
+            // Beside a level, the data does not hide its intervals.
+            let aside = if place.is_discrete() { 0.15 } else { 0.0 };
+            let points = data.iter().map(|&(x, y)| (place.locate(x) + aside, y));
+            marks.push(Mark::scatter(points, color::INK).key("observed"));
+            marks.extend(place.estimate(|k| estimates[k].mean, color::BLUE, "posterior mean"));
+            marks.extend(place.rug(rug));
+            Ok(Effect { output: output.clone(), place, marks })
+        };
+        let effects = self.iter().map(effect).collect::<Result<_, Error>>()?;
+        arrange("Fitted curve", effects, self.iter().any(|panel| !panel.curve.rug.is_empty()))
+    }
+}
+
+/// A panel for each predictor, with the curves of up to 100 rows and the mean of all. Several
+/// outputs are drawn as a column of panels each.
+impl Plot for [Ice] {
+    fn plot(&self) -> Result<Figure, Error> {
+        let effect = |ice @ Ice { output, grid, curves, .. }: &Ice| {
+            check_length("values in a curve", curves.ncols(), grid.values.len())?;
+            let place = Placement::new(grid, &[], 2)?;
+            let faint = color::BLUE.mix(if curves.nrows() > 20 { 0.25 } else { 0.6 });
+            let mut marks = Vec::new();
+            for row in spread(curves.nrows(), MAX_CURVES) {
+                marks.push(place.line(|k| curves[[row, k]], faint, 0.8).key("one row"));
+                marks.push(place.dots(|k| curves[[row, k]], faint, 1.5));
+            }
+            let mean = ice.mean();
+            marks.push(place.line(|k| mean[k], color::RED, 2.4).key("mean of the rows"));
+            marks.push(place.dots(|k| mean[k], color::RED, 3.5));
+            let output =
+                if ice.is_centred { format!("change in {output}") } else { output.clone() };
+            Ok(Effect { output, place, marks })
+        };
+        let effects = self.iter().map(effect).collect::<Result<_, Error>>()?;
+        arrange("Individual conditional expectation", effects, false)
+    }
+}
+
+/// A heat map of the posterior mean for each output, with the first column running across.
+impl Plot for [PairDependence] {
+    fn plot(&self) -> Result<Figure, Error> {
+        const TITLE: &str = "Partial dependence on a pair";
+        const SIZE: (f64, f64) = (460.0, 360.0);
+        let mut panels = Vec::new();
+        for PairDependence { output, grids: [x, y], estimates } in self {
+            check_length("rows of estimates", estimates.nrows(), x.values.len())?;
+            check_length("columns of estimates", estimates.ncols(), y.values.len())?;
+            check_limit("cells", estimates.len(), MAX_CELLS)?;
+            let means = estimates.map(|band| band.mean);
+            let span = Span::of(means.iter().copied());
+            if span.is_empty() {
+                return Err(Error::Empty(TITLE.into()));
+            }
+            let span = span.widened();
+            let (x, y) = (Placement::new(x, &[], 7)?, Placement::new(y, &[], 7)?);
+            let (rows, mut cells) = (y.cells(), Vec::new());
+            for (i, left, right) in x.cells() {
+                for &(j, bottom, top) in rows.iter().filter(|&&(j, ..)| is_drawable(means[[i, j]]))
+                {
+                    let shade = color::ramp(span.share(means[[i, j]]));
+                    cells.push(Mark::boxes([[(left, bottom), (right, top)]], shade));
+                }
+            }
+            let room = |axis: &Axis, least: f64| match &axis.kind {
+                Kind::Levels(labels) => least.max(15.0 * labels.len().min(60) as f64),
+                _ => least,
+            };
+            let size = (room(&x.axis, SIZE.0), room(&y.axis, SIZE.1));
+            panels.push(Panel::new(x.axis.tight(), y.axis.tight(), size, cells));
+            panels.push(Panel::color_bar(Axis::numbers(output), span, size.1));
+        }
+        Page::rows(TITLE, 2, panels).draw()
+    }
 }
 
 /// The marks of one panel, before its size and scale are known.
@@ -187,10 +136,7 @@ fn arrange(title: &str, effects: Vec<Effect>, has_rug: bool) -> Result<Figure, E
     };
     let mut groups: Vec<Vec<Effect>> = Vec::new();
     for effect in effects {
-        match groups
-            .iter_mut()
-            .find(|group| group[0].output == effect.output)
-        {
+        match groups.iter_mut().find(|group| group[0].output == effect.output) {
             Some(group) => group.push(effect),
             None => groups.push(vec![effect]),
         }
@@ -198,24 +144,10 @@ fn arrange(title: &str, effects: Vec<Effect>, has_rug: bool) -> Result<Figure, E
     let on_one_scale = |group: Vec<Effect>| {
         let marks = group.iter().flat_map(|effect| &effect.marks);
         let scale = Span::of(marks.flat_map(|mark| &mark.points).map(|point| point.1));
-        let panels = group.into_iter().map(
-            |Effect {
-                 output,
-                 place,
-                 marks,
-             }| {
-                let is_crowded = place.is_crowded(size.0);
-                let y = Axis::numbers(output)
-                    .covering(scale.ends())
-                    .above_rug(has_rug);
-                let panel = Panel::new(place.axis, y, size, marks);
-                if is_crowded {
-                    panel.transposed()
-                } else {
-                    panel
-                }
-            },
-        );
+        let panels = group.into_iter().map(|Effect { output, place, marks }| {
+            let y = Axis::numbers(output).covering(scale.ends()).above_rug(has_rug);
+            place.panel(y, size, marks)
+        });
         panels.collect()
     };
     let mut groups: Vec<Vec<Panel>> = groups.into_iter().map(on_one_scale).collect();

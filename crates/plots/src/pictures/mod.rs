@@ -1,13 +1,12 @@
 //! The pictures, and the few summaries that several of them draw.
 
-pub mod convergence;
+mod convergence;
 pub mod descent;
-pub mod effects;
-pub mod fitted;
-pub mod loo;
+mod effects;
+mod loo;
 mod planes;
-pub mod predictive;
-pub mod ranking;
+mod predictive;
+mod ranking;
 
 use crate::draw::{Point, Span};
 
@@ -33,11 +32,7 @@ fn ecdf(sorted: &[f64], span: Span) -> Vec<Point> {
     let first = sorted.partition_point(|&value| value < span.low);
     let last = sorted.partition_point(|&value| value <= span.high);
     let steps = (first..last).flat_map(|k| [(sorted[k], share(k)), (sorted[k], share(k + 1))]);
-    [(span.low, share(first))]
-        .into_iter()
-        .chain(steps)
-        .chain([(span.high, share(last))])
-        .collect()
+    [(span.low, share(first))].into_iter().chain(steps).chain([(span.high, share(last))]).collect()
 }
 
 #[cfg(test)]
@@ -47,23 +42,10 @@ mod tests {
     #[test]
     fn an_ecdf_counts_values_beyond_its_span() {
         let values = sorted([f64::INFINITY, 2.0, f64::NAN, -9.0, 1.0]);
-        let steps = ecdf(
-            &values,
-            Span {
-                low: 0.0,
-                high: 3.0,
-            },
-        );
+        let steps = ecdf(&values, Span { low: 0.0, high: 3.0 });
         assert_eq!(
             steps,
-            [
-                (0.0, 0.25),
-                (1.0, 0.25),
-                (1.0, 0.5),
-                (2.0, 0.5),
-                (2.0, 0.75),
-                (3.0, 0.75)
-            ]
+            [(0.0, 0.25), (1.0, 0.25), (1.0, 0.5), (2.0, 0.5), (2.0, 0.75), (3.0, 0.75)]
         );
     }
 }

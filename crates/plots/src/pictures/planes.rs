@@ -23,14 +23,9 @@ impl View {
         models: impl Iterator<Item = &'a LinearModel>,
     ) -> Self {
         let [first, second] = [0, 1].map(|j| Span::of(x.column(j).iter().copied()).widened());
-        let heights = models
-            .flat_map(|model| corners(first, second, model))
-            .map(|[_, _, height]| height);
-        Self([
-            first,
-            second,
-            Span::of(y.iter().copied().chain(heights)).widened(),
-        ])
+        let heights =
+            models.flat_map(|model| corners(first, second, model)).map(|[_, _, height]| height);
+        Self([first, second, Span::of(y.iter().copied().chain(heights)).widened()])
     }
 
     pub fn project(&self, values: [f64; 3]) -> Point {
@@ -60,26 +55,13 @@ impl View {
             for (value, words) in ticks::ticks(&Kind::Numbers, span, 5) {
                 let t = span.share(value);
                 let (grid, offset, anchor) = match axis {
-                    0 => (
-                        [[t, 0.0, 0.0], [t, 1.0, 0.0], [t, 1.0, 1.0]],
-                        (6.0, -8.0),
-                        HPos::Left,
-                    ),
-                    1 => (
-                        [[0.0, t, 0.0], [1.0, t, 0.0], [1.0, t, 1.0]],
-                        (-4.0, -12.0),
-                        HPos::Right,
-                    ),
-                    _ => (
-                        [[0.0, 1.0, t], [1.0, 1.0, t], [1.0, 0.0, t]],
-                        (-6.0, 2.0),
-                        HPos::Right,
-                    ),
+                    0 => ([[t, 0.0, 0.0], [t, 1.0, 0.0], [t, 1.0, 1.0]], (6.0, -8.0), HPos::Left),
+                    1 => {
+                        ([[0.0, t, 0.0], [1.0, t, 0.0], [1.0, t, 1.0]], (-4.0, -12.0), HPos::Right)
+                    }
+                    _ => ([[0.0, 1.0, t], [1.0, 1.0, t], [1.0, 0.0, t]], (-6.0, 2.0), HPos::Right),
                 };
-                marks.extend([
-                    path(&grid, color::FAINT),
-                    label(grid[0], offset, words, anchor),
-                ]);
+                marks.extend([path(&grid, color::FAINT), label(grid[0], offset, words, anchor)]);
             }
         }
         marks.push(path(
@@ -98,19 +80,14 @@ impl View {
 
 /// The place on the panel of a point given as shares of the three edges.
 fn in_box(shares: [f64; 3]) -> Point {
-    (EDGES.iter().zip(shares)).fold(NEAR, |(x, y), (edge, share)| {
-        (x + share * edge.0, y + share * edge.1)
-    })
+    (EDGES.iter().zip(shares))
+        .fold(NEAR, |(x, y), (edge, share)| (x + share * edge.0, y + share * edge.1))
 }
 
 /// The corners of a model's plane, in order around it.
 fn corners(first: Span, second: Span, model: &LinearModel) -> [[f64; 3]; 4] {
     let (Span { low: a, high: b }, Span { low: c, high: d }) = (first, second);
     [(a, c), (b, c), (b, d), (a, d)].map(|(u, v)| {
-        [
-            u,
-            v,
-            model.intercept + model.coefficients[0] * u + model.coefficients[1] * v,
-        ]
+        [u, v, model.intercept + model.coefficients[0] * u + model.coefficients[1] * v]
     })
 }

@@ -1,12 +1,13 @@
 //! Posterior predictive checks: the observed response beside replicates of it.
 
+use arboleda_diagnostics::{PredictiveCheck, Support};
 use ndarray::{ArrayView1, ArrayView2};
 use plotters::style::Color;
 
 use super::{ecdf, sorted, spread};
 use crate::draw::{Axis, Kind, Mark, Page, Panel, Point, Span, color};
 use crate::error::check_length;
-use crate::{Error, Figure, Grid};
+use crate::{Error, Figure, Plot};
 
 const TITLE: &str = "Posterior predictive check";
 const MAX_BARS: f64 = 50.0;
@@ -14,59 +15,53 @@ const MAX_OVERLAID: usize = 50;
 /// The number of positions at which a density is computed.
 const DENSITY_GRID: usize = 256;
 
-/// An observed response and draws of it from the posterior predictive distribution.
-#[derive(Debug, Clone, Copy)]
-pub struct Predictive<'a> {
-    /// The name of the response.
-    pub name: &'a str,
-    /// A value for each row of the data; NaN is left out.
-    pub observed: &'a [f64],
-    /// A row for each draw and a column for each row of the data.
-    pub replicates: ArrayView2<'a, f64>,
+/// A rootogram for counts, bars for classes, and otherwise densities beside ECDFs.
+impl Plot for PredictiveCheck {
+    fn plot(&self) -> Result<Figure, Error> {
+        let check = Predictive {
+            name: &self.name,
+            observed: &self.observed,
+            replicates: self.replicates.view(),
+        };
+        let panels = match &self.support {
+            Support::Counts => vec![rootogram(&check)?],
+            Support::Classes(classes) => vec![class_bars(&check, classes)?],
+            Support::Numbers => vec![density_overlay(&check)?, ecdf_overlay(&check)?],
+        };
+        Page::rows(TITLE, 2, panels).draw()
+    }
+}
+
+/// An observed response, and a row of replicates of it for each draw.
+struct Predictive<'a> {
+    name: &'a str,
+    observed: &'a [f64],
+    replicates: ArrayView2<'a, f64>,
 }
 
 impl Predictive<'_> {
     /// The span of the observations, and that of a typical replicate.
     fn spans(&self) -> Result<(Span, Span), Error> {
-        check_length(
-            "values in a replicate",
-            self.replicates.ncols(),
-            self.observed.len(),
-        )?;
+        check_length("values in a replicate", self.replicates.ncols(), self.observed.len())?;
         let observed = Span::of(self.observed.iter().copied());
-        let spans = self
-            .replicates
-            .outer_iter()
-            .map(|draw| Span::of(draw.iter().copied()));
-        let (lows, highs): (Vec<f64>, Vec<f64>) = spans
-            .filter(|span| !span.is_empty())
-            .map(|span| (span.low, span.high))
-            .unzip();
+        let spans = self.replicates.outer_iter().map(|draw| Span::of(draw.iter().copied()));
+        let (lows, highs): (Vec<f64>, Vec<f64>) =
+            spans.filter(|span| !span.is_empty()).map(|span| (span.low, span.high)).unzip();
         if observed.is_empty() || lows.is_empty() {
             return Err(Error::Empty(TITLE.into()));
         }
-        Ok((
-            observed,
-            Span::of([lows, highs].map(|ends| quantile(&sorted(ends), 0.5))),
-        ))
+        Ok((observed, Span::of([lows, highs].map(|ends| quantile(&sorted(ends), 0.5)))))
     }
 
     /// The values to show: the observations, and the replicates unless their tails reach far beyond.
     fn window(&self) -> Result<Span, Error> {
         let (observed, typical) = self.spans()?;
-        let reach = if observed.length() > 0.0 {
-            observed.length() / 2.0
-        } else {
-            typical.length()
-        };
+        let reach =
+            if observed.length() > 0.0 { observed.length() / 2.0 } else { typical.length() };
         let near = |end: f64| end.clamp(observed.low - reach, observed.high + reach);
         // Replicates that miss the data altogether are the finding, so they stay in view.
         let is_apart = typical.low > observed.high || typical.high < observed.low;
-        let ends = if is_apart {
-            typical.ends()
-        } else {
-            typical.ends().map(near)
-        };
+        let ends = if is_apart { typical.ends() } else { typical.ends().map(near) };
         Ok(Span::of(observed.ends().into_iter().chain(ends)))
     }
 
@@ -74,11 +69,7 @@ impl Predictive<'_> {
         let is_bad =
             |value: &f64| !(value.is_nan() || value.fract() == 0.0 && (0.0..limit).contains(value));
         match self.observed.iter().position(is_bad) {
-            Some(row) => Err(Error::BadValue {
-                row: row + 1,
-                value: self.observed[row],
-                expected,
-            }),
+            Some(row) => Err(Error::BadValue { row: row + 1, value: self.observed[row], expected }),
             None => Ok(()),
         }
     }
@@ -96,23 +87,14 @@ impl Predictive<'_> {
             counts
         };
         let center = |bin: usize| first + bin as f64 * width + (width - 1.0) / 2.0;
-        let observed = tally(self.observed.into())
-            .into_iter()
-            .enumerate()
-            .map(|(bin, count)| {
-                [
-                    (center(bin) - 0.4 * width, 0.0),
-                    (center(bin) + 0.4 * width, height(count)),
-                ]
-            });
+        let observed = tally(self.observed.into()).into_iter().enumerate().map(|(bin, count)| {
+            [(center(bin) - 0.4 * width, 0.0), (center(bin) + 0.4 * width, height(count))]
+        });
         let tallies: Vec<_> = self.replicates.outer_iter().map(tally).collect();
         let summary = |bin: usize| {
             let counts = sorted(tallies.iter().map(|tally| tally[bin]));
             let mean = counts.iter().sum::<f64>() / counts.len() as f64;
-            let ends = (
-                height(quantile(&counts, 0.03)),
-                height(quantile(&counts, 0.97)),
-            );
+            let ends = (height(quantile(&counts, 0.03)), height(quantile(&counts, 0.97)));
             ((center(bin), height(mean)), (center(bin), ends))
         };
         let (means, intervals): (Vec<_>, Vec<_>) = (0..bins).map(summary).unzip();
@@ -124,89 +106,62 @@ impl Predictive<'_> {
     }
 
     /// The `curve` of the observations over those of some replicates.
-    fn overlay(&self, y: Axis, curve: impl Fn(&[f64]) -> Vec<Point>) -> Result<Figure, Error> {
+    fn overlay(&self, y: Axis, curve: impl Fn(&[f64]) -> Vec<Point>) -> Panel {
         let line = |values: ArrayView1<f64>, color, width| {
             Mark::line(curve(&sorted(values.iter().copied())), color, width)
         };
         let replicate = |draw| {
             line(self.replicates.row(draw), color::MID_BLUE.mix(0.4), 0.8).key("one replicate")
         };
-        let mut marks: Vec<Mark> = spread(self.replicates.nrows(), MAX_OVERLAID)
-            .map(replicate)
-            .collect();
+        let mut marks: Vec<Mark> =
+            spread(self.replicates.nrows(), MAX_OVERLAID).map(replicate).collect();
         marks.push(line(self.observed.into(), color::INK, 2.0).key("observed"));
-        Page::single(
-            TITLE,
-            Panel::new(Axis::numbers(self.name), y, Panel::LARGE, marks),
-        )
-        .draw()
+        Panel::new(Axis::numbers(self.name), y, Panel::MEDIUM, marks)
     }
 }
 
 /// For counts: how many rows have each value, observed and predicted, on a square-root scale.
 /// Beyond 50 values, neighbours share a bar.
-pub fn rootogram(check: &Predictive) -> Result<Figure, Error> {
+fn rootogram(check: &Predictive) -> Result<Panel, Error> {
     check.check_counts(1e15, "a count")?;
     let window = check.window()?;
     let first = window.low.max(0.0).floor();
     let values = window.high.ceil() - first + 1.0;
     let width = (values / MAX_BARS).ceil();
     let marks = check.bars(first, width, (values / width).ceil() as usize, f64::sqrt);
-    let title = if width > 1.0 {
-        format!("{}, in bins of {width}", check.name)
-    } else {
-        check.name.into()
-    };
+    let title =
+        if width > 1.0 { format!("{}, in bins of {width}", check.name) } else { check.name.into() };
     let y = Axis::new("rows (square-root scale)", Kind::RootCount).grounded();
-    Page::single(
-        TITLE,
-        Panel::new(Axis::new(title, Kind::Whole), y, Panel::LARGE, marks),
-    )
-    .draw()
+    Ok(Panel::new(Axis::new(title, Kind::Whole), y, Panel::LARGE, marks))
 }
 
 /// For classes: how many rows are in each, observed and predicted. Values are indices into `classes`.
-pub fn class_bars(check: &Predictive, classes: &[impl AsRef<str>]) -> Result<Figure, Error> {
+fn class_bars(check: &Predictive, classes: &[String]) -> Result<Panel, Error> {
     check.check_counts(classes.len() as f64, "the index of a class")?;
     check.spans()?;
-    let place = Grid::levels(check.name, classes.iter().map(AsRef::as_ref)).place(&[], 0)?;
-    let is_crowded = place.is_crowded(Panel::LARGE.0);
     let marks = check.bars(0.0, 1.0, classes.len(), |count| count);
-    let panel = Panel::new(
-        place.axis,
-        Axis::new("rows", Kind::Whole).grounded(),
-        Panel::LARGE,
-        marks,
-    );
-    Page::single(
-        TITLE,
-        if is_crowded {
-            panel.transposed()
-        } else {
-            panel
-        },
-    )
-    .draw()
+    let x = Axis::new(check.name, Kind::Levels(classes.to_vec()));
+    Ok(Panel::new(x, Axis::new("rows", Kind::Whole).grounded(), Panel::LARGE, marks)
+        .turned_if_crowded())
 }
 
 /// For a continuous response: its density over those of up to 50 replicates, all smoothed alike.
-pub fn density_overlay(check: &Predictive) -> Result<Figure, Error> {
+fn density_overlay(check: &Predictive) -> Result<Panel, Error> {
     let window = check.window()?.widened();
     let observed = sorted(check.observed.iter().copied());
     // Silverman's rule in its form for the interquartile range, as a share of the window.
     let quartiles = (quantile(&observed, 0.75) - quantile(&observed, 0.25)) / window.length();
     let bandwidth = (0.9 * quartiles / 1.34 * (observed.len() as f64).powf(-0.2)).clamp(0.005, 0.1);
-    check.overlay(Axis::numbers("density").grounded(), |values| {
-        density(values, window, bandwidth)
-    })
+    Ok(check
+        .overlay(Axis::numbers("density").grounded(), |values| density(values, window, bandwidth)))
 }
 
 /// For any numeric response: its ECDF over those of up to 50 replicates. It needs no smoothing,
 /// so it suits bounded and heavy-tailed data better than [`density_overlay`].
-pub fn ecdf_overlay(check: &Predictive) -> Result<Figure, Error> {
+fn ecdf_overlay(check: &Predictive) -> Result<Panel, Error> {
     let window = check.window()?.widened();
     let y = Axis::numbers("share of rows at or below").covering([0.0, 1.0]);
-    check.overlay(y, |values| ecdf(values, window))
+    Ok(check.overlay(y, |values| ecdf(values, window)))
 }
 
 fn quantile(sorted: &[f64], share: f64) -> f64 {
@@ -217,10 +172,8 @@ fn quantile(sorted: &[f64], share: f64) -> f64 {
 fn density(values: &[f64], window: Span, bandwidth: f64) -> Vec<Point> {
     let last = (DENSITY_GRID - 1) as f64;
     let mut counts = [0.0; DENSITY_GRID];
-    for share in values
-        .iter()
-        .map(|&value| window.share(value))
-        .filter(|share| (0.0..=1.0).contains(share))
+    for share in
+        values.iter().map(|&value| window.share(value)).filter(|share| (0.0..=1.0).contains(share))
     {
         counts[(share * last).round() as usize] += 1.0;
     }
@@ -228,11 +181,8 @@ fn density(values: &[f64], window: Span, bandwidth: f64) -> Vec<Point> {
         std::array::from_fn(|gap| (-0.5 * (gap as f64 / last / bandwidth).powi(2)).exp());
     let total = values.len() as f64 * bandwidth * window.length() * std::f64::consts::TAU.sqrt();
     let point = |k: usize| {
-        let near: f64 = counts
-            .iter()
-            .enumerate()
-            .map(|(bin, count)| count * kernel[bin.abs_diff(k)])
-            .sum();
+        let near: f64 =
+            counts.iter().enumerate().map(|(bin, count)| count * kernel[bin.abs_diff(k)]).sum();
         (window.at(k as f64 / last), near / total)
     };
     (0..DENSITY_GRID).map(point).collect()
@@ -246,35 +196,19 @@ mod tests {
 
     #[test]
     fn a_density_has_the_mass_of_the_values_in_its_window() {
-        let curve = density(
-            &[4.0, 5.0, 6.5, 99.0],
-            Span {
-                low: 0.0,
-                high: 10.0,
-            },
-            0.05,
-        );
-        let mass: f64 = curve
-            .windows(2)
-            .map(|pair| (pair[1].0 - pair[0].0) * pair[0].1)
-            .sum();
+        let curve = density(&[4.0, 5.0, 6.5, 99.0], Span { low: 0.0, high: 10.0 }, 0.05);
+        let mass: f64 = curve.windows(2).map(|pair| (pair[1].0 - pair[0].0) * pair[0].1).sum();
         assert!((mass - 0.75).abs() < 1e-6);
     }
 
     #[test]
     fn bars_count_the_rows_in_each_bin() {
         let replicates = array![[2.0, 2.0, 3.0], [4.0, 5.0, 9.0]];
-        let check = Predictive {
-            name: "y",
-            observed: &[2.0, 3.0, 5.0],
-            replicates: replicates.view(),
-        };
+        let check =
+            Predictive { name: "y", observed: &[2.0, 3.0, 5.0], replicates: replicates.view() };
         let [observed, means, intervals] = check.bars(2.0, 2.0, 2, |count| count);
         assert_eq!([observed.points[1].1, observed.points[3].1], [2.0, 1.0]);
         assert_eq!(means.points, [(2.5, 1.5), (4.5, 1.0)]);
-        assert_eq!(
-            intervals.points,
-            [(2.5, 0.0), (2.5, 3.0), (4.5, 0.0), (4.5, 2.0)]
-        );
+        assert_eq!(intervals.points, [(2.5, 0.0), (2.5, 3.0), (4.5, 0.0), (4.5, 2.0)]);
     }
 }

@@ -1,94 +1,92 @@
-//! Ranked lists: inclusion frequencies, the importance curve and interactions.
+//! Ranked lists: inclusion frequencies, the importance curve and interactions. Each output has a panel.
 
+use arboleda_diagnostics::{Band, Importance, Inclusion, Interactions};
 use plotters::style::Color;
 
 use crate::draw::{Axis, Mark, Page, Panel, color};
-use crate::{Error, Figure, Interval};
+use crate::{Error, Figure, Plot};
 
-const MAX_ROWS: usize = 50;
+const MAX_PREDICTORS: usize = 50;
+const MAX_PAIRS: usize = 15;
 
-/// A named estimate. An interval of NaN is not drawn.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Score {
-    /// A predictor, or a pair such as "hour × weekday".
-    pub name: String,
-    /// Its mean and HDI.
-    pub estimate: Interval,
-}
-
-/// Each predictor's share of the splits, largest first, up to 50 of them.
-pub fn inclusion(shares: &[Score]) -> Result<Figure, Error> {
-    let even = Mark::horizontal(1.0 / shares.len() as f64, color::GREY).key("an equal share");
-    let axis = Axis::numbers("share of the splits").covering([0.0]);
-    list("Variable inclusion", &ranked(shares), axis, vec![even])
-}
-
-/// The importance curve, up to its first 50 steps. `steps` has the predictors from best to worst,
-/// each with the r² of the submodel that ends with it; `reference` is that of the full model
-/// against itself.
-pub fn importance(steps: &[Score], reference: Interval) -> Result<Figure, Error> {
-    let mut steps = steps.to_vec();
-    for step in steps.iter_mut().skip(1) {
-        step.name.insert_str(0, "+ ");
+/// The shares of the splits, for up to 50 predictors.
+impl Plot for [Inclusion] {
+    fn plot(&self) -> Result<Figure, Error> {
+        let panel = |Inclusion { output, shares }: &Inclusion| {
+            let even =
+                Mark::horizontal(1.0 / shares.len() as f64, color::GREY).key("an equal share");
+            let axis = Axis::numbers("share of the splits").covering([0.0]);
+            list(output, shares, MAX_PREDICTORS, axis, vec![even])
+        };
+        page("Variable inclusion", self.iter().map(panel))
     }
-    let shown = &steps[..steps.len().min(MAX_ROWS)];
-    let across =
-        [-0.5, shown.len() as f64 - 0.5].map(|row| (row, (reference.lower, reference.upper)));
-    let behind = vec![
-        Mark::band(across, color::ORANGE.mix(0.3)).key("full model, 94% HDI"),
-        Mark::horizontal(reference.mean, color::RED).key("full model, mean"),
-        Mark::line(
-            rows(shown).map(|(row, r2)| (row, r2.mean)),
-            color::BLUE,
-            1.0,
-        ),
-    ];
-    let axis = Axis::numbers("r² between the submodel and the full model");
-    list("Variable importance", &steps, axis, behind)
 }
 
-/// The pairs of predictors, strongest first, up to 50 of them. `measure` labels the axis.
-pub fn interactions(pairs: &[Score], measure: &str) -> Result<Figure, Error> {
-    list(
-        "Interactions",
-        &ranked(pairs),
-        Axis::numbers(measure).covering([0.0]),
-        Vec::new(),
-    )
+/// The first 50 steps of the importance curve, over the band of the full model.
+impl Plot for [Importance] {
+    fn plot(&self) -> Result<Figure, Error> {
+        let panel = |Importance { output, steps, reference }: &Importance| {
+            let signs = std::iter::once("").chain(std::iter::repeat("+ "));
+            let steps: Vec<_> = signs
+                .zip(steps)
+                .map(|(sign, step)| (format!("{sign}{}", step.column), step.r2))
+                .collect();
+            let shown = &steps[..steps.len().min(MAX_PREDICTORS)];
+            let across = [-0.5, shown.len() as f64 - 0.5]
+                .map(|row| (row, (reference.lower, reference.upper)));
+            let behind = vec![
+                Mark::band(across, color::ORANGE.mix(0.3)).key("full model, 94% HDI"),
+                Mark::horizontal(reference.mean, color::RED).key("full model, mean"),
+                Mark::line(rows(shown).map(|(row, r2)| (row, r2.mean)), color::BLUE, 1.0),
+            ];
+            let axis = Axis::numbers("r² between the submodel and the full model");
+            list(output, &steps, MAX_PREDICTORS, axis, behind)
+        };
+        page("Variable importance", self.iter().map(panel))
+    }
 }
 
-fn ranked(scores: &[Score]) -> Vec<Score> {
-    // `max` puts NaN last.
-    let strength = |score: &Score| score.estimate.mean.max(f64::NEG_INFINITY);
-    let mut scores = scores.to_vec();
-    scores.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
-    scores
+/// The 15 strongest pairs.
+impl Plot for [Interactions] {
+    fn plot(&self) -> Result<Figure, Error> {
+        let panel = |Interactions { output, pairs }: &Interactions| {
+            let pairs: Vec<_> =
+                pairs.iter().map(|pair| (pair.columns.join(" × "), pair.strength)).collect();
+            let axis = Axis::numbers("standard deviation of the joint effect, on the link scale");
+            list(output, &pairs, MAX_PAIRS, axis.covering([0.0]), Vec::new())
+        };
+        page("Interactions", self.iter().map(panel))
+    }
 }
 
-fn rows(scores: &[Score]) -> impl Iterator<Item = (f64, Interval)> {
-    (0..)
-        .map(f64::from)
-        .zip(scores.iter().map(|score| score.estimate))
+fn page(title: &str, panels: impl Iterator<Item = Option<Panel>>) -> Result<Figure, Error> {
+    Page::rows(title, 1, panels.flatten()).draw()
 }
 
-/// A row for each score, drawn over `marks`.
-fn list(title: &str, scores: &[Score], axis: Axis, mut marks: Vec<Mark>) -> Result<Figure, Error> {
-    let shown = &scores[..scores.len().min(MAX_ROWS)];
-    let means = Mark::dots(
-        rows(shown).map(|(row, at)| (row, at.mean)),
-        color::BLUE,
-        3.5,
-    );
+fn rows(scores: &[(String, Band)]) -> impl Iterator<Item = (f64, Band)> {
+    (0..).map(f64::from).zip(scores.iter().map(|&(_, band)| band))
+}
+
+/// A row for each of the first `most` scores, drawn over `marks`, unless none can be drawn.
+fn list(
+    output: &str,
+    scores: &[(String, Band)],
+    most: usize,
+    axis: Axis,
+    mut marks: Vec<Mark>,
+) -> Option<Panel> {
+    let shown = &scores[..scores.len().min(most)];
+    let means = Mark::dots(rows(shown).map(|(row, at)| (row, at.mean)), color::BLUE, 3.5);
     if !means.has_data() {
-        return Err(Error::Empty(title.into()));
+        return None;
     }
     let intervals = rows(shown).map(|(row, at)| (row, (at.lower, at.upper)));
     marks.push(Mark::whiskers(intervals, color::MID_BLUE, 3.0).key("94% HDI"));
     marks.push(means.key("posterior mean"));
     let title = match scores.len() {
-        ..=MAX_ROWS => title.into(),
-        all => format!("{title}: the first {MAX_ROWS} of {all}"),
+        all if all > most => format!("{output}: the first {most} of {all}"),
+        _ => output.into(),
     };
-    let labels = shown.iter().map(|score| score.name.clone()).collect();
-    Page::single(title, Panel::list(labels, axis, marks)).draw()
+    let labels = shown.iter().map(|(name, _)| name.clone()).collect();
+    Some(Panel::list(labels, axis, marks).titled(title))
 }
