@@ -19,7 +19,7 @@ pub struct DescentPlots<'a> {
     /// The response, all rows.
     pub y: ArrayView1<'a, f64>,
     /// The name of each predictor.
-    pub predictors: &'a [&'a str],
+    pub predictors: &'a [String],
     /// The name of the response.
     pub response: &'a str,
 }
@@ -123,7 +123,7 @@ impl DescentPlots<'_> {
 
     fn data_panel(&self, size: (f64, f64)) -> Panel {
         let (x, y, last) = (self.x, self.y, &self.fit.model);
-        match *self.predictors {
+        match self.predictors {
             [name] => {
                 let ends = Span::of(x.iter().copied()).widened().ends();
                 let line = |model: &LinearModel, color, width| {

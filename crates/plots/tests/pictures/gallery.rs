@@ -227,7 +227,6 @@ impl Gallery {
             let fit = descent.clone().random_start(true).fit(x.view(), y.view()).unwrap();
             let (x, y) = (x.mapv(self.distort), y.mapv(self.distort));
             let names: Vec<String> = (0..=columns).map(self.name).collect();
-            let names: Vec<&str> = names.iter().map(String::as_str).collect();
             picture(&DescentPlots {
                 fit: &fit,
                 x: x.view(),
