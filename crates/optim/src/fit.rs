@@ -18,6 +18,11 @@ pub struct LinearModel {
 }
 
 impl LinearModel {
+    /// The intercept, and then the coefficients.
+    pub fn theta(&self) -> impl Iterator<Item = f64> {
+        std::iter::once(self.intercept).chain(self.coefficients.iter().copied())
+    }
+
     /// The prediction for each row of `x`.
     ///
     /// # Errors

@@ -82,5 +82,5 @@ fn textbook_settings(method: Method) -> Descent {
 }
 
 fn theta(model: &LinearModel) -> Vec<f64> {
-    [&[model.intercept], &model.coefficients[..]].concat()
+    model.theta().collect()
 }
