@@ -5,7 +5,7 @@ use super::evaluation::{Evaluation, ForestValues, size_of};
 use crate::Result;
 use arboleda_diagnostics::{self as diagnostics, RowEstimates, Summary, Verdict};
 use arboleda_model::{Dim, Graph, Quantity, Role, Variable};
-use ndarray::{ArrayView3, Axis, s};
+use ndarray::{ArrayView3, Axis};
 use rayon::prelude::*;
 use std::collections::HashMap;
 
@@ -62,7 +62,7 @@ fn spaced(len: usize, most: usize) -> impl Iterator<Item = usize> {
 }
 
 /// A label for each combination of positions on `dims`, in row-major order.
-fn labels(dims: &[&Dim]) -> Vec<String> {
+pub(crate) fn labels(dims: &[&Dim]) -> Vec<String> {
     let label =
         |dim: &Dim, i: usize| dim.labels().map_or_else(|| i.to_string(), |all| all[i].clone());
     let mut combinations = vec![Vec::new()];
@@ -149,14 +149,8 @@ impl Check {
             Layout::Condensed { lines, width } => {
                 let draws = draws_of(variable);
                 let checked = draws.len_of(Axis(2)) / lines;
-                let line = |line| {
-                    RowEstimates::new(
-                        "",
-                        draws.slice(s![.., .., line * checked..(line + 1) * checked]),
-                        width,
-                    )
-                };
-                (0..lines).into_par_iter().map(line).collect()
+                let lines: Vec<_> = draws.axis_chunks_iter(Axis(2), checked).collect();
+                lines.into_par_iter().map(|line| RowEstimates::new("", line, width)).collect()
             }
             _ => Vec::new(),
         };
@@ -166,7 +160,7 @@ impl Check {
 
         let verdict = Verdict::new(chains.count, chains.length(), divergences);
         let mut check = Self { summary: Summary::default(), verdict };
-        for variable in unobserved(whole) {
+        for variable in unobserved(whole).filter(|variable| variable.is_reported()) {
             let (name, dims, original) =
                 (variable.name(), whole.dims_of(variable), whole.original_of(variable));
             let draws = draws_of(original);
