@@ -34,7 +34,7 @@ fn plans<'g>(
     observed: &[&'static str],
 ) -> Vec<Plan<'g>> {
     let written =
-        graph.variables().iter().filter(|variable| is_written(graph, variable, most_rows));
+        graph.variables().iter().filter(|v| v.is_reported() && is_written(graph, v, most_rows));
     let (responses, variables): (Vec<_>, _) =
         written.partition(|variable| variable.role() == Role::Observed);
     let mut plans = vec![Plan { graph, file: unobserved, variables }];

@@ -48,6 +48,7 @@ impl Table {
         Ok(Chunks {
             schema: schema(source.description(), &profiles)?,
             source: Some(input.source()?),
+            input,
             chunk_rows,
             rows_before: 0,
             total_rows,
@@ -72,6 +73,7 @@ impl Table {
 
 /// The rows of a file as consecutive tables; see [`Table::chunks`]. It ends after an error.
 pub struct Chunks {
+    input: Input,
     schema: Arc<Schema>,
     source: Option<Box<dyn Source>>,
     chunk_rows: usize,
@@ -83,6 +85,20 @@ impl Chunks {
     /// The number of rows in the whole file.
     pub fn rows(&self) -> usize {
         self.total_rows
+    }
+
+    /// All rows of the file as one table. No chunks follow, until a [`rewind`](Self::rewind).
+    pub fn whole(&mut self) -> Result<Table> {
+        Limit::check_shape(self.total_rows, self.schema.meanings.len())?;
+        self.source = None;
+        let (columns, rows) = next_rows(&mut *self.input.source()?, self.total_rows)?;
+        Ok(Table::new(self.schema.clone(), columns, rows, 0))
+    }
+
+    /// Starts again at the first row, also if the file is a pipe.
+    pub fn rewind(&mut self) -> Result<()> {
+        (self.source, self.rows_before) = (Some(self.input.source()?), 0);
+        Ok(())
     }
 }
 

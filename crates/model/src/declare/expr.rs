@@ -111,7 +111,7 @@ impl<'m> Expr<'m> {
             }
             _ => Error::ForeignHandle { variable: variable.into() },
         })?;
-        model.graph.borrow().check_computed_data(variable, node)?;
+        model.graph.borrow().check_computed_data([node])?;
         Ok(node)
     }
 

@@ -35,32 +35,26 @@ impl Graph {
         lowered.program.as_constant(lowered.slot(node)).cloned()
     }
 
-    /// Refuses a part of `root` that is computed from data alone and is not finite, such as the
+    /// Refuses a part of `roots` that is computed from data alone and is not finite, such as the
     /// logarithm of an exposure of zero.
-    pub(crate) fn check_computed_data(&self, variable: &str, root: NodeId) -> Result<()> {
-        let mut constant = self.ancestors([root]);
+    pub(crate) fn check_computed_data(
+        &self,
+        roots: impl IntoIterator<Item = NodeId>,
+    ) -> Result<()> {
+        let mut constant = self.ancestors(roots);
         for (id, node) in self.nodes.iter().enumerate() {
             constant[id] &= !matches!(node.op, Op::Variable(_))
                 && node.op.operands().all(|operand| constant[operand]);
         }
-        let parts = (0..=root).filter(|&id| constant[id]);
+        let parts = (0..self.nodes.len()).filter(|&id| constant[id]);
         let lowered = Lowered::new(self, parts.clone());
         for part in parts {
             if let Some(values) = lowered.program.as_constant(lowered.slot(part))
                 && let Some(index) = values.iter().position(|value| !value.is_finite())
             {
-                let roots = [part];
-                let sources = self.ops_behind(&roots).filter_map(|op| match op {
-                    Op::Input(input) => Some(format!("`{}`", self.inputs[input].name)),
-                    _ => None,
-                });
-                let value = format!(
-                    "{}{}, computed from {}",
-                    values[index],
-                    self.in_row(&self.nodes[part].dims, index),
-                    sources.collect::<Vec<_>>().join(" and ")
-                );
-                return Err(Error::setting(variable, "a part", value, "a finite number"));
+                let row = self.row_of(&self.nodes[part].dims, index);
+                let expression = self.expression(part);
+                return Err(Error::value(&expression, row, values[index], "a finite number"));
             }
         }
         Ok(())

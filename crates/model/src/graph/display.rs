@@ -1,6 +1,6 @@
 //! A model as text, a line to a variable.
 
-use super::{Definition, Graph, Law, NodeId, Op};
+use super::{Definition, Graph, Law, NodeId, Op, Variable};
 use crate::bart::BartVariable;
 use crate::tape::{Binary, Unary};
 use std::fmt::{self, Display, Formatter};
@@ -27,8 +27,8 @@ fn list(values: &[f64]) -> String {
 
 struct Writer<'g> {
     graph: &'g Graph,
-    /// Only the variables declared before this one may stand in for their expressions.
-    variable: usize,
+    /// The variables that may stand in for their expressions.
+    earlier: &'g [Variable],
     nodes_left: usize,
 }
 
@@ -36,7 +36,7 @@ impl Writer<'_> {
     /// `binding` is how tightly the surroundings hold: 1 in a sum, 2 in a product, 3 in a call.
     fn expression(&mut self, node: NodeId, binding: u8) -> String {
         let graph = self.graph;
-        let mut earlier = graph.variables[..self.variable].iter();
+        let mut earlier = self.earlier.iter();
         if let Some(named) =
             earlier.find(|v| matches!(v.definition, Definition::Deterministic(id) if id == node))
         {
@@ -107,18 +107,32 @@ impl Writer<'_> {
     }
 }
 
+impl Graph {
+    /// How a variable is distributed or computed, such as `~ Exponential(rate=1)` or `= exp(f)`.
+    pub fn definition_of(&self, variable: &Variable) -> String {
+        let earlier = self.variables.iter().take_while(|other| other.name != variable.name);
+        let earlier = &self.variables[..earlier.count()];
+        let mut writer = Writer { graph: self, earlier, nodes_left: MAX_NODES };
+        match &variable.definition {
+            Definition::Free(law) => format!("~ {}", writer.law(law)),
+            Definition::Observed(law, _) => format!("~ {}, observed", writer.law(law)),
+            Definition::Bart(bart) => format!("~ {}", writer.bart(bart)),
+            Definition::Deterministic(node) => format!("= {}", writer.expression(*node, 0)),
+        }
+    }
+
+    /// A node as arithmetic, for a message.
+    pub(super) fn expression(&self, node: NodeId) -> String {
+        Writer { graph: self, earlier: &[], nodes_left: MAX_NODES }.expression(node, 0)
+    }
+}
+
 impl Display for Graph {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let width =
             self.variables.iter().map(|variable| variable.name.chars().count()).max().unwrap_or(0);
         for (id, variable) in self.variables.iter().enumerate() {
-            let mut writer = Writer { graph: self, variable: id, nodes_left: MAX_NODES };
-            let definition = match &variable.definition {
-                Definition::Free(law) => format!("~ {}", writer.law(law)),
-                Definition::Observed(law, _) => format!("~ {}, observed", writer.law(law)),
-                Definition::Bart(bart) => format!("~ {}", writer.bart(bart)),
-                Definition::Deterministic(node) => format!("= {}", writer.expression(*node, 0)),
-            };
+            let definition = self.definition_of(variable);
             write!(f, "{}{:>width$} {definition}", if id == 0 { "" } else { "\n" }, variable.name)?;
             if !variable.dims.is_empty() {
                 write!(f, "  {}", self.describe(&variable.dims))?;

@@ -212,6 +212,12 @@ impl Variable {
         }
     }
 
+    /// Whether summaries and traces show it. They leave out a name that ends in two underscores,
+    /// which suits a variable on the scale that it is sampled on.
+    pub fn is_reported(&self) -> bool {
+        self.role() == Role::Observed || !self.name.ends_with("__")
+    }
+
     /// The family of a free or observed variable.
     pub fn family(&self) -> Option<Family> {
         self.law().map(|law| law.family)

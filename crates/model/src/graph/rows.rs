@@ -1,6 +1,6 @@
 //! The same model on other rows: new ones to predict, or a selection of its own.
 
-use super::{Change, Definition, DimId, Graph, Op};
+use super::{Change, Definition, DimId, Graph, Input, Op};
 use crate::data::{Column, ColumnKind, Data};
 use crate::error::{Error, Result};
 use std::collections::HashMap;
@@ -28,6 +28,7 @@ impl Graph {
             }
             replaced[id] = true;
         }
+        graph.check_levels(&replaced)?;
         for (input, _) in graph.inputs.iter_mut().zip(&replaced).filter(|(_, replaced)| !**replaced)
         {
             let stale = input.dims.iter().any(|&dim| graph.dims[dim].is_changed());
@@ -39,6 +40,8 @@ impl Graph {
         }
         graph.check_new_values()?;
         graph.check_shapes("the new rows")?;
+        let operands = graph.variables.iter().flat_map(|variable| variable.operands());
+        graph.check_computed_data(operands.copied())?;
         Ok(graph)
     }
 
@@ -91,14 +94,21 @@ impl Graph {
         codes
     }
 
-    fn check_new_values(&self) -> Result<()> {
-        let predictors = self
-            .variables
-            .iter()
-            .filter_map(|variable| variable.bart())
-            .flat_map(|bart| bart.predictors());
-        let responses = (0..self.inputs.len()).filter(|&id| self.inputs[id].observed);
-        for id in predictors.clone().map(|predictor| predictor.input).chain(responses) {
+    fn predictor_inputs(&self) -> impl Iterator<Item = usize> {
+        let barts = self.variables.iter().filter_map(|variable| variable.bart());
+        barts.flat_map(|bart| bart.predictors()).map(|predictor| predictor.input)
+    }
+
+    /// Refuses a new level of a tree's predictor, of a response, or of an axis that has data for
+    /// the fitted levels only.
+    fn check_levels(&self, replaced: &[bool]) -> Result<()> {
+        let kept = self.inputs.iter().zip(replaced).filter(|(_, replaced)| !**replaced);
+        let tied: Vec<_> = kept.flat_map(|(input, _)| &input.dims).collect();
+        let is_closed = |input: &Input| {
+            input.observed || input.levels.is_some_and(|levels| tied.contains(&&levels))
+        };
+        let closed = (0..self.inputs.len()).filter(|&id| is_closed(&self.inputs[id]));
+        for id in self.predictor_inputs().chain(closed) {
             let input = &self.inputs[id];
             if let Some(levels) = self.levels(input)
                 && let Some(row) =
@@ -112,8 +122,12 @@ impl Graph {
                 });
             }
         }
-        for predictor in predictors {
-            self.check_finite(&self.inputs[predictor.input], true)?;
+        Ok(())
+    }
+
+    fn check_new_values(&self) -> Result<()> {
+        for id in self.predictor_inputs() {
+            self.check_finite(&self.inputs[id], true)?;
         }
         self.check_operands()
     }

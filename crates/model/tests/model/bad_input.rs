@@ -70,7 +70,7 @@ fn parameters_out_of_range() {
         (Normal::new(NAN, 1), "mu of `y` is NaN, but must be a finite number"),
         (Normal::new(0, scales), "sigma of `y` is 0 in row 2"),
         (Normal::new(free * INFINITY, 1), "a constant of `y` is inf"),
-        (Normal::new(free + scales.log(), 1), "-inf in row 2, computed from `scales`"),
+        (Normal::new(free + scales.log(), 1), "`log(scales)` is -inf in row 2"),
         (Bernoulli::new(1.5), "p of `y` is 1.5, but must be from 0 to 1"),
         (AsymmetricLaplace::new(0, 1, 1), "quantile of `y` is 1, but must be strictly between"),
         (Binomial::new(2.5, 0.5), "trials of `y` is 2.5, but must be a whole number"),

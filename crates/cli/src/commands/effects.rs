@@ -1,0 +1,125 @@
+//! What `pdp`, `ice`, `importance` and `interactions` share: their options and the shape of their CSV.
+
+use crate::output::{Cell, Csv, note};
+use anyhow::{Result, bail};
+use arboleda::Fit;
+use arboleda::diagnostics::{Explainer, Grid};
+use arboleda::model::ColumnKind;
+use arboleda::table::format_date;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+/// The fit, and the part of it that is to be explained.
+#[derive(clap::Args)]
+pub struct Subject {
+    /// The folder of a fit
+    #[arg(value_name = "DIR")]
+    fit: PathBuf,
+    /// Explain only this variable, such as mu or a parameter that has a formula of its own
+    #[arg(long, value_name = "NAME")]
+    variable: Option<String>,
+    /// Use at most this many draws, evenly spaced [default: 10 million over the rows, and at least 200]
+    #[arg(long, value_name = "N")]
+    draws: Option<usize>,
+}
+
+impl Subject {
+    pub fn load(&self) -> Result<Fit> {
+        let fit = Fit::load(&self.fit)?;
+        if fit.is_prior() {
+            note("note: this fit has draws from the prior, which has not seen the data");
+        }
+        Ok(fit)
+    }
+
+    pub fn explainer<'f>(&self, fit: &'f Fit) -> Result<Explainer<'f>> {
+        let explainer = fit.explainer()?.of(&self.variable);
+        Ok(self.draws.into_iter().fold(explainer, Explainer::draws))
+    }
+}
+
+/// The columns to vary, and the values to set them to.
+#[derive(clap::Args)]
+pub struct Curves {
+    /// The columns [default: every predictor of the trees]
+    #[arg(value_name = "COLUMN")]
+    columns: Vec<String>,
+    /// Give the effect on the sum of trees itself, before the link is undone
+    #[arg(long)]
+    link: bool,
+    /// The number of quantiles for a column with too many values to take them all [default: 30]
+    #[arg(long, value_name = "N")]
+    points: Option<usize>,
+    /// Set the one column to these numbers instead
+    #[arg(long, value_name = "X,Y,...", value_delimiter = ',', allow_hyphen_values = true)]
+    at: Vec<f64>,
+}
+
+impl Curves {
+    /// The columns as the model spells them. As in a table, the case of letters does not matter.
+    pub fn columns<'a>(&'a self, fit: &'a Fit) -> Vec<&'a str> {
+        let known = || fit.graph().inputs().iter().map(|input| input.name());
+        let spelling = |given: &'a String| {
+            let in_any_case = || known().find(|name| name.to_lowercase() == given.to_lowercase());
+            known().find(|name| name == given).or_else(in_any_case).unwrap_or(given)
+        };
+        self.columns.iter().map(spelling).collect()
+    }
+
+    pub fn explainer<'f>(&self, subject: &Subject, fit: &'f Fit) -> Result<Explainer<'f>> {
+        let (explainer, columns) = (subject.explainer(fit)?, self.columns(fit));
+        let explainer = if self.link { explainer.link_scale() } else { explainer };
+        let explainer = match (&columns[..], &self.at[..]) {
+            (_, []) => explainer,
+            (&[column], values) => explainer.grid(column, values),
+            _ => bail!("--at takes the values of one column, so name exactly one"),
+        };
+        Ok(self.points.into_iter().fold(explainer, Explainer::points).columns(columns))
+    }
+}
+
+/// A value of a grid as the table had it: a number, a date or a label. A missing one is an empty cell.
+pub struct Value<'g>(pub &'g Grid, pub usize);
+
+impl Cell for Value<'_> {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Self(grid, index) = *self;
+        match (grid.kind, grid.values[index]) {
+            (_, value) if value.is_nan() => Ok(()),
+            (ColumnKind::Categories, level) => grid.levels[level as usize].write(out),
+            (ColumnKind::Dates, days) => format_date(days).write(out),
+            (_, value) => value.write(out),
+        }
+    }
+}
+
+/// A CSV that gains a last column, `output`, where there is more than one.
+pub struct ByOutput {
+    csv: Csv,
+    has_several: bool,
+}
+
+impl ByOutput {
+    pub fn new<'o>(
+        header: &[&str],
+        fit: &Fit,
+        mut outputs: impl Iterator<Item = &'o String>,
+    ) -> io::Result<Self> {
+        let barts = fit.graph().variables().iter().filter_map(|variable| variable.bart());
+        let first = outputs.next();
+        // The model decides first, so that the columns do not change with what is asked of it.
+        let has_several = barts.map(|bart| bart.outputs()).sum::<usize>() > 1
+            || outputs.any(|other| Some(other) != first);
+        let last = has_several.then_some("output");
+        Ok(Self { csv: Csv::new(&[header, last.as_slice()].concat())?, has_several })
+    }
+
+    pub fn row(&mut self, cells: &[&dyn Cell], output: &str) -> io::Result<()> {
+        let last = self.has_several.then_some(&output as &dyn Cell);
+        self.csv.row(&[cells, last.as_slice()].concat())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        Ok(self.csv.finish()?)
+    }
+}

@@ -1,0 +1,156 @@
+//! `arboleda fit`: from a table and formulas to a fit folder.
+
+use super::summary::{DESCRIPTION, show_estimates};
+use crate::interrupt::{self, Interrupted};
+use crate::output::note;
+use anyhow::{Context, Result, anyhow};
+use arboleda::{Destination, Error, Fit, Likelihood, Regression, Sampling, Saved, Table};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::path::PathBuf;
+
+const HELP: &str = "\
+Formulas (put each in single quotes):
+  count ~ bart(hour, temperature, factor(weekday), m=50)    trees; text columns are categories
+  claims ~ bart(.) + offset(log(holders))                   . is every column not used elsewhere
+  seizures ~ bart(age, base) + treated + (1 | patient)      a linear term and a group effect
+  hits | trials(shots) ~ bart(`distance (m)`)               binomial; backquotes around any name
+  price ~ log(area) + district                              without bart(), an ordinary GLM
+  alpha ~ bart(hour)                                        a further formula: sigma, nu, alpha or psi
+
+Examples:
+  arboleda fit bikes.csv 'count ~ bart(.)' --family negative-binomial --out bikes
+  arboleda fit bikes.csv 'count ~ bart(.)' 'alpha ~ bart(hour)' --family negative-binomial --out both
+  arboleda fit trial.csv 'y ~ bart(age) + dose' --family normal --prior 'mu_dose ~ normal(0, 2)' --out trial
+
+Ctrl-C stops the sampling and saves the draws made so far.";
+
+/// Fit a regression to a table, print its summary and save it in a folder
+#[derive(clap::Args)]
+#[command(after_help = HELP)]
+pub struct Arguments {
+    /// A CSV, TSV, Parquet or Arrow file
+    data: PathBuf,
+    /// The formula of the response, then any of other parameters
+    #[arg(required = true, value_name = "FORMULA")]
+    formulas: Vec<String>,
+    /// The distribution of the response
+    #[arg(long, value_name = "NAME", value_parser = family_parser())]
+    family: Likelihood,
+    /// The folder to save the fit in
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Replace a fit that is already in that folder
+    #[arg(long)]
+    force: bool,
+    /// Replace a default prior, as in 'alpha ~ exponential(1)'; may be repeated
+    #[arg(long = "prior", value_name = "PRIOR")]
+    priors: Vec<String>,
+    /// The quantile that asymmetric-laplace estimates, between 0 and 1 [default: 0.5]
+    #[arg(long, value_name = "Q")]
+    quantile: Option<f64>,
+    /// Draw from the prior instead of the posterior
+    #[arg(long)]
+    prior_only: bool,
+    /// Write the draws of every row for ArviZ, even above 5,000 rows
+    #[arg(long)]
+    keep_rows: bool,
+    #[command(flatten)]
+    sampling: SamplingArguments,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sampling")]
+struct SamplingArguments {
+    /// Independent chains
+    #[arg(long, value_name = "N", default_value_t = Sampling::default().chain_count())]
+    chains: usize,
+    /// Tuning steps of each chain, which are discarded
+    #[arg(long, value_name = "N", default_value_t = Sampling::default().tune_count())]
+    tune: usize,
+    /// Draws kept from each chain
+    #[arg(long, value_name = "N", default_value_t = Sampling::default().draw_count())]
+    draws: usize,
+    /// Fixes the draws [default: random, and printed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Threads, whose number never changes a draw [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Particles in a step of particle Gibbs
+    #[arg(long, value_name = "N")]
+    particles: Option<usize>,
+    /// Local moves per tree and draw; 0 is particle Gibbs alone [default: chosen in tuning]
+    #[arg(long, value_name = "N")]
+    moves: Option<usize>,
+    /// The acceptance rate that NUTS aims for; raise it if draws diverge
+    #[arg(long, value_name = "RATE")]
+    target_accept: Option<f64>,
+}
+
+fn family_parser() -> impl TypedValueParser<Value = Likelihood> {
+    PossibleValuesParser::new(Likelihood::ALL.map(Likelihood::name)).try_map(|name| name.parse())
+}
+
+impl SamplingArguments {
+    fn settings(&self) -> Sampling {
+        let settings = Sampling::default().chains(self.chains).tune(self.tune).draws(self.draws);
+        let settings = self.seed.into_iter().fold(settings, Sampling::seed);
+        let settings = self.threads.into_iter().fold(settings, Sampling::threads);
+        let settings = self.particles.into_iter().fold(settings, Sampling::particles);
+        let settings = self.moves.into_iter().fold(settings, Sampling::moves);
+        self.target_accept.into_iter().fold(settings, Sampling::target_accept)
+    }
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<()> {
+        let (regression, settings) = (self.regression()?, self.sampling.settings());
+        settings.check()?;
+        // The table is dropped here, so that a large one is not held while sampling.
+        let built = regression.build(&Table::read(&self.data)?)?;
+        let destination = Destination::new(&self.out).replace(self.force).keep_rows(self.keep_rows);
+        destination.check(&built.model, &settings).map_err(with_advice)?;
+
+        built.notes.iter().for_each(|text| note(format_args!("note: {text}")));
+        note(format_args!("{}\n", built.description));
+        let mut fit = if self.prior_only {
+            arboleda::sample_prior(&built.model, settings)?
+        } else {
+            interrupt::sample(&built.model, settings)?
+        };
+        fit.annotate(DESCRIPTION, &built.description)?;
+        let saved = fit.save(destination).map_err(with_advice).context("saving failed")?;
+        let shown = show_estimates(&fit);
+        self.report(&fit, &saved);
+        if fit.is_interrupted() { Err(Interrupted.into()) } else { shown }
+    }
+
+    fn regression(&self) -> Result<Regression> {
+        let first = Regression::new(&self.formulas[0], self.family)?;
+        let all = self.formulas[1..].iter().try_fold(first, |all, formula| all.formula(formula))?;
+        let all = self.priors.iter().try_fold(all, |all, prior| all.prior(prior))?;
+        Ok(self.quantile.into_iter().try_fold(all, Regression::quantile)?)
+    }
+
+    fn report(&self, fit: &Fit, saved: &Saved) {
+        if !saved.left_out.is_empty() {
+            note(format_args!(
+                "note: the draws of {} in each row are too many to write. The other commands \
+                 recompute them; for ArviZ, fit with --keep-rows",
+                saved.left_out.join(", ")
+            ));
+        }
+        for file in &saved.carried_over {
+            note(format_args!("note: {} is kept from the older folder", file.display()));
+        }
+        let draws = if fit.is_interrupted() { "the draws made so far" } else { "the fit" };
+        note(format_args!("Saved {draws} in {}", self.out.display()));
+    }
+}
+
+fn with_advice(error: Error) -> anyhow::Error {
+    match error {
+        Error::FitExists { .. } => anyhow!("{error}; --force replaces it"),
+        _ => error.into(),
+    }
+}

@@ -1,0 +1,65 @@
+//! `arboleda ice`: how single rows would change with each column.
+
+use super::effects::{ByOutput, Curves, Subject, Value};
+use crate::output::{Plot, note};
+use anyhow::Result;
+use arboleda::diagnostics::{Ice, Rows};
+use std::num::NonZeroUsize;
+
+const HELP: &str = "\
+The CSV has variable, row, value and mean, on the response scale; a model with several outputs adds
+output. Rows count from 1, among those that were fitted. The picture draws up to 100 of them.
+
+Examples:
+  arboleda ice bikes hour --plot ice.png
+  arboleda ice bikes temperature --rows 3,14,159 --centred";
+
+/// The prediction for single rows as a column is set to each of its values, as CSV
+#[derive(clap::Args)]
+#[command(after_help = HELP)]
+pub struct Arguments {
+    #[command(flatten)]
+    subject: Subject,
+    #[command(flatten)]
+    curves: Curves,
+    /// Take these rows
+    #[arg(long, value_name = "ROW,...", value_delimiter = ',', conflicts_with = "sample")]
+    rows: Vec<NonZeroUsize>,
+    /// Take at most this many rows, at random but always the same
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    sample: usize,
+    /// Shift each curve to start at zero
+    #[arg(long, alias = "centered")]
+    centred: bool,
+    #[command(flatten)]
+    plot: Plot,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<()> {
+        let fit = self.subject.load()?;
+        let rows = match &self.rows[..] {
+            [] => Rows::Sample(self.sample),
+            chosen => Rows::Chosen(chosen.iter().map(|row| row.get() - 1).collect()),
+        };
+        let mut results = self.curves.explainer(&self.subject, &fit)?.ice(rows)?;
+        if self.centred {
+            results = results.into_iter().map(Ice::centred).collect();
+        }
+        self.plot.draw(&results[..])?;
+        let has_more_rows =
+            fit.graph().dims().iter().any(|dim| dim.is_rows() && dim.size() > self.sample);
+        if self.rows.is_empty() && has_more_rows {
+            note(format_args!("note: these are {} of the rows; --sample takes more", self.sample));
+        }
+
+        let header = ["variable", "row", "value", "mean"];
+        let mut csv = ByOutput::new(&header, &fit, results.iter().map(|ice| &ice.output))?;
+        for Ice { output, grid, rows, curves, .. } in &results {
+            for ((curve, index), mean) in curves.indexed_iter() {
+                csv.row(&[&grid.column, &(rows[curve] + 1), &Value(grid, index), mean], output)?;
+            }
+        }
+        csv.finish()
+    }
+}

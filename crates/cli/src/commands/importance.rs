@@ -1,0 +1,67 @@
+//! `arboleda importance`: the predictors from best to worst, and how many are enough.
+
+use super::effects::{ByOutput, Subject};
+use crate::output::{Plot, note};
+use anyhow::Result;
+use arboleda::diagnostics::{ImportanceStep, Order};
+
+const HELP: &str = "\
+The CSV has variable, r2, lower, upper and inclusion, best first; a model with several outputs adds
+output. r2 is the squared correlation of the full model with the trees pruned to this predictor and
+those above it, with its 94% interval. inclusion is the predictor's share of the splits.
+
+Example:
+  arboleda importance bikes --method backward --plot importance.png";
+
+/// Rank the predictors, as CSV
+#[derive(clap::Args)]
+#[command(after_help = HELP)]
+pub struct Arguments {
+    #[command(flatten)]
+    subject: Subject,
+    /// How to order the predictors
+    #[arg(long, value_enum, default_value = "count")]
+    method: Method,
+    #[command(flatten)]
+    plot: Plot,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Method {
+    /// By their share of the splits
+    Count,
+    /// By dropping, one at a time, the predictor whose loss costs least
+    Backward,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<()> {
+        let fit = self.subject.load()?;
+        let results = self.subject.explainer(&fit)?.importance(match self.method {
+            Method::Count => Order::Count,
+            Method::Backward => Order::Backward,
+        })?;
+        self.plot.draw(&results[..])?;
+
+        let header = ["variable", "r2", "lower", "upper", "inclusion"];
+        let mut csv = ByOutput::new(&header, &fit, results.iter().map(|result| &result.output))?;
+        for result in &results {
+            for ImportanceStep { column, r2, inclusion } in &result.steps {
+                csv.row(
+                    &[column, &r2.mean, &r2.lower, &r2.upper, &inclusion.mean],
+                    &result.output,
+                )?;
+            }
+        }
+        csv.finish()?;
+        for result in &results {
+            let (output, enough, all) =
+                (result.output.escape_debug(), result.sufficient().len(), result.steps.len());
+            let r2 = result.reference.mean;
+            note(format_args!(
+                "note: `{output}` comes close to its own r2 of {r2:.3} with the first {enough} of {all}"
+            ));
+        }
+        Ok(())
+    }
+}

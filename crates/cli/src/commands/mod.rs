@@ -1,0 +1,13 @@
+//! A file for each command, with its `Arguments` and their `run`.
+
+pub mod compare;
+pub mod descend;
+mod effects;
+pub mod fit;
+pub mod ice;
+pub mod importance;
+pub mod interactions;
+pub mod pdp;
+pub mod predict;
+pub mod report;
+pub mod summary;

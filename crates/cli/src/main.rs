@@ -1,0 +1,76 @@
+//! The `arboleda` executable: a thin layer over the library, with a file for each command.
+//!
+//! Results go to standard output; progress and notes go to standard error.
+
+mod commands;
+mod interrupt;
+mod output;
+
+use clap::{Parser, Subcommand};
+use interrupt::Interrupted;
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  arboleda fit bikes.csv 'count ~ bart(hour, temperature)' --family negative-binomial --out bikes
+  arboleda summary bikes
+  arboleda predict bikes tomorrow.csv > forecast.csv
+  arboleda pdp bikes --plot pdp.png
+  arboleda report bikes
+
+`arboleda fit --help` describes formulas, families and priors.";
+
+/// Regression with Bayesian additive regression trees, from a table and a formula.
+#[derive(Parser)]
+#[command(name = "arboleda", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Fit(commands::fit::Arguments),
+    Summary(commands::summary::Arguments),
+    Predict(commands::predict::Arguments),
+    Pdp(commands::pdp::Arguments),
+    Ice(commands::ice::Arguments),
+    Importance(commands::importance::Arguments),
+    Interactions(commands::interactions::Arguments),
+    Compare(commands::compare::Arguments),
+    Report(commands::report::Arguments),
+    Descend(commands::descend::Arguments),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Fit(arguments) => arguments.run(),
+            Self::Summary(arguments) => arguments.run(),
+            Self::Predict(arguments) => arguments.run(),
+            Self::Pdp(arguments) => arguments.run(),
+            Self::Ice(arguments) => arguments.run(),
+            Self::Importance(arguments) => arguments.run(),
+            Self::Interactions(arguments) => arguments.run(),
+            Self::Compare(arguments) => arguments.run(),
+            Self::Report(arguments) => arguments.run(),
+            Self::Descend(arguments) => arguments.run(),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let Err(error) = Arguments::parse().command.run() else {
+        return ExitCode::SUCCESS;
+    };
+    if error.is::<Interrupted>() {
+        return Interrupted::STATUS.into();
+    }
+    // A reader such as `head` has all that it wants.
+    if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    output::note(format_args!("error: {error:#}"));
+    ExitCode::FAILURE
+}

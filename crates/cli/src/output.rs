@@ -1,0 +1,108 @@
+//! What the commands write: text and CSV on standard output, notes on standard error, and pictures.
+//!
+//! Commands never use `println!`, which panics when a pipe is closed or a disk is full.
+
+use arboleda::table::csv_label;
+use std::fmt::Display;
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::{Path, PathBuf};
+
+/// Writes a result, and a line end, to standard output.
+pub fn show(result: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{result}")
+}
+
+/// Writes a line to standard error. A note that cannot be written does not stop the work.
+pub fn note(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// A table on standard output.
+pub struct Csv(BufWriter<StdoutLock<'static>>);
+
+impl Csv {
+    /// Writes the header.
+    pub fn new(header: &[&str]) -> io::Result<Self> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        writeln!(out, "{}", header.join(","))?;
+        Ok(Self(out))
+    }
+
+    /// Writes a row, as in `csv.row(&[&name, &row, &mean])`.
+    pub fn row(&mut self, cells: &[&dyn Cell]) -> io::Result<()> {
+        for (position, cell) in cells.iter().enumerate() {
+            if position > 0 {
+                self.0.write_all(b",")?;
+            }
+            cell.write(&mut self.0)?;
+        }
+        self.0.write_all(b"\n")
+    }
+
+    /// Writes what is buffered. Dropping the table would hide a failure to do so.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// A value in a [`Csv`].
+pub trait Cell {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()>;
+}
+
+/// Every digit, so that it reads back as the same number. NaN is an empty cell.
+impl Cell for f64 {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        match self.abs() {
+            size if size.is_nan() => Ok(()),
+            0.0 | 1e-5..1e15 => write!(out, "{self}"),
+            _ => write!(out, "{self:e}"),
+        }
+    }
+}
+
+impl Cell for usize {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        write!(out, "{self}")
+    }
+}
+
+/// Text stays text in a spreadsheet.
+impl Cell for &str {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(csv_label(self).as_bytes())
+    }
+}
+
+impl Cell for String {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.as_str().write(out)
+    }
+}
+
+/// The `--plot` option, for `#[command(flatten)]`.
+#[derive(clap::Args)]
+pub struct Plot {
+    /// Also draw the result, in a file whose name ends in .svg or .png
+    #[arg(long, value_name = "FILE", value_parser = picture_file)]
+    plot: Option<PathBuf>,
+}
+
+impl Plot {
+    /// Where the picture goes, if one is asked for.
+    pub fn file(&self) -> Option<&Path> {
+        self.plot.as_deref()
+    }
+
+    /// Saves the picture of `result`, if one is asked for.
+    pub fn draw(&self, result: &(impl arboleda::Plot + ?Sized)) -> arboleda::Result<()> {
+        Ok(self.file().map_or(Ok(()), |file| result.plot()?.save(file))?)
+    }
+}
+
+/// Refuses another format before any work is done.
+fn picture_file(name: &str) -> Result<PathBuf, &'static str> {
+    let extension = Path::new(name).extension().unwrap_or_default();
+    let is_picture = ["svg", "png"].iter().any(|format| extension.eq_ignore_ascii_case(format));
+    is_picture.then(|| name.into()).ok_or("the name must end in .svg or .png")
+}

@@ -1,0 +1,90 @@
+//! A linear formula as a plain matrix, for least squares.
+
+use crate::columns::{Columns, Linear};
+use crate::error::Result;
+use crate::syntax::Formula;
+use arboleda_model::MAX_VALUES;
+use arboleda_table::Table;
+use ndarray::Array2;
+
+/// The response and the columns of a formula such as `price ~ log(area) + district`, in their own units.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Design {
+    /// The name of the response.
+    pub response: String,
+    /// The response, in the rows that have one.
+    pub y: Vec<f64>,
+    /// A name for each column of `x`. A category has an indicator `column[level]` for each level but its first.
+    pub terms: Vec<String>,
+    /// A row for each of `y`, without a column for the intercept.
+    pub x: Array2<f64>,
+    /// What the user should know about how the table was read, such as rows that were left out.
+    pub notes: Vec<String>,
+}
+
+impl Design {
+    /// Reads the columns of `formula`, which must have an intercept and only linear terms.
+    pub fn new(formula: &str, table: &Table) -> Result<Self> {
+        let formula = Formula::parse(formula)?;
+        check_linear(&formula)?;
+        let mut columns = Columns::new(table, &[&formula])?;
+        columns.drop_missing(&formula.left, false)?;
+        let y = columns.values(&formula.left)?;
+
+        let (mut terms, mut by_column) = (Vec::new(), Vec::new());
+        for variable in columns.expand(&formula, &formula.linear)? {
+            let linear = columns.linear(&variable)?;
+            match &linear {
+                Linear::Numbers(arithmetic, _) => terms.push(columns.label(arithmetic).to_owned()),
+                Linear::Categories(name, categories) => {
+                    terms.extend(
+                        categories.levels[1..]
+                            .iter()
+                            .map(|level| format!("{}[{level}]", columns.name(name))),
+                    );
+                }
+            }
+            if terms.len().saturating_mul(y.len()) > MAX_VALUES {
+                return Err(formula.place.error(format!(
+                    "the terms of this formula are past the limit of {MAX_VALUES} values"
+                )));
+            }
+            by_column.push(linear);
+        }
+
+        let (mut x, mut next) = (Array2::zeros((y.len(), terms.len())), 0);
+        for linear in by_column {
+            match linear {
+                Linear::Numbers(_, values) => {
+                    x.column_mut(next).assign(&ndarray::aview1(&values));
+                    next += 1;
+                }
+                Linear::Categories(_, categories) => {
+                    let codes = categories.codes.iter().flatten().enumerate();
+                    codes
+                        .filter(|(_, code)| **code > 0)
+                        .for_each(|(row, &code)| x[(row, next + code as usize - 1)] = 1.0);
+                    next += categories.levels.len() - 1;
+                }
+            }
+        }
+        let response = columns.label(&formula.left).to_owned();
+        Ok(Self { response, y, terms, x, notes: columns.left_out.into_iter().collect() })
+    }
+}
+
+fn check_linear(formula: &Formula) -> Result<()> {
+    let barts = formula.barts.iter().map(|bart| &bart.place);
+    let groups = formula.groups.iter().map(|group| &group.place);
+    let arithmetic =
+        formula.offsets.iter().chain(&formula.trials).map(|arithmetic| &arithmetic.place);
+    match barts.chain(groups).chain(arithmetic).next() {
+        Some(place) => Err(place
+            .error("least squares takes only linear terms: no bart(), groups, offsets or trials")),
+        None if !formula.intercept => {
+            Err(formula.place.error("least squares always has an intercept here"))
+        }
+        None => Ok(()),
+    }
+}

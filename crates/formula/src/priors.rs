@@ -1,0 +1,161 @@
+//! Declares free variables under the user's prior or else a default, and keeps a record of which.
+
+use crate::error::Result;
+use crate::likelihood::Parameter;
+use crate::scale::Scale;
+use crate::syntax::{Law, Prior};
+use arboleda_model::{Distribution, Expr, Family, Model};
+use std::fmt;
+
+/// The standard deviation of default priors on intercepts and slopes, in units of their [`Scale`].
+const WIDTH: f64 = 2.5;
+
+/// The prior that a variable was given, in the columns' own units. It prints as a prior is written.
+pub(crate) struct AppliedPrior {
+    variable: String,
+    law: Law,
+    remark: &'static str,
+}
+
+impl fmt::Display for AppliedPrior {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ~ {}{}", self.variable, self.law, self.remark)
+    }
+}
+
+pub(crate) struct Priors<'m> {
+    model: &'m Model,
+    given: &'m [Prior],
+    applied: Vec<AppliedPrior>,
+}
+
+/// The name of a variable on the scale that it is sampled on. Summaries and traces leave it out.
+pub(crate) fn standardised(name: &str) -> String {
+    format!("{name}__")
+}
+
+impl<'m> Priors<'m> {
+    pub fn new(model: &'m Model, given: &'m [Prior]) -> Self {
+        Self { model, given, applied: Vec::new() }
+    }
+
+    fn given(&self, name: &str) -> Option<&'m Prior> {
+        self.given.iter().find(|prior| prior.variable.text == name)
+    }
+
+    fn choose(&mut self, name: &str, default: Law, at_means: bool) -> Law {
+        let given = self.given(name);
+        let law = given.map_or(default, |prior| prior.law.clone());
+        let remark = match given {
+            Some(_) => "",
+            None if at_means => "  (default, with numeric terms at their means)",
+            None => "  (default)",
+        };
+        self.applied.push(AppliedPrior { variable: name.into(), law: law.clone(), remark });
+        law
+    }
+
+    /// A variable that lies from 0 to `upper`.
+    fn positive(&mut self, name: &str, default: Law, upper: f64) -> Result<Expr<'m>> {
+        if let Some(prior) = self.given(name)
+            && let (least, greatest) = prior.law.support()
+            && (least < 0.0 || greatest > upper)
+        {
+            return Err(prior.place.error(if upper.is_finite() {
+                format!("`{name}` is a probability, so its prior must be beta, or uniform within 0 and 1")
+            } else {
+                format!("`{name}` is positive, so its prior must be too, like half-normal, exponential or gamma")
+            }));
+        }
+        let law = self.choose(name, default, false);
+        Ok(self.model.random(name, law.distribution())?)
+    }
+
+    /// A standard deviation whose default prior has the mean `unit`.
+    pub fn deviation(&mut self, name: &str, unit: f64) -> Result<Expr<'m>> {
+        self.positive(name, Law::new(Family::Exponential, [1.0 / unit]), f64::INFINITY)
+    }
+
+    /// A parameter of the family that is the same in all rows. `mu` has the scale `scale`.
+    pub fn parameter(&mut self, parameter: Parameter, scale: Scale) -> Result<Expr<'m>> {
+        let name = parameter.name();
+        match parameter {
+            Parameter::Sigma => self.deviation(name, scale.unit),
+            Parameter::Nu => {
+                self.positive(name, Law::new(Family::Gamma, [2.0, 0.1]), f64::INFINITY)
+            }
+            Parameter::Alpha => {
+                self.positive(name, Law::new(Family::LogNormal, [1.0, 2.0]), f64::INFINITY)
+            }
+            Parameter::Psi => self.positive(name, Law::new(Family::Beta, [1.0, 1.0]), 1.0),
+        }
+    }
+
+    /// A slope, or with `dim` one for each of its positions. It is sampled in units of `scale`,
+    /// unless its prior is bounded, whose transform removes the units anyway.
+    pub fn coefficient(&mut self, name: &str, scale: Scale, dim: Option<&str>) -> Result<Expr<'m>> {
+        let law = self.choose(name, wide(scale), false);
+        let shaped =
+            |distribution: Distribution<'m>| dim.into_iter().fold(distribution, Distribution::over);
+        if !law.is_unbounded() {
+            return Ok(self.model.random(name, shaped(law.distribution()))?);
+        }
+        let value =
+            self.rescaled(name, shaped(law.standardised(scale.level.into(), scale.unit)), scale)?;
+        Ok(self.model.deterministic(name, value)?)
+    }
+
+    fn rescaled(
+        &self,
+        name: &str,
+        distribution: Distribution<'m>,
+        scale: Scale,
+    ) -> Result<Expr<'m>> {
+        let value = scale.unit * self.model.random(&standardised(name), distribution)?;
+        Ok(if scale.level == 0.0 { value } else { scale.level + value })
+    }
+
+    /// Declares an intercept and returns it plus `shift`, which centring took out of the linear
+    /// terms. That sum is what is sampled, since it hardly depends on the slopes. The default prior
+    /// is on the sum too; the user's is on the intercept itself.
+    pub fn intercept(
+        &mut self,
+        name: &str,
+        scale: Scale,
+        shift: Option<Expr<'m>>,
+    ) -> Result<Expr<'m>> {
+        let Some(shift) = shift else {
+            return self.coefficient(name, scale, None);
+        };
+        let law = self.choose(name, wide(scale), true);
+        if !law.is_unbounded() {
+            return Ok(self.model.random(name, law.distribution())? + shift);
+        }
+        let origin = self.given(name).map_or(scale.level.into(), |_| scale.level - shift);
+        let at_means = self.rescaled(name, law.standardised(origin, scale.unit), scale)?;
+        let _ = self.model.deterministic(name, at_means - shift)?;
+        Ok(at_means)
+    }
+
+    /// The record, unless one of the user's priors found no variable.
+    pub fn finish(self) -> Result<Vec<AppliedPrior>> {
+        let names: Vec<_> = self.applied.iter().map(|prior| prior.variable.as_str()).collect();
+        let Some(Prior { variable, .. }) =
+            self.given.iter().find(|prior| !names.contains(&&*prior.variable.text))
+        else {
+            return Ok(self.applied);
+        };
+        let advice = match names.len() {
+            0 => "this model has none, and bart() takes its settings in the formula".into(),
+            1..=20 => format!("those that do are {}", names.join(", ")),
+            _ => format!("those that do include {}", names[..20].join(", ")),
+        };
+        Err(variable
+            .place
+            .error(format!("`{}` is not a variable that takes a prior; {advice}", variable.text)))
+    }
+}
+
+fn wide(scale: Scale) -> Law {
+    Law::new(Family::Normal, [scale.level, WIDTH * scale.unit])
+}

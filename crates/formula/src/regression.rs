@@ -1,0 +1,242 @@
+//! Formulas, a family and priors, and the model that they make of a table.
+
+use crate::columns::Columns;
+use crate::error::{Error, Result};
+use crate::likelihood::{Likelihood, Parameter};
+use crate::predictor::Predictors;
+use crate::priors::{AppliedPrior, Priors};
+use crate::response::Response;
+use crate::scale::Scale;
+use crate::syntax::{Arithmetic, Formula, Prior, Variable};
+use arboleda_model::{Distribution, Expr, Graph, Model, families};
+use arboleda_table::Table;
+
+const MAX_TERMS: usize = 1000;
+/// The most values that the terms besides BART may take to compute, over all rows.
+const MAX_VALUES: usize = 500_000_000;
+
+/// A regression as the user states it. The text is checked as it is given, and the columns by [`build`](Self::build).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Regression {
+    likelihood: Likelihood,
+    mu: Formula,
+    others: Vec<(Parameter, Formula)>,
+    priors: Vec<Prior>,
+    quantile: f64,
+}
+
+/// A regression on a table.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct RegressionModel {
+    /// The model, in which `mu` is on the scale of the response.
+    pub model: Model,
+    /// The formulas, the family and every prior, as lines of text.
+    pub description: String,
+    /// What the user should know about how the table was read, such as rows that were left out.
+    pub notes: Vec<String>,
+}
+
+impl Regression {
+    /// A regression whose `formula` has the response left of `~`, and the terms of `mu` on the right.
+    pub fn new(formula: &str, likelihood: Likelihood) -> Result<Self> {
+        let mu = Formula::parse(formula)?;
+        match (&mu.trials, likelihood == Likelihood::Binomial) {
+            (Some(trials), false) => Err(trials.place.error(format!("trials() is for the binomial family, not {likelihood}"))),
+            (None, true) => Err(mu.left.place.error("the binomial family needs the trials, as in hits | trials(shots); for 0 and 1, use bernoulli")),
+            _ => Ok(Self { likelihood, mu, others: Vec::new(), priors: Vec::new(), quantile: 0.5 }),
+        }
+    }
+
+    /// Models another parameter of the family, as in `sigma ~ bart(hour)`.
+    pub fn formula(mut self, formula: &str) -> Result<Self> {
+        let (formula, likelihood) = (Formula::parse(formula)?, self.likelihood);
+        let (left, parameters) = (&formula.left, likelihood.parameters());
+        let name =
+            left.as_column().filter(|_| formula.trials.is_none()).map(|name| name.text.as_str());
+        let Some(&parameter) = parameters.iter().find(|parameter| Some(parameter.name()) == name)
+        else {
+            let names: Vec<_> = parameters.iter().map(|parameter| parameter.name()).collect();
+            let names = if names.is_empty() { "none".into() } else { names.join(" and ") };
+            return Err(left.place.error(format!("the first formula has the response, and any other a parameter besides mu; the {likelihood} family has {names}")));
+        };
+        if self.formula_of(parameter).is_some() {
+            return Err(left.place.error(format!("`{}` has a formula already", parameter.name())));
+        }
+        self.others.push((parameter, formula));
+        Ok(self)
+    }
+
+    /// Replaces a default prior, as in `alpha ~ exponential(1)`.
+    pub fn prior(mut self, prior: &str) -> Result<Self> {
+        let prior = Prior::parse(prior)?;
+        let name = &prior.variable;
+        if self.priors.iter().any(|other| other.variable.text == name.text) {
+            return Err(name.place.error(format!("`{}` has a prior already", name.text)));
+        }
+        self.priors.push(prior);
+        Ok(self)
+    }
+
+    /// The quantile that `mu` is in the asymmetric Laplace family. The default is the median.
+    pub fn quantile(self, quantile: f64) -> Result<Self> {
+        if self.likelihood != Likelihood::AsymmetricLaplace {
+            return Err(Error::new(format!(
+                "a quantile is for the asymmetric-laplace family, not {}",
+                self.likelihood
+            )));
+        }
+        if !(quantile > 0.0 && quantile < 1.0) {
+            return Err(Error::new(format!(
+                "the quantile is {quantile}, but must be strictly between 0 and 1"
+            )));
+        }
+        Ok(Self { quantile, ..self })
+    }
+
+    /// Declares the model of the rows of `table` that have a response.
+    pub fn build(&self, table: &Table) -> Result<RegressionModel> {
+        let formulas: Vec<_> = self.formulas().collect();
+        let mut columns = Columns::new(table, &formulas)?;
+        let response = Response::read(&mut columns, &self.mu, self.likelihood)?;
+        let classes =
+            if self.likelihood == Likelihood::Categorical { response.classes.len() } else { 1 };
+        formulas.iter().try_for_each(|formula| check_size(&columns, formula, classes))?;
+
+        let model = Model::new();
+        let priors = self.declare(&model, &columns, &response)?;
+        let description = self.describe(&model.graph()?, &priors, columns.rows());
+        let label = columns.label(&self.mu.left);
+        let mut notes: Vec<_> = columns.left_out.iter().cloned().collect();
+        if let (Likelihood::Bernoulli, [no, yes]) = (self.likelihood, &response.classes[..]) {
+            notes.push(format!(
+                "mu is the probability that `{label}` is {yes:?} (1) rather than {no:?} (0)"
+            ));
+        }
+        if response.is_constant_measurement() {
+            notes.push(format!(
+                "`{label}` is the same in every row, so its noise cannot be estimated"
+            ));
+        }
+        Ok(RegressionModel { model, description, notes })
+    }
+
+    fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        std::iter::once(&self.mu).chain(self.others.iter().map(|(_, formula)| formula))
+    }
+
+    fn describe(&self, graph: &Graph, priors: &[AppliedPrior], rows: usize) -> String {
+        let formulas = self.formulas().map(|formula| formula.place.text().trim().to_owned());
+        let mut family = self.likelihood.to_string();
+        if self.likelihood == Likelihood::AsymmetricLaplace {
+            family += &format!(", quantile {}", self.quantile);
+        }
+        let barts = graph.variables().iter().filter(|variable| variable.bart().is_some());
+        let barts = barts.map(|bart| format!("{} {}", bart.name(), graph.definition_of(bart)));
+        let priors = barts.chain(priors.iter().map(AppliedPrior::to_string));
+        let under = |lines: Vec<String>| lines.join("\n         ");
+        let (formulas, priors) = (under(formulas.collect()), under(priors.collect()));
+        format!("Formula: {formulas}\n Family: {family}\n   Rows: {rows}\n Priors: {priors}")
+    }
+
+    fn formula_of(&self, parameter: Parameter) -> Option<&Formula> {
+        self.others.iter().find(|(other, _)| *other == parameter).map(|(_, formula)| formula)
+    }
+
+    fn declare(
+        &self,
+        model: &Model,
+        columns: &Columns,
+        response: &Response,
+    ) -> Result<Vec<AppliedPrior>> {
+        let mut predictors = Predictors::new(model, columns, Priors::new(model, &self.priors));
+        let scale = response.scale();
+        let sum = match self.likelihood {
+            Likelihood::Categorical => {
+                predictors.sum_by_class(&self.mu, &response.classes, scale)?
+            }
+            _ => predictors.sum("mu", &self.mu, scale)?,
+        };
+        let mu = model.deterministic("mu", self.likelihood.link().invert(sum))?;
+
+        let mut others = Vec::new();
+        for &parameter in self.likelihood.parameters() {
+            others.push(match self.formula_of(parameter) {
+                None => predictors.priors.parameter(parameter, scale)?,
+                Some(formula) => {
+                    let sum =
+                        predictors.sum(parameter.name(), formula, link_scale(parameter, scale))?;
+                    model.deterministic(parameter.name(), parameter.link().invert(sum))?
+                }
+            });
+        }
+        others.extend(
+            self.mu.trials.as_ref().map(|trials| columns.declare(model, trials)).transpose()?,
+        );
+
+        let (label, distribution) = (columns.label(&self.mu.left), self.distribution(mu, &others));
+        let observe = |name: &str| model.observe(name, distribution.clone(), response.column());
+        // A response may well be called `alpha` or `output`.
+        let observed = match observe(label) {
+            Err(arboleda_model::Error::DuplicateName { .. }) => {
+                observe(&format!("{label}_observed"))
+            }
+            observed => observed,
+        };
+        observed.map_err(|error| self.mu.left.place.error(columns.in_file(error)))?;
+        predictors.priors.finish()
+    }
+
+    /// `others` are the family's other parameters in their order, or the trials.
+    fn distribution<'m>(&self, mu: Expr<'m>, others: &[Expr<'m>]) -> Distribution<'m> {
+        match self.likelihood {
+            Likelihood::Normal => families::Normal::new(mu, others[0]),
+            Likelihood::StudentT => families::StudentT::new(others[1], mu, others[0]),
+            Likelihood::AsymmetricLaplace => {
+                families::AsymmetricLaplace::new(mu, others[0], self.quantile)
+            }
+            Likelihood::Poisson => families::Poisson::new(mu),
+            Likelihood::NegativeBinomial => families::NegativeBinomial::new(mu, others[0]),
+            Likelihood::Gamma => families::Gamma::with_mean(mu, others[0]),
+            Likelihood::ZeroInflatedPoisson => families::ZeroInflatedPoisson::new(others[0], mu),
+            Likelihood::ZeroInflatedNegativeBinomial => {
+                families::ZeroInflatedNegativeBinomial::new(others[0], mu, others[1])
+            }
+            Likelihood::Bernoulli => families::Bernoulli::new(mu),
+            Likelihood::Binomial => families::Binomial::new(others[0], mu),
+            Likelihood::Categorical => families::Categorical::new(mu),
+        }
+    }
+}
+
+/// The scale of a parameter that has a formula, near the middle of its default prior without one.
+fn link_scale(parameter: Parameter, mu: Scale) -> Scale {
+    Scale::around(match parameter {
+        Parameter::Sigma => mu.unit.ln(),
+        Parameter::Nu => 3.0,
+        Parameter::Alpha => 1.0,
+        Parameter::Psi => 0.0,
+    })
+}
+
+/// Refuses a formula that is too large to declare or to compute, before any term is read.
+fn check_size(columns: &Columns, formula: &Formula, classes: usize) -> Result<()> {
+    let linear = columns.expand(formula, &formula.linear)?;
+    let per_class = linear.len() + formula.groups.len() + formula.offsets.len();
+    let terms = per_class * (classes - 1).max(1) + formula.barts.len();
+    if terms > MAX_TERMS {
+        return Err(formula.place.error(format!("this formula has {terms} terms, past the limit of {MAX_TERMS}; one bart() takes many columns")));
+    }
+    let computed = linear.iter().filter_map(|variable| match variable {
+        Variable::Computed(arithmetic) => Some(arithmetic),
+        _ => None,
+    });
+    let arithmetic: usize = computed.chain(&formula.offsets).map(Arithmetic::cost).sum();
+    let by_class = if per_class > 0 { classes * classes } else { 0 };
+    let values = (3 * terms + arithmetic + by_class).saturating_mul(columns.rows());
+    if values > MAX_VALUES {
+        return Err(formula.place.error(format!("over {} rows this formula takes {values} values to compute, past the limit of {MAX_VALUES}", columns.rows())));
+    }
+    Ok(())
+}

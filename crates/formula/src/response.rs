@@ -1,0 +1,116 @@
+//! The left side of the first formula: its values, and the scale that they give `mu`.
+
+use crate::columns::Columns;
+use crate::error::Result;
+use crate::likelihood::{Likelihood, Link};
+use crate::scale::Scale;
+use crate::syntax::{Arithmetic, Formula};
+use arboleda_model::{Categories, Column, ColumnKind, MAX_OUTPUTS};
+
+pub(crate) struct Response {
+    /// For classes, positions in `classes`.
+    values: Vec<f64>,
+    /// The labels of a categorical response, or of a Bernoulli one that is text.
+    pub classes: Vec<String>,
+    total_trials: f64,
+    likelihood: Likelihood,
+}
+
+impl Response {
+    /// Reads the response, and drops the rows of `columns` that lack it.
+    pub fn read(columns: &mut Columns, formula: &Formula, likelihood: Likelihood) -> Result<Self> {
+        let left = &formula.left;
+        let text = left.as_column().map(|name| columns.kind(name)).transpose()?
+            == Some(ColumnKind::Categories);
+        let has_labels =
+            likelihood == Likelihood::Categorical || (text && likelihood == Likelihood::Bernoulli);
+        if text && !has_labels {
+            return Err(left.place.error(format!(
+                "`{}` holds text, and the {likelihood} family needs numbers; the bernoulli and categorical families take labels",
+                columns.label(left)
+            )));
+        }
+        columns.drop_missing(left, has_labels)?;
+        let (values, classes) = if has_labels {
+            classes(columns, left, likelihood)?
+        } else {
+            (columns.values(left)?, Vec::new())
+        };
+        let total_trials = match &formula.trials {
+            Some(trials) => total_trials(columns, trials)?,
+            None => values.len() as f64,
+        };
+        Ok(Self { values, classes, total_trials, likelihood })
+    }
+
+    /// What the model observes.
+    pub fn column(&self) -> Column {
+        if self.likelihood != Likelihood::Categorical {
+            return self.values.clone().into();
+        }
+        let codes = self.values.iter().map(|&code| Some(code as u32)).collect();
+        Categories { levels: self.classes.clone(), codes }.into()
+    }
+
+    /// Whether the response is a measurement that never varies, so that nothing bounds its noise from below.
+    pub fn is_constant_measurement(&self) -> bool {
+        (self.likelihood.link() == Link::Identity || self.likelihood == Likelihood::Gamma)
+            && self.values.len() > 1
+            && Scale::of(&self.values).unit == 0.0
+    }
+
+    /// The scale of `mu`'s link, before any offset. It is finite for any values, since the model
+    /// has yet to refuse those that its family cannot produce.
+    pub fn scale(&self) -> Scale {
+        let Scale { level: mean, unit: sd } = Scale::of(&self.values);
+        let (rows, positive) =
+            (self.values.len() as f64, |value: f64| value.clamp(f64::MIN_POSITIVE, f64::MAX));
+        match self.likelihood.link() {
+            Link::Identity => Scale { level: mean, unit: if sd > 0.0 { sd } else { 1.0 } },
+            Link::Log if self.likelihood == Likelihood::Gamma => Scale::around(positive(mean).ln()),
+            Link::Log => Scale::around(positive(mean + 0.5 / rows).ln()),
+            Link::Logit => Scale::around(
+                positive(mean * rows + 0.5).ln()
+                    - positive(self.total_trials - mean * rows + 0.5).ln(),
+            ),
+            Link::Softmax => Scale::around(0.0),
+        }
+    }
+}
+
+fn classes(
+    columns: &Columns,
+    left: &Arithmetic,
+    likelihood: Likelihood,
+) -> Result<(Vec<f64>, Vec<String>)> {
+    let name = left
+        .as_column()
+        .ok_or_else(|| left.place.error("a categorical response must be a plain column"))?;
+    let Categories { levels, codes } = columns.categories(name)?;
+    let (allowed, wording) = match likelihood {
+        Likelihood::Bernoulli => {
+            (2..=2, "0 and 1, or two labels; the categorical family takes more".into())
+        }
+        _ => (2..=MAX_OUTPUTS, format!("from 2 to {MAX_OUTPUTS} classes")),
+    };
+    if !allowed.contains(&levels.len()) {
+        return Err(left.place.error(format!(
+            "`{}` has {} distinct value(s), and the {likelihood} family takes {wording}",
+            columns.name(name),
+            levels.len()
+        )));
+    }
+    Ok((codes.into_iter().flatten().map(f64::from).collect(), levels))
+}
+
+fn total_trials(columns: &Columns, trials: &Arithmetic) -> Result<f64> {
+    let values = columns.values(trials)?;
+    match values.iter().position(|&value| value < 0.0 || value.fract() != 0.0) {
+        None => Ok(values.iter().sum()),
+        Some(position) => Err(trials.place.error(format!(
+            "the trials are {} in row {}, but must be a whole number, 0 or more",
+            values[position],
+            columns.row_number(position)
+        ))),
+    }
+}

@@ -1,0 +1,56 @@
+//! When the function is drawn from the prior, 90% intervals cover it in exactly 90% of rows.
+
+use crate::simulation::{Fitted, graph_of, is_covered, rng};
+use crate::{mean, prior_draw, sd};
+use arboleda_formula::Likelihood::{self, *};
+use arboleda_formula::Regression;
+use arboleda_samplers::Sampling;
+use ndarray::Axis;
+use rand::RngExt;
+
+const ROWS: usize = 60;
+const REPLICATES: u64 = 12;
+
+/// A regression whose prior owes nothing to the data.
+fn regression(family: Likelihood) -> Regression {
+    let trials = if family == Binomial { "| trials(5)" } else { "" };
+    let formula = format!("y {trials} ~ bart(a, b, m=5, center=1, spread=0.5)");
+    let prior = match family {
+        Normal | StudentT | AsymmetricLaplace => Some("sigma ~ gamma(4, 10)"),
+        NegativeBinomial | Gamma | ZeroInflatedNegativeBinomial => Some("alpha ~ gamma(4, 1)"),
+        _ => None,
+    };
+    prior
+        .into_iter()
+        .try_fold(Regression::new(&formula, family).unwrap(), Regression::prior)
+        .unwrap()
+}
+
+/// The share of rows that one simulation covers, unless a class is absent from it.
+fn coverage(family: Likelihood, seed: u64) -> Option<f64> {
+    let (regression, rng) = (regression(family), &mut rng(seed));
+    let placeholder = |row: usize| if family == Categorical { (row % 3) as f64 } else { 1.0 };
+    let mut rows: Vec<_> =
+        (0..ROWS).map(|row| [placeholder(row), rng.random(), rng.random()]).collect();
+    let [truth, y] = prior_draw(&graph_of(&regression, "y,a,b", &rows), ["mu", "y"], seed);
+    if family == Categorical && !(0..3).all(|class| y.contains(&class.into())) {
+        return None;
+    }
+    rows.iter_mut().zip(y).for_each(|(row, y)| row[0] = y);
+
+    let settings = Sampling::default().chains(1).tune(150).draws(300).moves(4).seed(seed + 1);
+    let mu = Fitted::new(&regression, "y,a,b", &rows, settings).draws("mu");
+    let covers = |(draws, truth)| f64::from(is_covered(draws, truth, 0.5));
+    Some(mean(&mu.axis_iter(Axis(2)).zip(truth).map(covers).collect::<Vec<_>>()))
+}
+
+#[test]
+fn intervals_of_mu_are_calibrated_over_all_families() {
+    let of_family = |family: Likelihood| {
+        (0..REPLICATES).filter_map(move |i| coverage(family, 1000 * family as u64 + 2 * i))
+    };
+    let shares: Vec<_> = Likelihood::ALL.into_iter().flat_map(of_family).collect();
+    let (found, error) = (mean(&shares), sd(&shares) / (shares.len() as f64).sqrt());
+    println!("coverage {found:.3} ± {error:.3} in {} simulations", shares.len());
+    assert!((found - 0.9).abs() < 3.5 * error, "{found} ± {error}");
+}
