@@ -12,15 +12,24 @@ pub enum Error {
     /// A fault in a model or in its data.
     #[error(transparent)]
     Model(#[from] arboleda_model::Error),
+    /// A fault in a formula, or in the columns that it names.
+    #[error(transparent)]
+    Formula(#[from] arboleda_formula::Error),
     /// A table or a column that cannot be read.
     #[error(transparent)]
     Table(#[from] arboleda_table::Error),
     /// Sampling could not start, or gave no draws.
     #[error(transparent)]
     Sampling(arboleda_samplers::Error),
+    /// Gradient descent refused its data or its settings, or diverged.
+    #[error(transparent)]
+    Descent(#[from] arboleda_optim::Error),
     /// A question that the draws cannot answer.
     #[error(transparent)]
     Diagnostics(#[from] arboleda_diagnostics::Error),
+    /// A picture that cannot be drawn or saved.
+    #[error(transparent)]
+    Plot(#[from] arboleda_plots::Error),
     /// A file that cannot be read or written, or a folder that must not be replaced.
     #[error(transparent)]
     Storage(#[from] arboleda_trace::Error),

@@ -7,6 +7,7 @@ mod new_rows;
 mod prediction;
 
 pub(crate) use chains::Chains;
+pub(crate) use check::labels;
 pub(crate) use evaluation::{Evaluation, ForestValues, size_of};
 pub use new_rows::NewRows;
 pub use prediction::{Chunk, Prediction};

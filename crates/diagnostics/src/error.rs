@@ -64,6 +64,20 @@ pub enum Error {
         /// Their numbers of observations.
         counts: [usize; 2],
     },
+    /// Fits of as many observations, but not the same ones, were to be compared.
+    #[error(
+        "`{}` and `{}` differ in observation {}; only fits of the same observations can be compared",
+        names[0], names[1], index + 1
+    )]
+    DifferentValues {
+        /// Two fits that differ.
+        names: [String; 2],
+        /// The first observation in which they do, counted from 0.
+        index: usize,
+    },
+    /// The draws have seen no observation that could be left out.
+    #[error("LOO needs a fit to observations, and these draws are from the prior")]
+    NoPosterior,
     /// The model has no trees to explain.
     #[error(
         "the model has no BART variable, so there are no trees to explain; its summary has the effects"

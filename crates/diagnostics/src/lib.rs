@@ -58,6 +58,7 @@ pub use loo::{ComparedFit, Comparison, Loo, PointwiseLoo, relative_efficiency};
 pub use predictive::{PredictiveCheck, Support};
 pub use rank_histogram::{RankHistogram, ScalarTrace};
 pub use summary::{Estimate, RowEstimates, Summary};
+pub use text::TextTable;
 pub use variable::Variable;
 pub use verdict::{Problem, Verdict};
 

@@ -7,7 +7,7 @@ use ndarray::ArrayView3;
 use crate::chains::{Mixing, map_elements, map_series, mean, variance};
 use crate::convergence::median;
 use crate::interval::{check_probability, narrowest};
-use crate::text::{fixed, percent, to_scale, write_table};
+use crate::text::{TextTable, fixed, percent, to_scale};
 use crate::variable::Elements;
 use crate::{Convergence, Error, HDI_PROBABILITY, Interval, Variable};
 
@@ -122,46 +122,45 @@ impl Summary {
     pub fn per_row(&self) -> &[RowEstimates] {
         &self.per_row
     }
+
+    /// The tables that it prints as: that of the estimates and that of the per-row variables, if it has any.
+    pub fn tables(&self) -> Vec<TextTable> {
+        // Single precision hides the rounding error of the product.
+        let level = (100.0 * self.probability) as f32;
+        let (lower, upper) = (format!("hdi{level}_lower"), format!("hdi{level}_upper"));
+        let header = [
+            "",
+            "mean",
+            "sd",
+            &lower,
+            &upper,
+            "mcse_mean",
+            "mcse_sd",
+            "ess_bulk",
+            "ess_tail",
+            "r_hat",
+        ];
+        let estimates = TextTable::new(header, self.estimates.iter().map(Estimate::cells));
+        let header = [
+            "",
+            "rows",
+            "min_mean",
+            "max_mean",
+            "median_sd",
+            "min_ess",
+            "median_ess",
+            "max_r_hat",
+            "converged",
+        ];
+        let per_row = TextTable::new(header, self.per_row.iter().map(RowEstimates::cells));
+        [estimates, per_row].into_iter().filter(|table| !table.rows.is_empty()).collect()
+    }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.estimates.is_empty() {
-            // Single precision hides the rounding error of the product.
-            let level = (100.0 * self.probability) as f32;
-            let (lower, upper) = (format!("hdi{level}_lower"), format!("hdi{level}_upper"));
-            let header = [
-                "",
-                "mean",
-                "sd",
-                &lower,
-                &upper,
-                "mcse_mean",
-                "mcse_sd",
-                "ess_bulk",
-                "ess_tail",
-                "r_hat",
-            ];
-            write_table(out, header, self.estimates.iter().map(Estimate::cells))?;
-        }
-        if !self.per_row.is_empty() {
-            if !self.estimates.is_empty() {
-                out.write_str("\n\n")?;
-            }
-            let header = [
-                "",
-                "rows",
-                "min_mean",
-                "max_mean",
-                "median_sd",
-                "min_ess",
-                "median_ess",
-                "max_r_hat",
-                "converged",
-            ];
-            write_table(out, header, self.per_row.iter().map(RowEstimates::cells))?;
-        }
-        Ok(())
+        let tables: Vec<String> = self.tables().iter().map(TextTable::to_string).collect();
+        out.write_str(&tables.join("\n\n"))
     }
 }
 

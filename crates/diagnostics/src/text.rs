@@ -36,30 +36,47 @@ pub(crate) fn printable(name: &str) -> String {
     name.chars().map(escape).collect()
 }
 
-/// Writes aligned columns, names to the left and numbers to the right, with no final line break.
-pub(crate) fn write_table<const N: usize>(
-    out: &mut fmt::Formatter<'_>,
-    header: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
-) -> fmt::Result {
-    let rows = rows.map(|row| row.map(|cell| printable(&cell)));
-    let lines: Vec<[String; N]> = std::iter::once(header.map(String::from)).chain(rows).collect();
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        lines.iter().map(|line| line[column].width()).max().unwrap_or(0)
-    });
-    for (number, line) in lines.iter().enumerate() {
-        if number > 0 {
-            writeln!(out)?;
-        }
-        for (column, (cell, width)) in line.iter().zip(widths).enumerate() {
-            let padding = " ".repeat(width - cell.width());
-            match column {
-                0 => write!(out, "{cell}{padding}")?,
-                _ => write!(out, "  {padding}{cell}")?,
+/// A table whose numbers are already rounded. It prints as aligned columns, with no final line break.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TextTable {
+    /// The names of the columns.
+    pub header: Vec<String>,
+    /// The cells of each row: a name, and then numbers.
+    pub rows: Vec<Vec<String>>,
+}
+
+impl TextTable {
+    pub(crate) fn new<const N: usize>(
+        header: [&str; N],
+        rows: impl Iterator<Item = [String; N]>,
+    ) -> Self {
+        let rows = rows.map(|row| row.iter().map(|cell| printable(cell)).collect());
+        Self { header: header.map(String::from).into(), rows: rows.collect() }
+    }
+}
+
+impl fmt::Display for TextTable {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines = || std::iter::once(&self.header).chain(&self.rows);
+        let widest = |column| {
+            lines().filter_map(|line| line.get(column)).map(|cell: &String| cell.width()).max()
+        };
+        let widths: Vec<usize> = (0..).map_while(widest).collect();
+        for (number, line) in lines().enumerate() {
+            if number > 0 {
+                writeln!(out)?;
+            }
+            for (column, (cell, width)) in line.iter().zip(&widths).enumerate() {
+                let padding = " ".repeat(width - cell.width());
+                match column {
+                    0 => write!(out, "{cell}{padding}")?,
+                    _ => write!(out, "  {padding}{cell}")?,
+                }
             }
         }
+        Ok(())
     }
-    Ok(())
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Loo, se_of_sum};
 use crate::Error;
-use crate::text::{fixed, printable, write_table};
+use crate::text::{TextTable, fixed, printable};
 
 /// A difference in elpd below this is of no practical weight, whatever its standard error.
 const NEGLIGIBLE_DIFFERENCE: f64 = 4.0;
@@ -107,7 +107,7 @@ impl fmt::Display for Comparison {
             ]
         };
         let header = ["", "elpd_loo", "se", "p_loo", "elpd_diff", "se_diff", "high_k"];
-        write_table(out, header, self.fits.iter().map(cells))?;
+        TextTable::new(header, self.fits.iter().map(cells)).fmt(out)?;
 
         let quoted = |fit: &ComparedFit| format!("`{}`", printable(&fit.name));
         let close: Vec<String> =

@@ -1,9 +1,9 @@
 //! Ranked lists: inclusion frequencies, the importance curve and interactions. Each output has a panel.
 
-use arboleda_diagnostics::{Band, Importance, Inclusion, Interactions};
+use arboleda_diagnostics::{Band, Importance, Inclusion, Interaction, Interactions};
 use plotters::style::Color;
 
-use crate::draw::{Axis, Mark, Page, Panel, color};
+use crate::draw::{Axis, Mark, Page, Panel, color, text};
 use crate::{Error, Figure, Plot};
 
 const MAX_PREDICTORS: usize = 50;
@@ -46,12 +46,18 @@ impl Plot for [Importance] {
     }
 }
 
+/// Each column is shortened on its own, so that both stay in view.
+fn name(pair: &Interaction) -> String {
+    let [first, second] =
+        pair.columns.each_ref().map(|column| text::shorten(column, text::SMALL, 130.0));
+    format!("{first} × {second}")
+}
+
 /// The 15 strongest pairs.
 impl Plot for [Interactions] {
     fn plot(&self) -> Result<Figure, Error> {
         let panel = |Interactions { output, pairs }: &Interactions| {
-            let pairs: Vec<_> =
-                pairs.iter().map(|pair| (pair.columns.join(" × "), pair.strength)).collect();
+            let pairs: Vec<_> = pairs.iter().map(|pair| (name(pair), pair.strength)).collect();
             let axis = Axis::numbers("standard deviation of the joint effect, on the link scale");
             list(output, &pairs, MAX_PAIRS, axis.covering([0.0]), Vec::new())
         };

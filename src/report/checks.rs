@@ -1,0 +1,78 @@
+//! The report's sections on convergence and on how the fit matches the data.
+
+use super::page::Page;
+use crate::{Fit, Plot, Result};
+use arboleda_diagnostics::ScalarTrace;
+use arboleda_model::Role;
+
+/// Of more variables than this, those that mix worst are drawn.
+const MAX_DRAWN: usize = 8;
+
+pub(super) fn convergence(page: &mut Page, fit: &Fit) -> Result<()> {
+    page.section("Convergence");
+    let summary = fit.summary();
+    if !summary.per_row().is_empty() {
+        page.part("Rows", |page| {
+            let slowest = slowest(page, summary.per_row().to_vec(), |rows| rows.convergence.min_ess());
+            let caption = "The curve of ESS should lie right of its limit, and that of R-hat left of its own.";
+            page.figure(caption, &slowest.plot()?);
+            Ok(())
+        });
+    }
+    let traces = fit.traces()?;
+    if !traces.is_empty() {
+        page.part("Parameters", |page| {
+            let ess = |trace: &ScalarTrace| {
+                summary.get(&trace.name).map_or(f64::NAN, |found| found.ess_bulk)
+            };
+            let figure = slowest(page, traces, ess).plot()?;
+            page.figure(
+                "The traces should overlap without drifting, and the ranks should be flat.",
+                &figure,
+            );
+            Ok(())
+        });
+    }
+    Ok(())
+}
+
+fn slowest<T>(page: &mut Page, mut variables: Vec<T>, ess: impl Fn(&T) -> f64) -> Vec<T> {
+    if variables.len() > MAX_DRAWN {
+        page.paragraph(&format!(
+            "The {MAX_DRAWN} of {} that have the lowest ESS.",
+            variables.len()
+        ));
+        // `min` puts a constant, whose ESS is NaN, last.
+        let key = |variable: &T| ess(variable).min(f64::INFINITY);
+        variables.sort_by(|a, b| key(a).total_cmp(&key(b)));
+        variables.truncate(MAX_DRAWN);
+    }
+    variables
+}
+
+pub(super) fn predictions(page: &mut Page, fit: &Fit) {
+    let variables = fit.graph().variables().iter();
+    let observed: Vec<_> = variables.filter(|variable| variable.role() == Role::Observed).collect();
+    if observed.is_empty() {
+        return;
+    }
+    page.section("Predictive checks");
+    for name in observed.iter().map(|variable| variable.name()) {
+        page.part(name, |page| {
+            let caption = "The observations should look like one more of the data sets that the fit simulates.";
+            page.figure(caption, &fit.predictive_check(name)?.plot()?);
+            Ok(())
+        });
+    }
+    if !fit.is_prior() {
+        page.part("Leave-one-out cross-validation", |page| {
+            let loo = fit.loo()?;
+            page.finding(loo.warning().is_none(), &loo.to_string());
+            page.figure(
+                "An observation with a high Pareto k has a strong pull on the fit.",
+                &loo.plot()?,
+            );
+            Ok(())
+        });
+    }
+}

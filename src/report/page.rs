@@ -1,0 +1,102 @@
+//! An HTML page that needs no other file. Every text passes through [`escape`].
+
+use crate::{Figure, Result};
+use arboleda_diagnostics::TextTable;
+
+const STYLE: &str = include_str!("style.css");
+/// Nothing may be loaded or run, whatever a name holds.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+
+pub(super) struct Page {
+    title: String,
+    sections: Vec<&'static str>,
+    body: String,
+}
+
+fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+impl Page {
+    pub fn new(title: &str) -> Self {
+        Self { title: escape(title), sections: Vec::new(), body: String::new() }
+    }
+
+    fn element(&mut self, tag: &str, attributes: &str, text: &str) {
+        self.body += &format!("<{tag}{attributes}>{}</{tag}>\n", escape(text));
+    }
+
+    pub fn section(&mut self, title: &'static str) {
+        self.element("h2", &format!(r#" id="section-{}""#, self.sections.len()), title);
+        self.sections.push(title);
+    }
+
+    pub fn heading(&mut self, title: &str) {
+        self.element("h3", "", title);
+    }
+
+    pub fn paragraph(&mut self, text: &str) {
+        self.element("p", "", text);
+    }
+
+    pub fn preformatted(&mut self, text: &str) {
+        self.element("pre", "", text);
+    }
+
+    /// A finding that stands out, with its lines kept.
+    pub fn finding(&mut self, is_good: bool, text: &str) {
+        self.element("p", if is_good { r#" class="good""# } else { r#" class="doubt""# }, text);
+    }
+
+    pub fn table(&mut self, table: &TextTable) {
+        self.body += "<div class=\"wide\"><table>\n";
+        let rows = table.rows.iter().map(|row| ("td", row));
+        for (tag, cells) in std::iter::once(("th", &table.header)).chain(rows) {
+            self.body += "<tr>";
+            cells.iter().for_each(|cell| self.element(tag, "", cell));
+            self.body += "</tr>\n";
+        }
+        self.body += "</table></div>\n";
+    }
+
+    /// A picture under the words that say how to read it.
+    pub fn figure(&mut self, caption: &str, figure: &Figure) {
+        self.body += "<figure>\n";
+        if !caption.is_empty() {
+            self.element("figcaption", "", caption);
+        }
+        self.body += &format!("<div class=\"wide\">{}</div></figure>\n", figure.svg());
+    }
+
+    /// A part under a heading. One that the fit cannot give says why, and the rest of the page stands.
+    pub fn part(&mut self, title: &str, write: impl FnOnce(&mut Self) -> Result<()>) {
+        self.heading(title);
+        if let Err(error) = write(self) {
+            self.finding(false, &format!("Not available: {error}."));
+        }
+    }
+
+    pub fn finish(self) -> String {
+        let Self { title, sections, body } = self;
+        let link = |(index, section)| format!(r##"<a href="#section-{index}">{section}</a>"##);
+        let links: String = sections.into_iter().enumerate().map(link).collect();
+        format!(
+            r#"<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+{STYLE}</style>
+</head>
+<body>
+<h1>{title}</h1>
+<nav>{links}</nav>
+{body}</body>
+</html>
+"#
+        )
+    }
+}
