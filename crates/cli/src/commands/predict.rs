@@ -90,11 +90,10 @@ impl<'f> Columns<'f> {
     fn new(graph: &'f Graph, name: &'f str) -> Result<Self> {
         let variable = graph.variable(name)?;
         let is_per_row = |dims: &[&Dim]| matches!(dims, [dim] if dim.is_rows());
-        let response = graph.variables().iter().find(|other| {
-            other.role() == Role::Observed
-                && other.family() != Some(Family::Categorical)
-                && is_per_row(&graph.dims_of(other))
-                && graph.depends_on(other, variable)
+        let mut observed = graph.variables().iter().filter(|v| v.role() == Role::Observed);
+        let only = observed.next().filter(|_| observed.next().is_none());
+        let response = only.filter(|response| {
+            response.family() != Some(Family::Categorical) && is_per_row(&graph.dims_of(response))
         });
         // Without predictors a variable is the same in all rows, and has no axis for them.
         let beside = match graph.dims_of(variable)[..] {
