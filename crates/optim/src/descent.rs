@@ -13,10 +13,12 @@ use crate::{Descent, Error, Fit, Method, Rate, Snapshot, Stop};
 const DEFAULT_EPOCHS: usize = 50;
 /// On a small table, 50 epochs are too few mini-batches to converge.
 const MIN_MINI_BATCH_STEPS: usize = 20_000;
-/// The operations that batch descent may take by default, so that a run which cannot converge
-/// gives up in seconds. A step takes the square of the width, and an overhead.
-const BATCH_BUDGET: f64 = 1e10;
-const STEP_OVERHEAD: usize = 100;
+/// A run with default settings that has not converged is made again, this many times as long.
+const LENGTHENING: usize = 4;
+/// The operations that a run may take in trying to converge: a few seconds' worth.
+const BUDGET: u64 = 10_000_000_000;
+/// The operations in a step on one row, or on the factor, besides its arithmetic.
+const OVERHEAD: usize = 100;
 /// A cost this many times that of the start ends the run at once.
 const BLOW_UP: f64 = 1e12;
 
@@ -45,11 +47,16 @@ impl Descent {
         }
         weights.push(-1.0);
 
-        let plan = Plan::new(self, &problem);
-        let Run { history, chosen, stop } = plan.run(weights, rng)?;
-        let usual = if plan.method == Method::Batch { 1e-5 } else { 1e-2 };
+        let mut plan = Plan::new(self, &problem);
+        let mut run = plan.run(weights.clone(), rng.clone())?;
+        // The default rate falls with the length of the run, so a longer run has to start afresh.
+        while !run.converged && plan.steps.saturating_mul(LENGTHENING) <= plan.most_steps {
+            plan.steps *= LENGTHENING;
+            run = plan.run(weights.clone(), rng.clone())?;
+        }
+        let Run { history, chosen, stop, converged } = run;
         Ok(Fit {
-            converged: problem.is_within(self.tolerance.unwrap_or(usual), chosen.training_cost),
+            converged,
             model: chosen.model,
             training_cost: chosen.training_cost,
             validation_cost: chosen.validation_cost,
@@ -65,52 +72,73 @@ impl Descent {
 /// The settings, with every default worked out for one problem.
 struct Plan<'a> {
     problem: &'a Problem<'a>,
+    settings: &'a Descent,
     method: Method,
     batch: usize,
     steps: usize,
-    rate: Rate,
+    /// The length that the run may be given if it does not converge.
+    most_steps: usize,
+    /// The excess over the least-squares cost at which the run stops.
     tolerance: Option<f64>,
-    patience: Option<usize>,
 }
 
 struct Run {
     history: Vec<Snapshot>,
     chosen: Snapshot,
     stop: Stop,
+    converged: bool,
 }
 
 impl<'a> Plan<'a> {
-    fn new(settings: &Descent, problem: &'a Problem<'a>) -> Self {
-        let rows = problem.rows.len();
+    fn new(settings: &'a Descent, problem: &'a Problem<'a>) -> Self {
+        let (rows, width) = (problem.rows.len(), problem.data.width());
         let (method, batch) = match settings.method {
             Method::Stochastic => (Method::Stochastic, 1),
             Method::MiniBatch(size) if size < rows => (settings.method, size),
             _ => (Method::Batch, rows),
         };
+        let operations = match method {
+            Method::Batch => width * width + OVERHEAD,
+            _ => batch * (width + OVERHEAD),
+        };
+        let affordable = (BUDGET / operations as u64) as usize;
         let steps_in = |epochs: usize| epochs.saturating_mul(rows).div_ceil(batch);
         let mut tolerance = settings.tolerance;
         let steps = match (settings.length, method) {
             (Some(Length::Steps(steps)), _) => steps,
             (Some(Length::Epochs(epochs)), _) => steps_in(epochs),
             (None, Method::Stochastic) => steps_in(DEFAULT_EPOCHS),
-            (None, Method::MiniBatch(_)) => steps_in(DEFAULT_EPOCHS).max(MIN_MINI_BATCH_STEPS),
+            (None, Method::MiniBatch(_)) => {
+                steps_in(DEFAULT_EPOCHS).max(MIN_MINI_BATCH_STEPS.min(affordable))
+            }
             (None, Method::Batch) => {
                 tolerance = tolerance.or(Some(1e-10));
-                (BATCH_BUDGET / (problem.data.width().pow(2) + STEP_OVERHEAD) as f64) as usize
+                affordable
             }
         };
-        let rate = settings.rate.clone().unwrap_or_else(|| {
-            let safe = problem.safe_rate(batch);
-            match method {
+        let is_open =
+            settings.length.is_none() && settings.rate.is_none() && settings.patience.is_none();
+        let most_steps = if is_open { affordable } else { steps };
+        Self { problem, settings, method, batch, steps, most_steps, tolerance }
+    }
+
+    fn rate(&self) -> Rate {
+        self.settings.rate.clone().unwrap_or_else(|| {
+            let safe = self.problem.safe_rate(self.batch);
+            match self.method {
                 Method::Batch => Rate::constant(safe),
-                _ => Rate::annealed(safe, problem.least_variance(), steps),
+                _ => Rate::annealed(safe, self.problem.least_variance(), self.steps),
             }
-        });
-        let patience = settings.patience;
-        Self { problem, method, batch, steps, rate, tolerance, patience }
+        })
+    }
+
+    fn has_converged(&self, at: &Snapshot) -> bool {
+        let usual = if self.method == Method::Batch { 1e-5 } else { 1e-2 };
+        self.problem.is_within(self.settings.tolerance.unwrap_or(usual), at.training_cost)
     }
 
     fn run(&self, mut weights: Vec<f64>, rng: Xoshiro256PlusPlus) -> Result<Run, Error> {
+        let schedule = self.rate();
         let mut stepper = Stepper::new(self.problem, self.method, rng);
         let epoch = self.problem.rows.len().div_ceil(self.batch);
         let mut now = self.problem.snapshot(0, &weights);
@@ -131,11 +159,11 @@ impl<'a> Plan<'a> {
                 history.push(now);
             }
             let mut pause = next_record.min(self.steps);
-            if self.patience.is_some() {
+            if self.settings.patience.is_some() {
                 pause = pause.min((step / epoch + 1) * epoch);
             }
             for step in step..pause {
-                let rate = self.rate.at(step);
+                let rate = schedule.at(step);
                 if !(rate.is_finite() && rate >= 0.0) {
                     return Err(Error::BadRate { step, rate });
                 }
@@ -156,15 +184,15 @@ impl<'a> Plan<'a> {
             return Err(self.diverged(now.step));
         }
         history.push(now.clone());
-        let chosen = if self.patience.is_some() { best } else { now };
-        Ok(Run { history, chosen, stop })
+        let chosen = if self.settings.patience.is_some() { best } else { now };
+        Ok(Run { converged: self.has_converged(&chosen), history, chosen, stop })
     }
 
     fn reason_to_stop(&self, now: &Snapshot, epochs_since_best: usize) -> Option<Stop> {
         let is_within = |tolerance| self.problem.is_within(tolerance, now.training_cost);
         if self.tolerance.is_some_and(is_within) {
             Some(Stop::Tolerance)
-        } else if self.patience.is_some_and(|limit| epochs_since_best >= limit) {
+        } else if self.settings.patience.is_some_and(|limit| epochs_since_best >= limit) {
             Some(Stop::Validation)
         } else {
             (now.step == self.steps).then_some(Stop::Completed)

@@ -35,6 +35,9 @@ pub(crate) enum Length {
 /// | [`patience`](Self::patience) | none | 1 or more |
 /// | [`seed`](Self::seed) | 0 | |
 ///
+/// With no rate, length or patience set, a run that has not converged is made again four times as
+/// long, for up to a few seconds.
+///
 /// The textbook's settings:
 ///
 /// ```

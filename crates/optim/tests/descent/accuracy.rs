@@ -25,6 +25,16 @@ fn defaults_reach_least_squares_on_unscaled_columns() {
 }
 
 #[test]
+fn defaults_take_more_epochs_on_a_table_too_short_for_fifty() {
+    for seed in 0..20 {
+        let table = Table::unscaled(12, seed);
+        let fit = table.fit(&Descent::new(Method::Stochastic).validation(0.0).seed(seed));
+        assert!(table.mse(&fit.model) <= 1.01 * table.least_mse(), "seed {seed}");
+        assert_eq!(fit.history.last().unwrap().model, fit.model);
+    }
+}
+
+#[test]
 fn batch_defaults_separate_a_year_from_its_square() {
     let mut table = Table::textbook(9);
     let year = table.x.mapv(|x| 1950.0 + 35.0 * x);
