@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 /// | [`target_accept`](Self::target_accept) | 0.8 | between 0 and 1 |
 /// | [`max_tree_depth`](Self::max_tree_depth) | 10 | 1 to 20 |
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[must_use]
 pub struct Sampling {
     pub(crate) chains: usize,
