@@ -1,0 +1,130 @@
+//! Fits from end to end: sampled, checked, saved, loaded and applied to new rows.
+
+mod checking;
+mod comparing;
+mod damage;
+mod explaining;
+mod folder;
+mod format_1;
+mod predicting;
+mod processes;
+mod recovery;
+mod reporting;
+mod sampling;
+mod saving;
+
+use arboleda::ndarray::{ArrayD, Axis};
+use arboleda::prelude::*;
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use std::path::Path;
+use std::sync::LazyLock;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const FARMS: [&str; 8] = ["Ash", "Beech", "Cedar", "Elm", "Fir", "Oak", "Pine", "Yew"];
+const PLOTS: usize = 100;
+
+/// A fit of [`survey`], for the tests that need any fit.
+static SURVEY: LazyLock<Fit> = LazyLock::new(|| sample(&survey(), brief()).unwrap());
+
+/// Enough draws to tell chains and draws apart, and too few to converge.
+fn brief() -> Sampling {
+    Sampling::default().chains(2).tune(100).draws(30).moves(2).seed(1)
+}
+
+/// Enough draws to recover a simple function.
+fn modest() -> Sampling {
+    brief().tune(300).draws(300)
+}
+
+fn uniform(count: usize, seed: u64) -> Vec<f64> {
+    Xoshiro256PlusPlus::seed_from_u64(seed).random_iter().take(count).collect()
+}
+
+fn noise(count: usize, seed: u64) -> Vec<f64> {
+    Xoshiro256PlusPlus::seed_from_u64(seed).sample_iter(StandardNormal).take(count).collect()
+}
+
+/// Predictors with missing values and categories, a group and an exposure.
+fn plots(rows: usize, seed: u64) -> Data {
+    let mut dose = uniform(rows, seed);
+    dose.iter_mut().skip(4).step_by(9).for_each(|dose| *dose = f64::NAN);
+    let soils = ["clay", "loam", "sand"].iter().cycle().take(rows);
+    Data::new()
+        .with("dose", dose)
+        .with("soil", Categories::from_labels(soils))
+        .with("farm", Categories::from_labels(FARMS.iter().cycle().take(rows)))
+        .with("area", uniform(rows, seed + 1).iter().map(|u| 1.0 + u).collect::<Vec<_>>())
+}
+
+/// Weeds counted in the [`plots`] of seed 0.
+fn survey() -> Model {
+    let plots = plots(PLOTS, 0);
+    let x = plots.iter().take(2).map(|(name, column)| (name.to_owned(), column.clone())).collect();
+    let counts = uniform(PLOTS, 0).into_iter().zip(uniform(PLOTS, 7)).enumerate();
+    let weeds =
+        counts.map(|(row, (dose, u))| ((2.0 + 9.0 * dose + (row % 8) as f64) * (0.5 + u)).round());
+
+    let model = Model::new();
+    let declare = || -> Result {
+        let farm =
+            model.groups("farm", Categories::from_labels(FARMS.iter().cycle().take(PLOTS)))?;
+        let area = model.data("area", plots.get("area").unwrap().clone())?;
+        let sd = model.random("sd", HalfNormal::new(1.0))?;
+        let effect = model.random("effect", Normal::new(0.0, sd).over(farm.dim()))?;
+        let alpha = model.random("alpha", Exponential::new(0.1))?;
+        let f = model.bart("f", Bart::new(&x).trees(8))?;
+        let mu = model.deterministic("mu", (f + effect.at(farm) + area.log()).exp())?;
+        Ok(model.observe("weeds", NegativeBinomial::new(mu, alpha), weeds.collect::<Vec<_>>())?)
+    };
+    declare().unwrap();
+    model
+}
+
+/// A normal response whose mean `mu` is a step in `x`, which rises from 0 to 1 over the rows.
+fn step(rows: usize) -> Result<Model> {
+    let x: Vec<_> = (0..rows).map(|row| row as f64 / rows as f64).collect();
+    let y =
+        x.iter().zip(noise(rows, 3)).map(|(&x, noise)| 1000.0 + 10.0 * f64::from(x > 0.5) + noise);
+    let model = Model::new();
+    let f = model.bart("f", Bart::new(&Data::new().with("x", &x)).trees(5))?;
+    let (mu, sigma) = (model.deterministic("mu", f)?, model.random("sigma", HalfNormal::new(5.0))?);
+    model.observe("y", Normal::new(mu, sigma), y.collect::<Vec<_>>())?;
+    Ok(model)
+}
+
+/// The mean over chains and draws.
+fn means(draws: &ArrayD<f64>) -> ArrayD<f64> {
+    draws.mean_axis(Axis(0)).and_then(|draws| draws.mean_axis(Axis(0))).unwrap()
+}
+
+/// The names in a folder, sorted.
+fn listing(folder: &Path) -> Result<Vec<String>> {
+    let names =
+        std::fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into()));
+    let mut names = names.collect::<Result<Vec<_>>>()?;
+    names.sort();
+    Ok(names)
+}
+
+/// One variable of a group's file, as numbers.
+fn stored(file: impl AsRef<Path>, name: &str) -> Result<Vec<f64>> {
+    Ok(match arboleda_trace::GroupReader::open(file)?.read(name)?.values {
+        arboleda_trace::Values::I64(values) => {
+            values.into_iter().map(|value| value as f64).collect()
+        }
+        values => values.into_vec().ok_or("not numbers")?,
+    })
+}
+
+fn flat(draws: ArrayD<f64>) -> Vec<f64> {
+    draws.into_iter().collect()
+}
+
+#[track_caller]
+fn assert_refused<T: std::fmt::Debug>(result: arboleda::Result<T>, words: &str) {
+    let message = result.unwrap_err().to_string();
+    assert!(message.contains(words), "{message:?} lacks {words:?}");
+}
