@@ -1,4 +1,47 @@
 //! Probabilistic programming with Bayesian additive regression trees (BART) as a random variable.
+//!
+//! A BART variable is a function of any shape, with a prior. Pass it through any expression to any
+//! parameter of any distribution, and [`sample`] draws from the exact posterior.
+//!
+//! ```
+//! use arboleda::prelude::*;
+//!
+//! let bikes = Table::read("data/bikes.csv")?;
+//! let x = bikes.select(["hour", "temperature"])?;
+//!
+//! let model = Model::new();
+//! let alpha = model.random("alpha", Exponential::new(1.0))?;
+//! let f = model.bart("f", Bart::new(&x).trees(20))?;
+//! let mu = model.deterministic("mu", f.exp())?;
+//! model.observe("y", NegativeBinomial::new(mu, alpha), bikes.column("count")?)?;
+//!
+//! let quick = Sampling::default().chains(2).tune(100).draws(100).moves(2);
+//! let fit = sample(&model, quick.seed(42))?;
+//! println!("{}\n{}", fit.summary(), fit.verdict());
+//! # let out = tempfile::tempdir()?;
+//! # let folder = out.path().join("bikes");
+//! fit.save(&folder)?;
+//!
+//! let tomorrow = Data::new().with("hour", [4.0, 17.0]).with("temperature", [0.4, 0.6]);
+//! let [mu] = Fit::load(&folder)?.predict(&tomorrow)?.bands(["mu"])?;
+//! assert!(mu[0].upper < mu[1].lower);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | Task | Start at |
+//! |---|---|
+//! | Read data | [`Table`] for files and Arrow, [`Data`] for vectors and `ndarray` |
+//! | Declare a model | [`Model`], [`Bart`], [`families`], [`Expr`]; or a formula in a [`Regression`] |
+//! | Sample it | [`sample`], [`sample_with`] a [`ProgressBar`], [`sample_prior`], [`Sampling`] |
+//! | Check the chains | [`Fit::verdict`], [`Fit::summary`] |
+//! | Get the draws | [`Fit::draws`], [`Fit::log_likelihood`], [`Fit::fitted`] |
+//! | Predict other rows | [`Fit::predict`], [`Prediction`] |
+//! | Keep a fit, or open it in ArviZ | [`Fit::save`], [`Destination`], [`Fit::load`] |
+//! | Understand and compare fits | [`Fit::explainer`], [`Fit::loo`], [`Fit::report`] |
+//! | Fit a line by gradient descent | [`descent`] |
+//!
+//! Bad input is an [`Error`] that names the variable, the row, counted from 1, and what is allowed.
+//! One seed gives the same draws on any number of threads.
 
 pub mod descent;
 mod error;
@@ -45,6 +88,10 @@ pub mod prelude {
 mod manual {
     #[doc = include_str!("../docs/models.md")]
     mod models {}
+    #[doc = include_str!("../docs/fits.md")]
+    mod fits {}
+    #[doc = include_str!("../docs/understanding-a-fit.md")]
+    mod understanding_a_fit {}
     #[doc = include_str!("../docs/gradient-descent.md")]
     mod gradient_descent {}
 }

@@ -1,6 +1,7 @@
 """A real ArviZ, of either version, on the fit that the bike example exports."""
 
 import os
+import re
 from pathlib import Path
 
 import arviz as az
@@ -18,7 +19,7 @@ plt.switch_backend("agg")
 
 
 @pytest.fixture(scope="module")
-def fit() -> xr.DataTree:
+def folder() -> Path:
     default = Path(__file__).parents[2] / "out" / "bikes"
     folder = Path(os.environ.get("ARBOLEDA_BIKES_FIT", default))
     if not folder.is_dir():
@@ -27,6 +28,11 @@ def fit() -> xr.DataTree:
             "or set ARBOLEDA_BIKES_FIT to its folder.",
             pytrace=False,
         )
+    return folder
+
+
+@pytest.fixture(scope="module")
+def fit(folder: Path) -> xr.DataTree:
     return arboleda.load(folder)
 
 
@@ -73,6 +79,16 @@ def test_loo(fit: xr.DataTree) -> None:
     in_sample = float(np.log(np.exp(fit.log_likelihood["y"]).mean(["chain", "draw"])).sum())
     assert loo.pareto_k.size == ROWS
     assert -np.inf < (loo.elpd_loo if ARVIZ_0 else loo.elpd) < in_sample
+
+
+def test_loo_is_that_of_the_report(fit: xr.DataTree, folder: Path) -> None:
+    report = (folder / "report.html").read_text(encoding="utf-8")
+    shown = re.search(r"elpd_loo (\S+) \(standard error (\S+)\), p_loo ([\d.]+)", report)
+    assert shown is not None
+    loo = az.loo(fit)
+    expected = [loo.elpd_loo, loo.se, loo.p_loo] if ARVIZ_0 else [loo.elpd, loo.se, loo.p]
+    # The report has one decimal, and ArviZ 0.23 smooths one more draw of the tail.
+    assert [float(number) for number in shown.groups()] == pytest.approx(expected, abs=0.1)
 
 
 def test_a_draw_selected_by_label_is_one_draw_of_the_model(fit: xr.DataTree) -> None:

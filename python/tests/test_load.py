@@ -1,4 +1,4 @@
-"""Loading small folders that pyarrow wrote."""
+"""Loading small folders, most of them written by pyarrow."""
 
 import json
 import random
@@ -72,6 +72,22 @@ def test_groups_keep_their_values_labels_types_and_attributes(tmp_path: Path) ->
     assert fit.observed_data["trials"].dtype == np.int64
     fit.to_netcdf(str(tmp_path / "fit.nc"))
     assert az.from_netcdf(str(tmp_path / "fit.nc")).posterior.attrs["seed"] == 2**64 - 1
+
+
+def test_a_fit_saved_in_format_1_opens(tmp_path: Path) -> None:
+    fit = arboleda.load(Path(__file__).parents[2] / "tests" / "fits" / "format_1")
+
+    shares = fit.posterior["shares"].sel(chain=1, draw=3)
+    np.testing.assert_allclose(shares.sum("g_output"), 1)
+    crop = fit.observed_data["crop"]
+    np.testing.assert_allclose(
+        np.log(shares.isel(g_output=crop)), fit.log_likelihood["crop"].sel(chain=1, draw=3)
+    )
+    assert fit.posterior["effect"].sel(farm="Élm").shape == (2, 4)
+    assert fit.sample_stats["g_splits"].sel(g_predictor="sown").max() == 0
+    assert fit.constant_data["soil_index"].sel(row=5) == -1
+    assert fit.predictions["mu"].shape == (2, 4, 3)
+    fit.to_netcdf(str(tmp_path / "fit.nc"))
 
 
 def test_a_folder_of_predictions_opens(tmp_path: Path) -> None:

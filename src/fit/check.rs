@@ -55,6 +55,10 @@ fn unobserved(graph: &Graph) -> impl Iterator<Item = &Variable> {
     graph.variables().iter().filter(|variable| variable.role() != Role::Observed)
 }
 
+fn reported(graph: &Graph) -> impl Iterator<Item = &Variable> {
+    unobserved(graph).filter(|variable| variable.is_reported())
+}
+
 /// At most `most` evenly spaced positions below `len`.
 fn spaced(len: usize, most: usize) -> impl Iterator<Item = usize> {
     let count = len.min(most);
@@ -136,16 +140,17 @@ pub(crate) struct Check {
 impl Check {
     pub fn new(whole: &Graph, probe: &Probe, chains: &Chains, divergences: usize) -> Result<Self> {
         // Under an identity link the mean is the BART variable by another name, and is measured once.
-        let is_original =
-            |variable: &&Variable| whole.original_of(variable).name() == variable.name();
-        let originals: Vec<_> = unobserved(whole).filter(is_original).collect();
+        let mut originals: Vec<_> =
+            reported(whole).map(|variable| whole.original_of(variable)).collect();
+        originals.sort_by_key(|variable| variable.name());
+        originals.dedup_by_key(|variable| variable.name());
         let computed = probe.evaluate(chains, &originals)?;
         let draws_of = |variable: &Variable| {
             let values = probe.known(variable).unwrap_or_else(|| &computed[variable.name()]);
             let shape = (chains.count, chains.length(), values.len() / chains.draws.len());
             ArrayView3::from_shape(shape, values).expect("every draw has the same entries")
         };
-        let condense = |&variable: &&'_ Variable| match Layout::of(whole, variable) {
+        let condense = |&variable: &&Variable| match Layout::of(whole, variable) {
             Layout::Condensed { lines, width } => {
                 let draws = draws_of(variable);
                 let checked = draws.len_of(Axis(2)) / lines;
@@ -160,7 +165,7 @@ impl Check {
 
         let verdict = Verdict::new(chains.count, chains.length(), divergences);
         let mut check = Self { summary: Summary::default(), verdict };
-        for variable in unobserved(whole).filter(|variable| variable.is_reported()) {
+        for variable in reported(whole) {
             let (name, dims, original) =
                 (variable.name(), whole.dims_of(variable), whole.original_of(variable));
             let draws = draws_of(original);

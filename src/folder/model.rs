@@ -18,7 +18,7 @@ const MANIFEST: &str = "model/arboleda.json";
 const DATA: &str = "model/data.arrow";
 const DRAWS: &str = "model/draws.arrow";
 pub(super) const ENTRIES: [&str; 4] = [FOLDER, MANIFEST, DATA, DRAWS];
-const MAX_MANIFEST_MEBIBYTES: u64 = 512;
+const MAX_MANIFEST_MEBIBYTES: u64 = 1024;
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {

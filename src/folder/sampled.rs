@@ -13,6 +13,10 @@ use std::path::Path;
 
 /// A batch holds about this many values, which is 2 MiB, so that it is written from the cache.
 const BATCH_VALUES: usize = 1 << 18;
+/// Where draws are so wide that it would hold too few to share among threads, it grows to this
+/// many draws, or to 64 MiB.
+const SHARED_DRAWS: usize = 8;
+const MAX_BATCH_VALUES: usize = 1 << 23;
 
 /// What goes into one file.
 pub(super) struct Plan<'g> {
@@ -61,7 +65,7 @@ pub(super) fn predictions(graph: &Graph) -> Plan<'_> {
     let is_new = |variable: &&Variable| {
         graph.dims_of(variable).iter().any(|dim| dim.is_rows() && dim.is_changed())
     };
-    let new = || graph.variables().iter().filter(is_new);
+    let new = || graph.variables().iter().filter(|variable| variable.is_reported()).filter(is_new);
     let is_shown = |bart: &Variable| {
         new().any(|variable| {
             variable.role() == Role::Deterministic && graph.depends_on(variable, bart)
@@ -114,7 +118,8 @@ pub(super) fn write(
     let evaluation =
         Evaluation::new(graph, chains, &quantities)?.starting_at_row(*first_row).reusing(forests);
 
-    let (total, step) = (chains.draws.len(), BATCH_VALUES.div_ceil(evaluation.width().max(1)));
+    let (total, width) = (chains.draws.len(), evaluation.width().max(1));
+    let step = BATCH_VALUES.div_ceil(width).max(SHARED_DRAWS.min(MAX_BATCH_VALUES / width));
     let batch = |first: usize| total.min(first)..total.min(first + step);
     let mut values = evaluation.at(batch(0))?;
     for first in (0..total).step_by(step) {

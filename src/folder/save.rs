@@ -39,10 +39,9 @@ impl Fit {
         }
         // Another process may have saved a fit there meanwhile.
         destination.place()?;
-        let left_out = graph
-            .variables()
-            .iter()
-            .filter(|variable| !sampled::is_written(graph, variable, most_rows));
+        let left_out = graph.variables().iter().filter(|variable| {
+            variable.is_reported() && !sampled::is_written(graph, variable, most_rows)
+        });
         Ok(Saved {
             left_out: left_out.map(|variable| variable.name().into()).collect(),
             carried_over: staged.commit()?,

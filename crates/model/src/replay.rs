@@ -4,7 +4,7 @@ use crate::bart::{Bins, Forest};
 use crate::draw::Draw;
 use crate::error::{Error, Result};
 use crate::family::Family;
-use crate::graph::{Definition, Dim, Graph, Variable};
+use crate::graph::{Change, Definition, Dim, Graph, Variable};
 use crate::lower::{Lowered, Parameter};
 use crate::tape::{Machine, Slot};
 use rand::SeedableRng;
@@ -243,9 +243,11 @@ impl<'g> Replay<'g> {
 
     /// Where a position on an axis was before the rows were selected or cut into chunks.
     fn position_in_whole(&self, dim: &Dim, position: usize) -> u64 {
-        let selected = dim.change.as_ref().and_then(|change| change.sources.get(position));
-        let offset = if dim.rows { self.first_row } else { 0 };
-        selected.map_or(position + offset, |&source| source) as u64
+        let among_rows = dim.change.as_ref().filter(|_| dim.rows);
+        let source = |change: &Change| {
+            change.sources.get(position).copied().unwrap_or(self.first_row + position)
+        };
+        among_rows.map_or(position, source) as u64
     }
 
     /// Copies the entries of a free variable that are `known`, and draws the others.
