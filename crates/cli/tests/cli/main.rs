@@ -1,5 +1,6 @@
 //! Tests that run the executable as a user would.
 
+mod descend;
 mod fit;
 #[cfg(target_os = "linux")]
 mod interruption;
