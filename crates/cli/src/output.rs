@@ -9,12 +9,25 @@ use std::path::{Path, PathBuf};
 
 /// Writes a result, and a line end, to standard output.
 pub fn show(result: impl Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{result}")
+    writeln!(io::stdout(), "{}", visible(result))
 }
 
 /// Writes a line to standard error. A note that cannot be written does not stop the work.
 pub fn note(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{text}");
+    let _ = writeln!(io::stderr(), "{}", visible(text));
+}
+
+/// Spells out the control characters in users' labels, which a terminal would obey.
+fn visible(text: impl Display) -> String {
+    let mut visible = String::new();
+    for c in text.to_string().chars() {
+        if c.is_control() && c != '\n' {
+            visible.extend(c.escape_default())
+        } else {
+            visible.push(c)
+        }
+    }
+    visible
 }
 
 /// A table on standard output.

@@ -24,6 +24,7 @@ mod columns;
 mod design;
 mod error;
 mod likelihood;
+mod notes;
 mod predictor;
 mod priors;
 mod regression;

@@ -106,7 +106,8 @@ impl Regression {
 
         let model = Model::new();
         let priors = self.declare(&model, &columns, &response)?;
-        let description = self.describe(&model.graph()?, &priors, columns.rows());
+        let graph = model.graph()?;
+        let description = self.describe(&graph, &priors, columns.rows());
         let label = columns.label(&self.mu.left);
         let mut notes: Vec<_> = columns.left_out.iter().cloned().collect();
         if let (Likelihood::Bernoulli, [no, yes]) = (self.likelihood, &response.classes[..]) {
@@ -119,6 +120,7 @@ impl Regression {
                 "`{label}` is the same in every row, so its noise cannot be estimated"
             ));
         }
+        notes.extend(crate::notes::on_columns(&graph));
         Ok(RegressionModel { model, description, notes })
     }
 

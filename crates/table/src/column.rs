@@ -10,6 +10,7 @@ use crate::{CellProblem, Error, Limit, Result};
 use arboleda_model::{Categories, Column, ColumnKind};
 use std::borrow::Cow;
 use std::collections::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 /// Some rows of one column.
 pub(crate) struct ColumnView<'a> {
@@ -175,6 +176,16 @@ impl<'a> ColumnView<'a> {
     fn mismatch(&self, found: &str, wanted: &'static str) -> Error {
         Error::ColumnType { column: self.name.to_owned(), found: found.to_owned(), wanted }
     }
+}
+
+/// Two labels that differ only in letter case, spacing, character width or a final full stop, and
+/// so may be one label typed in two ways.
+pub fn lookalikes(labels: &[String]) -> Option<[&str; 2]> {
+    let mut seen = HashMap::new();
+    labels.iter().find_map(|label| {
+        let plain = label.nfkc().filter(|c| !c.is_whitespace()).collect::<String>().to_lowercase();
+        Some([seen.insert(plain.trim_end_matches('.').to_owned(), label.as_str())?, label])
+    })
 }
 
 fn is_code(number: &str) -> bool {

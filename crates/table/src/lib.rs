@@ -33,6 +33,7 @@ mod store;
 mod table;
 
 pub use cell::format_date;
+pub use column::lookalikes;
 pub use error::{CellProblem, Error, Result};
 pub use limit::Limit;
 pub use output::csv_label;

@@ -4,6 +4,7 @@ use crate::output::{Csv, note};
 use anyhow::{Result, bail};
 use arboleda::model::{Dim, Family, Graph, Role};
 use arboleda::ndarray::{ArrayD, ArrayView2};
+use arboleda::table::Chunks;
 use arboleda::{Band, Fit, Table};
 use indicatif::{ProgressBar, ProgressFinish};
 use std::io::{self, IsTerminal};
@@ -45,9 +46,8 @@ impl Arguments {
             note("note: this fit has draws from the prior, which has not seen the data");
         }
 
-        // A fault in any row is found before the long work starts, and before any line is written.
         let mut chunks = Table::chunks(&self.data, CHUNK_ROWS)?;
-        chunks.try_for_each(|table| fit.predict(&table?).map(drop))?;
+        check_rows(&fit, &mut chunks)?;
         if let Some(folder) = &self.out {
             fit.predict(&chunks.whole()?)?.save(folder)?;
             note(format_args!(
@@ -70,6 +70,23 @@ impl Arguments {
         }
         Ok(csv.finish()?)
     }
+}
+
+/// Finds a fault in any row before the long work starts, and before any line is written.
+fn check_rows(fit: &Fit, chunks: &mut Chunks) -> Result<()> {
+    let (inputs, rows) = (fit.graph().inputs(), chunks.rows());
+    let mut missing = vec![0; inputs.len()];
+    for table in chunks {
+        for (missing, input) in missing.iter_mut().zip(fit.predict(&table?)?.graph().inputs()) {
+            *missing += input.values().iter().filter(|value| value.is_nan()).count();
+        }
+    }
+    for (input, missing) in inputs.iter().zip(missing) {
+        if missing > 0 && !input.is_observed() {
+            note(format_args!("note: `{}` is missing in {missing} of {rows} rows", input.name()));
+        }
+    }
+    Ok(())
 }
 
 /// What the CSV says of each row.

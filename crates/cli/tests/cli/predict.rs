@@ -54,7 +54,9 @@ fn columns_are_matched_by_name_and_a_row_does_not_depend_on_the_others() {
 #[test]
 fn a_new_group_and_a_missing_predictor_widen_the_interval() {
     let rows = "day,price,city,shop\n50,1,Lima,s2\n50,1,Lima,new\nNA,1,,s2\n";
-    let widths = widths(&predict(&fitted(), rows));
+    let outcome = predict(&fitted(), rows);
+    assert!(outcome.stderr.contains("`day` is missing in 1 of 3 rows"), "{outcome:?}");
+    let widths = widths(&outcome);
     assert!(widths[1] > 1.5 * widths[0] && widths[2] > 1.5 * widths[0], "{widths:?}");
 }
 
@@ -68,7 +70,7 @@ fn a_long_file_is_numbered_throughout_and_checked_before_any_line_is_written() {
     assert!(means.iter().all(|&mean| mean == means[0]), "equal rows have equal values");
 
     for (last_row, cause) in [
-        ("50,1,Quito,s1", "`city` is `Quito` in row 8201"),
+        ("50,1,\x1b[2JQuito,s1", "`city` is `\\u{1b}[2JQuito` in row 8201"),
         ("50,,Lima,s1", "`price` is missing (NaN) in row 8201"),
         ("50,0,Lima,s1", "`log(price)` is -inf in row 8201"),
         ("50,1,Lima,", "`shop` is missing (NaN) in row 8201"),

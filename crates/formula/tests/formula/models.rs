@@ -126,7 +126,17 @@ fn notes_say_which_rows_are_left_out_and_which_label_is_one() {
     assert_eq!(notes("y ~ age", Poisson), ["1 row with a missing `y` is left out: row 3"]);
     assert!(notes("cured ~ age", Bernoulli)[0].contains("`cured` is \"yes\" (1)"));
     assert!(notes("same ~ age", Normal)[0].contains("the same in every row"));
-    assert!(notes("weeks ~ bart(gap)", Poisson).is_empty());
+    assert!(notes("weeks ~ bart(gap)", Poisson)[0].starts_with("`gap` is missing in 1 of 6 rows"));
+    assert!(notes("weeks ~ bart(age, ward)", Poisson).is_empty());
+}
+
+#[test]
+fn a_label_typed_in_two_ways_gets_a_note() {
+    for other in ["NEW YORK", "New York.", "New  York", "Ｎｅｗ York"] {
+        let table = table(&format!("y,city\n1,New York\n2,Lima\n3,{other}\n"));
+        let built = Regression::new("y ~ (1 | city)", Poisson).unwrap().build(&table).unwrap();
+        assert!(built.notes[0].contains(other), "{:?}", built.notes);
+    }
 }
 
 #[test]
