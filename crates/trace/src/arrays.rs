@@ -49,18 +49,13 @@ impl Arrays {
 
     /// Removes an array and returns it, or fails if there is none of that name and type.
     pub fn take<T: Element>(&mut self, name: &str) -> Result<Vec<T>, Error> {
-        let matches = self
-            .arrays
-            .get(name)
-            .and_then(Values::as_slice::<T>)
-            .is_some();
-        matches
-            .then(|| self.arrays.remove(name)?.into_vec())
-            .flatten()
-            .ok_or_else(|| Error::Missing {
+        let matches = self.arrays.get(name).and_then(Values::as_slice::<T>).is_some();
+        matches.then(|| self.arrays.remove(name)?.into_vec()).flatten().ok_or_else(|| {
+            Error::Missing {
                 path: self.source.clone(),
                 what: format!("array `{name}` of {}", type_name::<T>()),
-            })
+            }
+        })
     }
 
     /// Writes the file. The arrays are consumed so that they need not be copied.
@@ -81,22 +76,11 @@ impl Arrays {
         let path = path.as_ref();
         let mut reader = Reader::open(path)?;
         if reader.rows() != 1 {
-            return Err(Error::damaged(
-                path,
-                format!("it has {} rows, not one", reader.rows()),
-            ));
+            return Err(Error::damaged(path, format!("it has {} rows, not one", reader.rows())));
         }
         let arrays = (0..reader.schema().fields().len())
-            .map(|column| {
-                Ok((
-                    reader.schema().field(column).name().clone(),
-                    reader.read(column)?,
-                ))
-            })
+            .map(|column| Ok((reader.schema().field(column).name().clone(), reader.read(column)?)))
             .collect::<Result<_, Error>>()?;
-        Ok(Self {
-            arrays,
-            source: path.into(),
-        })
+        Ok(Self { arrays, source: path.into() })
     }
 }

@@ -80,24 +80,14 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn io(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Self {
-        move |cause| Self::Io {
-            action,
-            path: path.into(),
-            cause,
-        }
+        move |cause| Self::Io { action, path: path.into(), cause }
     }
 
     pub(crate) fn damaged(path: &Path, reason: impl ToString) -> Self {
-        Self::Damaged {
-            path: path.into(),
-            reason: reason.to_string(),
-        }
+        Self::Damaged { path: path.into(), reason: reason.to_string() }
     }
 
     pub(crate) fn invalid(path: &Path, reason: impl ToString) -> Self {
-        Self::Invalid {
-            path: path.into(),
-            reason: reason.to_string(),
-        }
+        Self::Invalid { path: path.into(), reason: reason.to_string() }
     }
 }

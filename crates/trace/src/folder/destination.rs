@@ -49,19 +49,12 @@ impl Destination {
         let shown = path.as_ref();
         let resolved = (path::absolute(shown).and_then(|path| resolve(&path)))
             .map_err(Error::io("save to", shown))?;
-        let mut destination = Self {
-            shown: shown.into(),
-            resolved,
-            kind,
-            occupied: false,
-        };
+        let mut destination = Self { shown: shown.into(), resolved, kind, occupied: false };
         destination.occupied = destination.occupant()? == Occupant::OlderFolder;
 
         // Only trying tells whether permissions, access lists and mount options all allow it.
         let mut ancestors = destination.parent().ancestors();
-        let nearest = ancestors
-            .find(|folder| folder.exists())
-            .unwrap_or(destination.parent());
+        let nearest = ancestors.find(|folder| folder.exists()).unwrap_or(destination.parent());
         tempfile::tempdir_in(nearest)
             .map_err(|error| Error::io("write in", nearest)(error.kind().into()))?;
         Ok(destination)
@@ -91,10 +84,7 @@ impl Destination {
         if !metadata.is_dir() {
             return Err(self.refuse("it is a file; choose another name"));
         }
-        let empty = fs::read_dir(&self.resolved)
-            .map_err(&failed)?
-            .next()
-            .is_none();
+        let empty = fs::read_dir(&self.resolved).map_err(&failed)?.next().is_none();
         if !empty && !(self.kind.recognises)(&self.resolved) {
             let kind = self.kind.name;
             return Err(self.refuse(format!(
@@ -115,18 +105,11 @@ impl Destination {
                 self.refuse("it is a mount point, which cannot be replaced; name a subfolder")
             );
         }
-        Ok(if empty {
-            Occupant::EmptyFolder
-        } else {
-            Occupant::OlderFolder
-        })
+        Ok(if empty { Occupant::EmptyFolder } else { Occupant::OlderFolder })
     }
 
     pub(super) fn refuse(&self, reason: impl Into<String>) -> Error {
-        Error::NotReplaceable {
-            path: self.shown.clone(),
-            reason: reason.into(),
-        }
+        Error::NotReplaceable { path: self.shown.clone(), reason: reason.into() }
     }
 }
 
@@ -136,10 +119,8 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
         (Err(error), Some(parent), Some(name)) if error.kind() == ErrorKind::NotFound => {
             let path = resolve(parent)?.join(name);
             if path.is_symlink() {
-                let message = format!(
-                    "{} is a link to something that does not exist",
-                    path.display()
-                );
+                let message =
+                    format!("{} is a link to something that does not exist", path.display());
                 return Err(io::Error::new(ErrorKind::NotFound, message));
             }
             Ok(path)

@@ -26,26 +26,17 @@ pub struct StagedFolder {
 
 impl StagedFolder {
     pub(super) fn new(destination: Destination) -> io::Result<Self> {
-        let name = destination
-            .resolved
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy();
+        let name = destination.resolved.file_name().unwrap_or_default().to_string_lossy();
         let prefix = format!("{name:.MAX_NAME_CHARS$}.saving-");
         fs::create_dir_all(destination.parent())?;
-        let folder = tempfile::Builder::new()
-            .prefix(&prefix)
-            .tempdir_in(destination.parent())?;
+        let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(destination.parent())?;
         // A private folder stays private, also while its successor is written.
         if let Ok(older) = fs::metadata(&destination.resolved)
             && older.is_dir()
         {
             fs::set_permissions(folder.path(), older.permissions())?;
         }
-        Ok(Self {
-            destination,
-            folder,
-        })
+        Ok(Self { destination, folder })
     }
 
     /// Where to write the new folder's files.
@@ -57,10 +48,7 @@ impl StagedFolder {
     ///
     /// Returns the user's own entries that were moved over from an older folder, relative to it.
     pub fn commit(self) -> Result<Vec<PathBuf>, Error> {
-        let Self {
-            destination,
-            mut folder,
-        } = self;
+        let Self { destination, mut folder } = self;
         let (place, shown) = (&destination.resolved, &destination.shown);
         let failed = Error::io("save to", shown);
 
@@ -71,13 +59,8 @@ impl StagedFolder {
             return Ok(Vec::new());
         }
         if occupant == Occupant::OlderFolder {
-            let foreign = Entries::of(place, destination.kind)
-                .map_err(&failed)?
-                .foreign;
-            if let Some(entry) = foreign
-                .iter()
-                .find(|entry| folder.path().join(entry).exists())
-            {
+            let foreign = Entries::of(place, destination.kind).map_err(&failed)?.foreign;
+            if let Some(entry) = foreign.iter().find(|entry| folder.path().join(entry).exists()) {
                 let entry = entry.display();
                 return Err(
                     destination.refuse(format!("your own {entry} would be overwritten; move it"))

@@ -28,10 +28,9 @@ fn swap_in_two_steps(newer: &Path, place: &Path) -> io::Result<PathBuf> {
     if let Err(error) = fs::rename(newer, place) {
         return Err(match fs::rename(&older, place) {
             Ok(()) => error,
-            Err(_) => io::Error::other(format!(
-                "{error}; the older folder is now {}",
-                older.display()
-            )),
+            Err(_) => {
+                io::Error::other(format!("{error}; the older folder is now {}", older.display()))
+            }
         });
     }
     Ok(older)

@@ -23,16 +23,12 @@ pub(super) struct TraceMetadata {
 
 /// The number of elements in one draw, saturating so that an absurd shape matches nothing.
 pub(super) fn element_count(shape: &[usize]) -> usize {
-    shape
-        .iter()
-        .fold(1, |count, &len| count.saturating_mul(len))
+    shape.iter().fold(1, |count, &len| count.saturating_mul(len))
 }
 
 /// The chain and the draw of each of the given rows.
 pub(super) fn sample_labels(rows: std::ops::Range<usize>, draws: usize) -> [Vec<i64>; 2] {
-    rows.map(|row| ((row / draws) as i64, (row % draws) as i64))
-        .unzip()
-        .into()
+    rows.map(|row| ((row / draws) as i64, (row % draws) as i64)).unzip().into()
 }
 
 /// Checks that each dimension has one length throughout a group.
@@ -43,14 +39,8 @@ pub(super) struct Dimensions {
 
 impl Dimensions {
     pub fn new(header: &Header) -> Self {
-        let lengths = header
-            .coords
-            .iter()
-            .map(|(dim, labels)| (dim.clone(), labels.len()));
-        Self {
-            sampled: header.layout != Layout::Data,
-            lengths: lengths.collect(),
-        }
+        let lengths = header.coords.iter().map(|(dim, labels)| (dim.clone(), labels.len()));
+        Self { sampled: header.layout != Layout::Data, lengths: lengths.collect() }
     }
 
     pub fn check(&mut self, name: &str, dims: &[String], shape: &[usize]) -> Result<(), String> {
@@ -63,9 +53,7 @@ impl Dimensions {
             ));
         }
         if dims.len() != shape.len() {
-            return Err(format!(
-                "`{name}` has the dimensions {dims:?} but the shape {shape:?}"
-            ));
+            return Err(format!("`{name}` has the dimensions {dims:?} but the shape {shape:?}"));
         }
         for (dim, &len) in dims.iter().zip(shape) {
             let known = *self.lengths.entry(dim.clone()).or_insert(len);

@@ -123,19 +123,12 @@ pub struct Header {
 impl Header {
     /// The header of a group with `draws` draws in each of `chains` chains.
     pub fn sampled(chains: usize, draws: usize) -> Self {
-        Self {
-            layout: Layout::Sampled { chains, draws },
-            ..Self::data()
-        }
+        Self { layout: Layout::Sampled { chains, draws }, ..Self::data() }
     }
 
     /// The header of a group of data.
     pub fn data() -> Self {
-        Self {
-            layout: Layout::Data,
-            coords: BTreeMap::new(),
-            attrs: BTreeMap::new(),
-        }
+        Self { layout: Layout::Data, coords: BTreeMap::new(), attrs: BTreeMap::new() }
     }
 
     /// Labels a dimension.

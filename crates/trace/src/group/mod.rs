@@ -29,12 +29,7 @@ pub struct Variable {
 impl Variable {
     /// A variable with one value a draw.
     pub fn scalar(name: impl Into<String>, values: impl Into<Values>) -> Self {
-        Self {
-            name: name.into(),
-            dims: Vec::new(),
-            shape: Vec::new(),
-            values: values.into(),
-        }
+        Self { name: name.into(), dims: Vec::new(), shape: Vec::new(), values: values.into() }
     }
 
     /// A variable with the given dimensions, each a name and a length.
@@ -44,12 +39,7 @@ impl Variable {
         values: impl Into<Values>,
     ) -> Self {
         let (dims, shape) = dims.into_iter().map(|(dim, len)| (dim.into(), len)).unzip();
-        Self {
-            name: name.into(),
-            dims,
-            shape,
-            values: values.into(),
-        }
+        Self { name: name.into(), dims, shape, values: values.into() }
     }
 }
 
@@ -65,10 +55,7 @@ pub struct Group {
 impl Group {
     /// A group with no variables yet.
     pub fn new(header: Header) -> Self {
-        Self {
-            header,
-            variables: Vec::new(),
-        }
+        Self { header, variables: Vec::new() }
     }
 
     /// Adds a variable.
@@ -95,13 +82,7 @@ impl Group {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let mut reader = GroupReader::open(path)?;
         let names: Vec<String> = reader.names().map(String::from).collect();
-        let variables = names
-            .iter()
-            .map(|name| reader.read(name))
-            .collect::<Result<_, _>>()?;
-        Ok(Self {
-            header: reader.header().clone(),
-            variables,
-        })
+        let variables = names.iter().map(|name| reader.read(name)).collect::<Result<_, _>>()?;
+        Ok(Self { header: reader.header().clone(), variables })
     }
 }

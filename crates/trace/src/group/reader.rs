@@ -32,24 +32,11 @@ impl GroupReader {
     /// Opens a group's file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let mut reader = Reader::open(path.as_ref())?;
-        let TraceMetadata {
-            sample_dims,
-            coords,
-            attrs,
-            ..
-        } = read_metadata(&reader)?;
-        let header = Header {
-            layout: read_layout(&mut reader, &sample_dims)?,
-            coords,
-            attrs,
-        };
+        let TraceMetadata { sample_dims, coords, attrs, .. } = read_metadata(&reader)?;
+        let header = Header { layout: read_layout(&mut reader, &sample_dims)?, coords, attrs };
         let variables = list_variables(&reader, &header, sample_dims.len())
             .map_err(|reason| Error::damaged(reader.path(), reason))?;
-        Ok(Self {
-            reader,
-            header,
-            variables,
-        })
+        Ok(Self { reader, header, variables })
     }
 
     /// The numbers of chains and draws, the labels and the attributes.
@@ -59,12 +46,7 @@ impl GroupReader {
 
     /// The names of the variables, in the order of their columns.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let columns = self
-            .reader
-            .schema()
-            .fields()
-            .iter()
-            .map(|field| field.name().as_str());
+        let columns = self.reader.schema().fields().iter().map(|field| field.name().as_str());
         columns.filter(|name| self.variables.contains_key(*name))
     }
 
@@ -97,11 +79,7 @@ fn read_metadata(reader: &Reader) -> Result<TraceMetadata, Error> {
         |error| Error::damaged(path, format!("its trace metadata is unreadable ({error})"));
     let Versioned { version } = serde_json::from_str(json).map_err(unreadable)?;
     if version > VERSION {
-        return Err(Error::NewerVersion {
-            path: path.into(),
-            found: version,
-            supported: VERSION,
-        });
+        return Err(Error::NewerVersion { path: path.into(), found: version, supported: VERSION });
     }
     serde_json::from_str(json).map_err(unreadable)
 }
@@ -111,23 +89,12 @@ fn read_layout(reader: &mut Reader, sample_dims: &[String]) -> Result<Layout, Er
     if sample_dims.is_empty() {
         return match rows {
             1 => Ok(Layout::Data),
-            _ => Err(Error::damaged(
-                reader.path(),
-                format!("it has {rows} rows of data, not one"),
-            )),
+            _ => Err(Error::damaged(reader.path(), format!("it has {rows} rows of data, not one"))),
         };
     }
-    let leading = reader
-        .schema()
-        .fields()
-        .iter()
-        .take(2)
-        .map(|field| field.name());
+    let leading = reader.schema().fields().iter().take(2).map(|field| field.name());
     if sample_dims != SAMPLE_DIMS || !leading.eq(SAMPLE_DIMS) {
-        return Err(Error::damaged(
-            reader.path(),
-            "its first columns are not `chain` and `draw`",
-        ));
+        return Err(Error::damaged(reader.path(), "its first columns are not `chain` and `draw`"));
     }
     let labels: [Vec<i64>; 2] =
         [reader.read(0)?, reader.read(1)?].map(|values| values.into_vec().unwrap_or_default());
@@ -143,10 +110,7 @@ fn read_layout(reader: &mut Reader, sample_dims: &[String]) -> Result<Layout, Er
             "its rows are not whole chains of equal length, in order",
         ));
     }
-    Ok(Layout::Sampled {
-        chains: rows / draws,
-        draws,
-    })
+    Ok(Layout::Sampled { chains: rows / draws, draws })
 }
 
 fn list_variables(
@@ -156,33 +120,15 @@ fn list_variables(
 ) -> Result<HashMap<String, Entry>, String> {
     let mut dimensions = Dimensions::new(header);
     let mut variables = HashMap::new();
-    for (column, field) in reader
-        .schema()
-        .fields()
-        .iter()
-        .enumerate()
-        .skip(first_column)
-    {
+    for (column, field) in reader.schema().fields().iter().enumerate().skip(first_column) {
         let name = field.name();
         let (dims, shape) = (field_list(field, DIMS_KEY)?, field_list(field, SHAPE_KEY)?);
         let stored = reader.values_per_row(column);
         if element_count(&shape) != stored {
-            return Err(format!(
-                "`{name}` claims the shape {shape:?} but has {stored} elements"
-            ));
+            return Err(format!("`{name}` claims the shape {shape:?} but has {stored} elements"));
         }
         dimensions.check(name, &dims, &shape)?;
-        if variables
-            .insert(
-                name.clone(),
-                Entry {
-                    column,
-                    dims,
-                    shape,
-                },
-            )
-            .is_some()
-        {
+        if variables.insert(name.clone(), Entry { column, dims, shape }).is_some() {
             return Err(format!("the name `{name}` is used twice"));
         }
     }

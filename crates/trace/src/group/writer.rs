@@ -39,10 +39,7 @@ impl GroupWriter {
     pub fn new(path: impl AsRef<Path>, header: Header) -> Result<Self, Error> {
         let path = path.as_ref();
         if header.layout.rows() == 0 {
-            return Err(Error::invalid(
-                path,
-                "a sampled group needs at least one draw",
-            ));
+            return Err(Error::invalid(path, "a sampled group needs at least one draw"));
         }
         if let Some(name) = first_not_finite(&header) {
             return Err(Error::invalid(
@@ -51,28 +48,14 @@ impl GroupWriter {
             ));
         }
         let dimensions = Dimensions::new(&header);
-        let Header {
-            layout,
-            coords,
-            attrs,
-        } = header;
+        let Header { layout, coords, attrs } = header;
         let sample_dims = match layout {
             Layout::Sampled { .. } => SAMPLE_DIMS.map(String::from).into(),
             Layout::Data => Vec::new(),
         };
-        let metadata = json!(TraceMetadata {
-            version: VERSION,
-            sample_dims,
-            coords,
-            attrs
-        });
+        let metadata = json!(TraceMetadata { version: VERSION, sample_dims, coords, attrs });
         let writer = Writer::new(path, [(TRACE_KEY.into(), metadata.to_string())].into());
-        Ok(Self {
-            writer,
-            layout,
-            dimensions,
-            written: 0,
-        })
+        Ok(Self { writer, layout, dimensions, written: 0 })
     }
 
     /// Writes the next `draws` draws, which may run on from one chain into the next.
@@ -89,16 +72,12 @@ impl GroupWriter {
         }
         let mut columns = Vec::new();
         if let Layout::Sampled { draws, .. } = self.layout {
-            for (name, labels) in SAMPLE_DIMS
-                .into_iter()
-                .zip(sample_labels(rows.clone(), draws))
-            {
+            for (name, labels) in SAMPLE_DIMS.into_iter().zip(sample_labels(rows.clone(), draws)) {
                 columns.push(column(Variable::scalar(name, labels)));
             }
         }
         for variable in variables {
-            self.check(&variable)
-                .map_err(|reason| Error::invalid(self.writer.path(), reason))?;
+            self.check(&variable).map_err(|reason| Error::invalid(self.writer.path(), reason))?;
             columns.push(column(variable));
         }
         self.writer.write(draws, columns)?;
@@ -115,16 +94,9 @@ impl GroupWriter {
     }
 
     fn check(&mut self, variable: &Variable) -> Result<(), String> {
-        let Variable {
-            name,
-            dims,
-            shape,
-            values,
-        } = variable;
+        let Variable { name, dims, shape, values } = variable;
         if matches!(values, Values::U8(_) | Values::U32(_)) {
-            return Err(format!(
-                "`{name}` is unsigned, and a trace holds only f64, i64 and bool"
-            ));
+            return Err(format!("`{name}` is unsigned, and a trace holds only f64, i64 and bool"));
         }
         self.dimensions.check(name, dims, shape)
     }
@@ -139,28 +111,13 @@ impl GroupWriter {
 }
 
 fn column(variable: Variable) -> Column {
-    let Variable {
-        name,
-        dims,
-        shape,
-        values,
-    } = variable;
+    let Variable { name, dims, shape, values } = variable;
     if shape.is_empty() {
-        return Column {
-            name,
-            list_len: None,
-            metadata: HashMap::new(),
-            values,
-        };
+        return Column { name, list_len: None, metadata: HashMap::new(), values };
     }
     let metadata = [(DIMS_KEY, json!(dims)), (SHAPE_KEY, json!(shape))]
         .map(|(key, value)| (key.into(), value.to_string()));
-    Column {
-        name,
-        list_len: Some(element_count(&shape)),
-        metadata: metadata.into(),
-        values,
-    }
+    Column { name, list_len: Some(element_count(&shape)), metadata: metadata.into(), values }
 }
 
 /// JSON has no NaN or infinity, so a header with one could not be read back.

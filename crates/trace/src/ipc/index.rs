@@ -58,44 +58,30 @@ impl Index {
     pub fn read(file: &mut File, path: &Path) -> Result<Self, Error> {
         let failed = Error::io("read", path);
         let truncated = || {
-            Error::damaged(
-                path,
-                "it does not end as an Arrow file does, so it may be truncated",
-            )
+            Error::damaged(path, "it does not end as an Arrow file does, so it may be truncated")
         };
         let file_len = file.metadata().map_err(&failed)?.len();
 
-        let trailer_start = file_len
-            .checked_sub(TRAILER_LEN as u64)
-            .ok_or_else(truncated)?;
+        let trailer_start = file_len.checked_sub(TRAILER_LEN as u64).ok_or_else(truncated)?;
         let mut trailer = [0; TRAILER_LEN];
         read_at(file, trailer_start, &mut trailer).map_err(&failed)?;
         let footer_len = read_footer_length(trailer).map_err(|_| truncated())?;
-        let footer_start = trailer_start
-            .checked_sub(footer_len as u64)
-            .ok_or_else(truncated)?;
+        let footer_start = trailer_start.checked_sub(footer_len as u64).ok_or_else(truncated)?;
         let mut footer = vec![0; footer_len];
         read_at(file, footer_start, &mut footer).map_err(&failed)?;
         let (mut index, blocks) =
             Self::parse_footer(&footer).map_err(|reason| Error::damaged(path, reason))?;
 
-        let mut unclaimed = Unclaimed {
-            start: 0,
-            end: footer_start,
-        };
+        let mut unclaimed = Unclaimed { start: 0, end: footer_start };
         for block in blocks {
             let outside = || Error::damaged(path, "a batch lies outside the file or over another");
             let message = unclaimed
                 .claim(0, block.offset(), block.metaDataLength().into())
                 .ok_or_else(outside)?;
-            let body = unclaimed
-                .claim(message.end, 0, block.bodyLength())
-                .ok_or_else(outside)?;
+            let body = unclaimed.claim(message.end, 0, block.bodyLength()).ok_or_else(outside)?;
             let mut bytes = vec![0; message.len() as usize];
             read_at(file, message.start, &mut bytes).map_err(&failed)?;
-            index
-                .add_batch(&bytes, body)
-                .map_err(|reason| Error::damaged(path, reason))?;
+            index.add_batch(&bytes, body).map_err(|reason| Error::damaged(path, reason))?;
         }
         Ok(index)
     }
@@ -124,21 +110,8 @@ impl Index {
             .transpose()
             .map_err(|_| unreadable)?
             .unwrap_or_default();
-        let blocks = footer
-            .recordBatches()
-            .into_iter()
-            .flatten()
-            .copied()
-            .collect();
-        Ok((
-            Self {
-                schema,
-                rows: 0,
-                columns,
-                checksums,
-            },
-            blocks,
-        ))
+        let blocks = footer.recordBatches().into_iter().flatten().copied().collect();
+        Ok((Self { schema, rows: 0, columns, checksums }, blocks))
     }
 
     fn add_batch(&mut self, message: &[u8], mut body: Unclaimed) -> Result<(), String> {
@@ -158,9 +131,7 @@ impl Index {
         for (field, column) in self.schema.fields().iter().zip(&mut self.columns) {
             let fault = |what| format!("`{}` {what}", field.name());
             let wrong_size = || fault("does not have the size that it claims");
-            let count = rows
-                .checked_mul(column.list_len.unwrap_or(1))
-                .ok_or_else(wrong_size)?;
+            let count = rows.checked_mul(column.list_len.unwrap_or(1)).ok_or_else(wrong_size)?;
             // A list and its values each have a node and a validity buffer, unused without nulls.
             for expected in column.list_len.map(|_| rows).into_iter().chain([count]) {
                 let (node, _validity) = nodes.next().zip(buffers.next()).ok_or(unreadable)?;
@@ -178,10 +149,7 @@ impl Index {
                         values.len().saturating_mul(8) / column.kind.bits() >= count as u64
                     })
                     .ok_or_else(wrong_size)?;
-                column.spans.push(Span {
-                    offset: values.start,
-                    count,
-                });
+                column.spans.push(Span { offset: values.start, count });
             }
         }
         Ok(())
@@ -192,10 +160,9 @@ impl ColumnIndex {
     fn new(field: &Field) -> Result<Self, String> {
         let unsupported = || format!("`{}` has the type {}", field.name(), field.data_type());
         let (element, list_len) = match field.data_type() {
-            DataType::FixedSizeList(item, len) => (
-                item.data_type(),
-                Some(usize::try_from(*len).map_err(|_| unsupported())?),
-            ),
+            DataType::FixedSizeList(item, len) => {
+                (item.data_type(), Some(usize::try_from(*len).map_err(|_| unsupported())?))
+            }
             plain => (plain, None),
         };
         let kind = match element {
@@ -206,11 +173,7 @@ impl ColumnIndex {
             DataType::UInt32 => Kind::U32,
             _ => return Err(unsupported()),
         };
-        Ok(Self {
-            kind,
-            list_len,
-            spans: Vec::new(),
-        })
+        Ok(Self { kind, list_len, spans: Vec::new() })
     }
 
     pub fn values_per_row(&self) -> usize {

@@ -23,11 +23,7 @@ impl Reader {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let mut file = File::open(path).map_err(Error::io("read", path))?;
         let index = Index::read(&mut file, path)?;
-        Ok(Self {
-            path: path.into(),
-            file,
-            index,
-        })
+        Ok(Self { path: path.into(), file, index })
     }
 
     pub fn path(&self) -> &Path {
@@ -50,11 +46,8 @@ impl Reader {
     pub fn read(&mut self, column: usize) -> Result<Values, Error> {
         let name = self.index.schema.field(column).name();
         let column = &self.index.columns[column];
-        let mut source = Source {
-            file: &mut self.file,
-            spans: &column.spans,
-            checksum: Hasher::new(),
-        };
+        let mut source =
+            Source { file: &mut self.file, spans: &column.spans, checksum: Hasher::new() };
         let values = match column.kind {
             Kind::F64 => source.numbers().map(Values::F64),
             Kind::I64 => source.numbers().map(Values::I64),
@@ -87,10 +80,7 @@ impl Source<'_> {
         let mut values = vec![T::zeroed(); self.spans.iter().map(|span| span.count).sum()];
         let mut filled = 0;
         for span in self.spans {
-            self.fill(
-                span,
-                bytemuck::cast_slice_mut(&mut values[filled..][..span.count]),
-            )?;
+            self.fill(span, bytemuck::cast_slice_mut(&mut values[filled..][..span.count]))?;
             filled += span.count;
         }
         Ok(values)

@@ -37,12 +37,7 @@ pub(crate) struct Writer {
 
 impl Writer {
     pub fn new(path: &Path, metadata: HashMap<String, String>) -> Self {
-        Self {
-            path: path.into(),
-            metadata,
-            file: None,
-            checksums: HashMap::new(),
-        }
+        Self { path: path.into(), metadata, file: None, checksums: HashMap::new() }
     }
 
     pub fn path(&self) -> &Path {
@@ -87,14 +82,10 @@ impl Writer {
         let Some(mut file) = self.file else {
             return Err(self.invalid("nothing was written"));
         };
-        let checksums: Checksums = self
-            .checksums
-            .into_iter()
-            .map(|(name, sum)| (name, sum.finalize()))
-            .collect();
+        let checksums: Checksums =
+            self.checksums.into_iter().map(|(name, sum)| (name, sum.finalize())).collect();
         file.write_metadata(CHECKSUMS_KEY, serde_json::json!(checksums).to_string());
-        file.finish()
-            .map_err(|error| write_error(&self.path, error))
+        file.finish().map_err(|error| write_error(&self.path, error))
     }
 
     fn encode(
@@ -103,23 +94,18 @@ impl Writer {
         column: Column,
         checksum: &mut Hasher,
     ) -> Result<(Field, ArrayRef), Error> {
-        let Column {
-            name,
-            list_len,
-            metadata,
-            values,
-        } = column;
+        let Column { name, list_len, metadata, values } = column;
         let (found, per_row) = (values.len(), list_len.unwrap_or(1));
         let Ok(size) = i32::try_from(per_row) else {
             let limit = i32::MAX;
-            return Err(self.invalid(format!(
-                "`{name}` has {per_row} elements; the limit is {limit}"
-            )));
+            return Err(
+                self.invalid(format!("`{name}` has {per_row} elements; the limit is {limit}"))
+            );
         };
         if rows.checked_mul(per_row) != Some(found) {
-            return Err(self.invalid(format!(
-                "`{name}` has {found} values, not {rows} × {per_row}"
-            )));
+            return Err(
+                self.invalid(format!("`{name}` has {found} values, not {rows} × {per_row}"))
+            );
         }
 
         let (mut array, bytes): (ArrayRef, _) = match values {
@@ -135,10 +121,7 @@ impl Writer {
             let list = FixedSizeListArray::try_new_with_length(item, size, array, None, rows);
             array = Arc::new(list.map_err(|error| self.invalid(error))?);
         }
-        Ok((
-            Field::new(name, array.data_type().clone(), false).with_metadata(metadata),
-            array,
-        ))
+        Ok((Field::new(name, array.data_type().clone(), false).with_metadata(metadata), array))
     }
 
     fn invalid(&self, reason: impl ToString) -> Error {

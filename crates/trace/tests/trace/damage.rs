@@ -29,10 +29,7 @@ fn file_of(bytes: &[u8]) -> NamedTempFile {
 fn assert_error_or_same_values(bytes: &[u8]) {
     if let Ok(group) = Group::read(file_of(bytes)) {
         for variable in group.variables {
-            assert_eq!(
-                variable.values,
-                posterior().variable(&variable.name).unwrap().values
-            );
+            assert_eq!(variable.values, posterior().variable(&variable.name).unwrap().values);
         }
     }
 }
@@ -61,12 +58,8 @@ fn an_absurd_size_at_any_place_is_caught() {
 #[test]
 fn random_bytes_never_change_what_is_read() {
     let group = written(|file| posterior().write(file));
-    let arrays = written(|file| {
-        Arrays::new()
-            .with("a", vec![7_u32; 9])
-            .with("b", vec![1_u8])
-            .write(file)
-    });
+    let arrays =
+        written(|file| Arrays::new().with("a", vec![7_u32; 9]).with("b", vec![1_u8]).write(file));
     let config = Config {
         cases: 2000,
         rng_seed: RngSeed::Fixed(1),
@@ -102,11 +95,7 @@ fn read_foreign(trace: &str, chain: Vec<i64>, draw: Vec<i64>, x: ArrayRef) -> Re
         ("x", x),
     ])
     .unwrap();
-    let schema = batch
-        .schema()
-        .as_ref()
-        .clone()
-        .with_metadata([("trace", trace)]);
+    let schema = batch.schema().as_ref().clone().with_metadata([("trace", trace)]);
     let mut writer = FileWriter::try_new(Vec::new(), &schema).unwrap();
     writer.write(&batch).unwrap();
     Group::read(file_of(&writer.into_inner().unwrap()))
@@ -126,24 +115,12 @@ fn foreign_files_are_read_only_if_they_follow_the_format() {
         (one_chain(r#"{"version":2}"#, numbers()), "is in format 2"),
         (one_chain("{", numbers()), "metadata is unreadable"),
         (
-            one_chain(
-                trace,
-                Arc::new(Float64Array::from(vec![None, None, Some(1.0)])),
-            ),
+            one_chain(trace, Arc::new(Float64Array::from(vec![None, None, Some(1.0)]))),
             "`x` has nulls",
         ),
-        (
-            one_chain(trace, Arc::new(StringArray::from(vec!["a"; 3]))),
-            "`x` has the type Utf8",
-        ),
-        (
-            read_foreign(trace, vec![0, 0, 1], vec![0, 1, 0], numbers()),
-            "chains of equal length",
-        ),
-        (
-            read_foreign(trace, vec![0; 3], vec![0, 2, 1], numbers()),
-            "in order",
-        ),
+        (one_chain(trace, Arc::new(StringArray::from(vec!["a"; 3]))), "`x` has the type Utf8"),
+        (read_foreign(trace, vec![0, 0, 1], vec![0, 1, 0], numbers()), "chains of equal length"),
+        (read_foreign(trace, vec![0; 3], vec![0, 2, 1], numbers()), "in order"),
     ];
     for (outcome, expected) in cases {
         let message = outcome.unwrap_err().to_string();

@@ -9,11 +9,7 @@ use tempfile::tempdir;
 const FIT: FolderKind = FolderKind {
     name: "a fit",
     recognises: |folder| folder.join("model/graph").is_file(),
-    owns: |entry| {
-        ["model", "model/graph", "report"]
-            .iter()
-            .any(|owned| entry == Path::new(owned))
-    },
+    owns: |entry| ["model", "model/graph", "report"].iter().any(|owned| entry == Path::new(owned)),
 };
 
 fn put(path: PathBuf, text: &str) {
@@ -27,9 +23,8 @@ fn text(path: PathBuf) -> String {
 
 fn names(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).unwrap();
-    let mut names: Vec<_> = entries
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .collect();
+    let mut names: Vec<_> =
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
 }
@@ -84,13 +79,7 @@ fn the_older_folder_is_whole_until_the_commit() {
 fn the_users_files_move_over_and_stale_ones_go() {
     let root = tempdir().unwrap();
     let path = root.path().join("fit");
-    for file in [
-        "model/graph",
-        "model/todo",
-        "notes",
-        "plots/a.png",
-        "report",
-    ] {
+    for file in ["model/graph", "model/todo", "notes", "plots/a.png", "report"] {
         put(path.join(file), file);
     }
     let moved = stage(&path, "new").commit().unwrap();
@@ -113,13 +102,7 @@ fn a_users_file_is_not_overwritten_by_a_new_one() {
     let staged = stage(&path, "new");
     put(staged.path().join("notes"), "theirs");
 
-    assert!(
-        staged
-            .commit()
-            .unwrap_err()
-            .to_string()
-            .contains("notes would be overwritten")
-    );
+    assert!(staged.commit().unwrap_err().to_string().contains("notes would be overwritten"));
     assert_eq!(text(path.join("notes")), "mine");
     assert_eq!(text(path.join("model/graph")), "old");
 }
@@ -142,10 +125,7 @@ fn other_files_and_folders_are_refused_even_if_they_appear_late() {
 
 #[test]
 fn the_current_directory_is_refused() {
-    let anything = FolderKind {
-        recognises: |_| true,
-        ..FIT
-    };
+    let anything = FolderKind { recognises: |_| true, ..FIT };
     assert!(refusal(".", anything).contains("current directory"));
     assert!(refusal("..", anything).contains("current directory"));
 }
@@ -168,8 +148,5 @@ fn a_link_stays_and_its_target_is_replaced_with_the_same_permissions() {
     stage(&link, "new").commit().unwrap();
     assert!(link.is_symlink());
     assert_eq!(text(target.join("model/graph")), "new");
-    assert_eq!(
-        fs::metadata(&target).unwrap().permissions().mode() & 0o777,
-        0o750
-    );
+    assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o750);
 }

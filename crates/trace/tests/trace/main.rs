@@ -17,23 +17,9 @@ fn posterior() -> Group {
         .attr("library", "arboleda");
     let f: Vec<f64> = (0..24).map(f64::from).collect();
     Group::new(header)
-        .with(Variable::scalar(
-            "alpha",
-            vec![0.1, f64::INFINITY, -0.0, 1e-310, 5.0, 6.0],
-        ))
+        .with(Variable::scalar("alpha", vec![0.1, f64::INFINITY, -0.0, 1e-310, 5.0, 6.0]))
         .with(Variable::array("f", [("output", 2), ("row", 2)], f))
-        .with(Variable::scalar(
-            "diverging",
-            vec![true, false, false, true, true, false],
-        ))
-        .with(Variable::array(
-            "nothing",
-            [("empty", 0)],
-            Vec::<f64>::new(),
-        ))
-        .with(Variable::array(
-            "splits",
-            [("year", 1)],
-            vec![1_i64, 2, 3, 4, 5, i64::MIN],
-        ))
+        .with(Variable::scalar("diverging", vec![true, false, false, true, true, false]))
+        .with(Variable::array("nothing", [("empty", 0)], Vec::<f64>::new()))
+        .with(Variable::array("splits", [("year", 1)], vec![1_i64, 2, 3, 4, 5, i64::MIN]))
 }
