@@ -94,4 +94,8 @@ mod manual {
     mod understanding_a_fit {}
     #[doc = include_str!("../docs/gradient-descent.md")]
     mod gradient_descent {}
+    #[doc = include_str!("../docs/command-line.md")]
+    mod command_line {}
+    #[doc = include_str!("../docs/tables.md")]
+    mod tables {}
 }

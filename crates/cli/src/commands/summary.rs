@@ -1,6 +1,6 @@
 //! `arboleda summary`: a saved fit's model, estimates and convergence.
 
-use crate::output::{note, show};
+use crate::output::{Plot, note, show};
 use anyhow::Result;
 use arboleda::Fit;
 use std::path::PathBuf;
@@ -10,11 +10,15 @@ pub const DESCRIPTION: &str = "description";
 
 /// Print the model and the estimates of a fit, and whether its chains converged
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  arboleda summary bikes")]
+#[command(
+    after_help = "Examples:\n  arboleda summary bikes\n  arboleda summary bikes --plot traces.png"
+)]
 pub struct Arguments {
     /// The folder of a fit
     #[arg(value_name = "DIR")]
     fit: PathBuf,
+    #[command(flatten)]
+    plot: Plot,
 }
 
 impl Arguments {
@@ -22,7 +26,11 @@ impl Arguments {
         let fit = Fit::load(&self.fit)?;
         let description = fit.annotation(DESCRIPTION)?.unwrap_or_else(|| fit.graph().to_string());
         show(format_args!("{description}\n"))?;
-        show_estimates(&fit)
+        show_estimates(&fit)?;
+        if self.plot.file().is_some() {
+            self.plot.draw(&fit.traces()?[..])?;
+        }
+        Ok(())
     }
 }
 

@@ -10,7 +10,8 @@ const COUNTS: &str = "'count ~ bart(day, city, m=10) + price + (1 | shop)' --fam
 fn the_summary_of_a_saved_fit_is_what_fit_printed() {
     let desk = Desk::new();
     let fit = desk.fit(&format!("sales.csv {COUNTS} --prior 'mu_price ~ normal(0, 2)'"));
-    let summary = desk.succeed("summary fit");
+    let summary = desk.succeed("summary fit --plot traces.svg");
+    assert!(fs::read_to_string(desk.path("traces.svg")).unwrap().contains("mu_price"));
     let model = summary.stdout.strip_suffix(&fit.stdout).expect("the same estimates");
     assert!(fit.stderr.starts_with(model), "{fit:?}");
     for prior in ["spread=", "mu_price ~ normal(0, 2)\n", "mu_shop_sd ~ exponential(1)  (default)"]

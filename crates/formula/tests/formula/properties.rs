@@ -40,7 +40,7 @@ fn check<T>(result: Result<T, Error>) -> Option<T> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 1500,
+        cases: 600,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()

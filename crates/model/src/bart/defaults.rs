@@ -2,7 +2,7 @@
 
 use crate::ascent::ascend;
 use crate::error::Result;
-use crate::family::Family;
+use crate::family::{Family, Range};
 use crate::graph::{Definition, Graph, NodeId, Op, Role};
 use crate::posterior::{Evaluator, Point, Posterior};
 use crate::tape::{Binary, Unary};
@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 /// The pull on a center is a normal density around 0, this many times as wide as the center's scale.
 const PULL_WIDTH: f64 = 10.0;
-/// Larger variables stay at typical values while the centers are fitted.
-const LARGEST_FITTED: usize = 32;
+/// The most parameters that are fitted with the centers. The others stay at typical values.
+const MOST_FITTED: usize = 32;
 
 /// What an output of a BART variable feeds.
 #[derive(Clone, Copy, Debug)]
@@ -163,24 +163,32 @@ pub(crate) fn fill_in_defaults(graph: &mut Graph) -> Result<()> {
         .try_for_each(|variable| variable.bart().map_or(Ok(()), |bart| bart.check(&variable.name)))
 }
 
-/// Maximises the density with constant forests over the centers and the small free variables.
-/// Hyperparameters are held still, since their joint mode is degenerate.
+/// The positions of the parameters that are fitted with the centers. Hyperparameters are not,
+/// since their joint mode is degenerate. Where the rest are too many, scales and shapes still are.
+fn fitted_parameters(graph: &Graph) -> Vec<usize> {
+    let free = graph.variables.iter().enumerate().filter(|(_, v)| v.role() == Role::Free);
+    let priors: Vec<_> = free.clone().flat_map(|(_, v)| v.operands()).copied().collect();
+    let in_priors: Vec<_> = graph.ops_behind(&priors).collect();
+    let (mut small, mut bounded, mut start) = (Vec::new(), Vec::new(), 0);
+    for (id, variable) in free {
+        let positions = start..start + graph.size(&variable.dims);
+        start = positions.end;
+        if positions.len() <= MOST_FITTED && !in_priors.contains(&Op::Variable(id)) {
+            if variable.family().is_some_and(|family| family.support() != Range::Real) {
+                bounded.extend(positions.clone());
+            }
+            small.extend(positions);
+        }
+    }
+    [small, bounded].into_iter().find(|chosen| chosen.len() <= MOST_FITTED).unwrap_or_default()
+}
+
+/// Maximises the density with constant forests over the centers and a few parameters.
 fn fit_centers(graph: &Graph, open: &[Open]) -> Vec<f64> {
     let posterior = Posterior::new(graph);
     let mut evaluator = Evaluator::new(&posterior);
     let mut point = evaluator.typical_point(|| 0.0);
-    let free = || graph.variables.iter().filter(|variable| variable.role() == Role::Free);
-    let mut fitted = Vec::new();
-    let mut start = 0;
-    for variable in free() {
-        let size = graph.size(&variable.dims);
-        if size <= LARGEST_FITTED
-            && free().filter(|other| graph.depends_on(other, variable)).count() == 1
-        {
-            fitted.extend(start..start + size);
-        }
-        start += size;
-    }
+    let fitted = fitted_parameters(graph);
 
     let place = |point: &mut Point, position: &[f64]| {
         for (open, &center) in open.iter().zip(position) {
