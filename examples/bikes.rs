@@ -2,7 +2,7 @@
 
 use arboleda::prelude::*;
 
-fn main() -> arboleda::Result<()> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let bikes = Table::read(concat!(env!("CARGO_MANIFEST_DIR"), "/data/bikes.csv"))?;
     let x = bikes.select(["hour", "temperature", "humidity", "weekday"])?;
 
@@ -15,5 +15,12 @@ fn main() -> arboleda::Result<()> {
     let fit = sample_with(&model, Sampling::default().seed(42), &ProgressBar::default())?;
     fit.save("out/bikes")?;
     println!("{model}\n\n{}\n\n{}", fit.summary(), fit.verdict());
+
+    fit.summary().per_row().plot()?.save("out/pictures/bikes_convergence.png")?;
+    fit.partial_dependence()?.plot()?.save("out/pictures/bikes_pdp.png")?;
+    fit.ice(Rows::Sample(40))?.plot()?.save("out/pictures/bikes_ice.png")?;
+    fit.importance(Order::Backward)?.plot()?.save("out/pictures/bikes_importance.png")?;
+    std::fs::write("out/bikes/report.html", fit.report("Bikes rented per hour")?)?;
+    println!("\nThe pictures are in out/pictures/, and the report is out/bikes/report.html.");
     Ok(())
 }

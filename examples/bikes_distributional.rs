@@ -15,5 +15,8 @@ fn main() -> arboleda::Result<()> {
     let fit = sample_with(&model, Sampling::default().seed(42), &ProgressBar::default())?;
     fit.save("out/bikes_distributional")?;
     println!("{model}\n\n{}\n\n{}", fit.summary(), fit.verdict());
+
+    fit.partial_dependence()?.plot()?.save("out/pictures/bikes_distributional.png")?;
+    println!("\nThe picture is out/pictures/bikes_distributional.png.");
     Ok(())
 }

@@ -11,23 +11,29 @@ fn main() -> arboleda::Result<()> {
     let width = (last - first) / BINS as f64;
     let years: Vec<f64> = (0..BINS).map(|bin| first + (bin as f64 + 0.5) * width).collect();
     let mut counts = [0.0; BINS];
-    for date in dates {
+    for date in &dates {
         counts[(((date - first) / width) as usize).min(BINS - 1)] += 1.0;
     }
 
     let model = Model::new();
     let f = model.bart("f", Bart::new(&Data::new().with("year", &years)).trees(20))?;
     let mu = model.deterministic("mu", f.exp())?;
+    model.deterministic("rate", mu / width)?;
     model.observe("y", Poisson::new(mu), counts)?;
 
     let fit = sample_with(&model, Sampling::default().seed(42), &ProgressBar::default())?;
     fit.save("out/coal")?;
     println!("{model}\n\n{}\n\n{}\n", fit.summary(), fit.verdict());
 
-    let [mu] = fit.fitted().bands(["mu"])?;
-    for (year, mu) in years.iter().zip(mu).step_by(2) {
-        let [mean, lower, upper] = [mu.mean, mu.lower, mu.upper].map(|count| count / width);
-        println!("{year:.0}: {mean:.1} a year ({lower:.1} to {upper:.1})");
+    let [rates] = fit.fitted().bands(["rate"])?;
+    for (year, rate) in years.iter().zip(rates).step_by(2) {
+        println!("{year:.0}: {:.1} a year ({:.1} to {:.1})", rate.mean, rate.lower, rate.upper);
     }
+
+    let mut rate = fit.explainer()?.of(["rate"]).fitted_curve("year")?.remove(0).with_rug(dates);
+    rate.curve.output = "explosions a year".into();
+    rate.data = years.into_iter().zip(counts.map(|count| count / width)).collect();
+    [rate].plot()?.save("out/pictures/coal.png")?;
+    println!("\nThe picture is out/pictures/coal.png.");
     Ok(())
 }

@@ -67,7 +67,9 @@ pub(super) fn predictions(page: &mut Page, fit: &Fit) {
     if !fit.is_prior() {
         page.part("Leave-one-out cross-validation", |page| {
             let loo = fit.loo()?;
-            page.finding(loo.warning().is_none(), &loo.to_string());
+            page.finding(loo.warning().is_none(), |page| {
+                loo.to_string().lines().for_each(|line| page.paragraph(line))
+            });
             page.figure(
                 "An observation with a high Pareto k has a strong pull on the fit.",
                 &loo.plot()?,

@@ -35,19 +35,38 @@ impl Fit {
             }
             checks::predictions(&mut page, self);
             if self.graph().variables().iter().any(|variable| variable.bart().is_some()) {
-                predictors::explain(&mut page, &self.explainer()?)?;
+                predictors::explain(
+                    &mut page,
+                    &self.explainer()?.draws(self.draws_for_pictures()),
+                )?;
             }
             Ok(page.finish())
         })
+    }
+
+    /// A picture needs fewer draws than a table does: from 1,000 for small data to 200 for large.
+    fn draws_for_pictures(&self) -> usize {
+        const ROW_DRAWS: usize = 2_000_000;
+        let rows = self.graph().dims().iter().filter(|dim| dim.is_rows()).map(|dim| dim.size());
+        (ROW_DRAWS / rows.max().unwrap_or(1)).clamp(200, 1000)
     }
 }
 
 fn trust(page: &mut Page, fit: &Fit) {
     page.section("Can it be trusted?");
     if fit.is_prior() {
-        page.finding(false, "These draws are from the prior. They show what the model expects before it sees the response.");
+        let text = "These draws are from the prior: what the model expects without the response.";
+        page.finding(false, |page| page.paragraph(text));
     } else {
-        page.finding(fit.verdict().is_sound(), &fit.verdict().to_string());
+        let verdict = fit.verdict();
+        page.finding(verdict.is_sound(), |page| {
+            page.paragraph(verdict.headline());
+            if !verdict.is_sound() {
+                page.list(verdict.problems());
+                page.paragraph("What to do:");
+                page.list(verdict.advice());
+            }
+        });
     }
     let (chains, draws, seed) = (fit.chains(), fit.draws_per_chain(), fit.seed());
     let noun = if chains == 1 { "chain" } else { "chains" };

@@ -43,9 +43,17 @@ impl Page {
         self.element("pre", "", text);
     }
 
-    /// A finding that stands out, with its lines kept.
-    pub fn finding(&mut self, is_good: bool, text: &str) {
-        self.element("p", if is_good { r#" class="good""# } else { r#" class="doubt""# }, text);
+    pub fn list(&mut self, items: impl IntoIterator<Item = impl ToString>) {
+        self.body += "<ul>\n";
+        items.into_iter().for_each(|item| self.element("li", "", &item.to_string()));
+        self.body += "</ul>\n";
+    }
+
+    /// A box that stands out.
+    pub fn finding(&mut self, is_good: bool, write: impl FnOnce(&mut Self)) {
+        self.body += if is_good { "<div class=\"good\">\n" } else { "<div class=\"doubt\">\n" };
+        write(self);
+        self.body += "</div>\n";
     }
 
     pub fn table(&mut self, table: &TextTable) {
@@ -72,7 +80,7 @@ impl Page {
     pub fn part(&mut self, title: &str, write: impl FnOnce(&mut Self) -> Result<()>) {
         self.heading(title);
         if let Err(error) = write(self) {
-            self.finding(false, &format!("Not available: {error}."));
+            self.finding(false, |page| page.paragraph(&format!("Not available: {error}.")));
         }
     }
 

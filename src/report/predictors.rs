@@ -6,6 +6,8 @@ use arboleda_diagnostics::{Explainer, Ice, Importance, Inclusion, Order, Rows};
 
 const MAX_OUTPUTS: usize = 12;
 const OUTPUTS_SIDE_BY_SIDE: usize = 3;
+/// An output with more panels gets a picture of its own, since a column of them would be too long.
+const FEW_PANELS: usize = 5;
 const MAX_CURVES: usize = 30;
 const MAX_ICE_PANELS: usize = 6;
 const ICE_ROWS: usize = 40;
@@ -109,7 +111,10 @@ where
             outputs.push(name.clone());
         }
     }
-    for outputs in first(&outputs).chunks(OUTPUTS_SIDE_BY_SIDE) {
+    let has_few_panels =
+        |name| panels.iter().filter(|panel| output(panel) == name).count() <= FEW_PANELS;
+    let side_by_side = if outputs.iter().all(has_few_panels) { OUTPUTS_SIDE_BY_SIDE } else { 1 };
+    for outputs in first(&outputs).chunks(side_by_side) {
         let drawn: Vec<T> =
             panels.extract_if(.., |panel| outputs.contains(output(panel))).collect();
         page.figure(std::mem::take(&mut caption), &drawn.plot()?);

@@ -59,7 +59,7 @@ impl Arguments {
                 (result.output.escape_debug(), result.sufficient().len(), result.steps.len());
             let r2 = result.reference.mean;
             note(format_args!(
-                "note: `{output}` comes close to its own r2 of {r2:.3} with the first {enough} of {all}"
+                "note: `{output}` needs {enough} of {all} predictors to come close to its own r2, {r2:.3}"
             ));
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! Tests that run the executable as a user would.
 
 mod descend;
+mod explain;
 mod fit;
 #[cfg(target_os = "linux")]
 mod interruption;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use ndarray::aview1;
+use arboleda_simd as simd;
 use realfft::num_complex::Complex;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
@@ -32,8 +32,7 @@ impl Autocovariance {
         let mut transformed = false;
         move |lag| {
             let sum = if lag < DIRECT_LAGS {
-                let product =
-                    |chain: &[f64]| aview1(&chain[lag..]).dot(&aview1(&chain[..chain.len() - lag]));
+                let product = |chain: &[f64]| simd::dot(&chain[lag..], &chain[..chain.len() - lag]);
                 chains.chains().map(product).sum()
             } else {
                 if !std::mem::replace(&mut transformed, true) {

@@ -21,8 +21,8 @@ pub(crate) fn map_elements<W, T: Send>(
         let block = draws.slice_axis(Axis(2), Slice::from(first..first + width));
         series.resize(width * total, 0.0);
         for (draw, values) in block.rows().into_iter().enumerate() {
-            for element in 0..width {
-                series[element * total + draw] = values[element];
+            for (series, &value) in series.chunks_exact_mut(total).zip(values) {
+                series[draw] = value;
             }
         }
         let results =

@@ -1,5 +1,7 @@
 //! The generalised Pareto distribution that is fitted to the largest importance weights.
 
+use arboleda_simd::{self as simd, math};
+
 use super::log_sum_exp;
 
 /// A weak prior pulls the shape towards this value, as strongly as this many draws would.
@@ -22,8 +24,11 @@ impl Pareto {
             return None;
         }
         // Given theta = -shape / scale, the best shape has a closed form, so a grid over theta is enough.
-        let shape_at =
-            |theta: f64| sorted.iter().map(|value| (-theta * value).ln_1p()).sum::<f64>() / count;
+        let mut logs = vec![0.0; sorted.len()];
+        let mut shape_at = |theta: f64| {
+            simd::map(&mut logs, sorted, |value| math::ln_1p(-theta * value));
+            simd::sum(&logs) / count
+        };
         let points = 30 + sorted.len().isqrt();
         let (thetas, log_likelihoods): (Vec<f64>, Vec<f64>) = (0..points)
             .map(|point| {

@@ -1,5 +1,7 @@
 //! Pareto-smoothed importance sampling for one observation.
 
+use arboleda_simd::{self as simd, math};
+
 use super::pareto::Pareto;
 use super::{PointwiseLoo, log_sum_exp};
 
@@ -17,7 +19,10 @@ pub(super) fn tail_length(draws: usize, relative_efficiency: f64) -> usize {
 /// weights is the draws with the lowest likelihoods.
 pub(super) fn leave_out(log_likelihoods: &mut [f64], tail_length: usize) -> PointwiseLoo {
     let draws = log_likelihoods.len() as f64;
-    let lppd = log_sum_exp(log_likelihoods.iter().copied()) - draws.ln();
+    let mut terms = vec![0.0; log_likelihoods.len()];
+    let largest = log_likelihoods.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    simd::map(&mut terms, log_likelihoods, |log_likelihood| math::exp(log_likelihood - largest));
+    let lppd = largest + (simd::sum(&terms) / draws).ln();
 
     let (tail, &mut cutoff, _) =
         log_likelihoods.select_nth_unstable_by(tail_length, f64::total_cmp);
@@ -32,7 +37,9 @@ pub(super) fn leave_out(log_likelihoods: &mut [f64], tail_length: usize) -> Poin
     let body_mass = cutoff + (body.len() as f64).ln();
     let weighted =
         log_weights.iter().zip(tail).map(|(weight, log_likelihood)| weight + log_likelihood);
-    let body_weight: f64 = body.iter().map(|log_likelihood| (cutoff - log_likelihood).exp()).sum();
+    terms.truncate(body.len());
+    simd::map(&mut terms, body, |log_likelihood| math::exp(cutoff - log_likelihood));
+    let body_weight = simd::sum(&terms);
     let elpd = log_sum_exp(weighted.chain([body_mass]))
         - log_sum_exp(log_weights.iter().copied().chain([body_weight.ln()]));
     PointwiseLoo { elpd, lppd, pareto_k }

@@ -120,7 +120,8 @@ impl Verdict {
         ))
     }
 
-    fn headline(&self) -> &'static str {
+    /// The outcome in a sentence or two.
+    pub fn headline(&self) -> &'static str {
         let any = |test: fn(&Problem) -> bool| self.problems.iter().any(test);
         if self.is_sound() {
             "The chains have converged: R-hat and ESS are within their limits, with no divergences."

@@ -30,7 +30,7 @@ impl Panel {
 
     /// A list with a row for each label, from `marks` that have the row as x and the value as y.
     pub fn list(labels: Vec<String>, values: Axis, marks: impl IntoIterator<Item = Mark>) -> Self {
-        Self::new(Axis::new("", Kind::Levels(labels)), values, (440.0, 90.0), marks).transposed()
+        Self::new(Axis::new("", Kind::Levels(labels)), values, (440.0, 120.0), marks).transposed()
     }
 
     /// The key to [`color::ramp`] over `span`.

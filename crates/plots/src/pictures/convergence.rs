@@ -1,6 +1,6 @@
 //! Whether the chains converged: ECDFs for a per-row variable, traces and ranks for scalars.
 
-use arboleda_diagnostics::{RankHistogram, RowEstimates, ScalarTrace};
+use arboleda_diagnostics::{Convergence, RankHistogram, RowEstimates, ScalarTrace};
 use ndarray::Array2;
 use plotters::style::Color;
 
@@ -13,25 +13,42 @@ const MAX_CHAINS: usize = 64;
 const RANK_BINS: usize = 20;
 
 /// For each variable, the ECDFs of ESS and R-hat over its rows, each with a line at its limit.
+///
+/// Of variables with the same ESS and outcome in every row, such as `f` and `exp(f)`, the last is drawn.
 impl Plot for [RowEstimates] {
     fn plot(&self) -> Result<Figure, Error> {
-        let panels = self.iter().flat_map(|RowEstimates { name, convergence, .. }| {
-            let (ess, rhat, limits) = (convergence.ess(), convergence.rhat(), convergence.limits());
-            let low = ess.iter().filter(|&&ess| ess < limits.ess).count();
-            let high = rhat.iter().filter(|&&rhat| rhat > limits.rhat).count();
-            let ess_axis =
-                Axis::numbers(format!("effective sample size of {name}")).covering([0.0]);
-            let rhat_axis = Axis::numbers(format!("R-hat of {name}"));
-            [
-                ecdf_panel(ess_axis, ess, limits.ess, format!("Below {:.0} in {low}", limits.ess)),
-                ecdf_panel(
-                    rhat_axis,
-                    rhat,
-                    limits.rhat,
-                    format!("Above {:.3} in {high}", limits.rhat),
-                ),
-            ]
-        });
+        let is_repeated = |&(index, this): &(usize, &RowEstimates)| {
+            let same = |a: &Convergence, b: &Convergence| {
+                a.ess() == b.ess() && a.converged().eq(b.converged())
+            };
+            self[index + 1..].iter().any(|later| same(&later.convergence, &this.convergence))
+        };
+        let drawn = self.iter().enumerate().filter(|variable| !is_repeated(variable));
+        let panels = drawn.map(|(_, variable)| variable).flat_map(
+            |RowEstimates { name, convergence, .. }| {
+                let (ess, rhat, limits) =
+                    (convergence.ess(), convergence.rhat(), convergence.limits());
+                let low = ess.iter().filter(|&&ess| ess < limits.ess).count();
+                let high = rhat.iter().filter(|&&rhat| rhat > limits.rhat).count();
+                let ess_axis =
+                    Axis::numbers(format!("effective sample size of {name}")).covering([0.0]);
+                let rhat_axis = Axis::numbers(format!("R-hat of {name}"));
+                [
+                    ecdf_panel(
+                        ess_axis,
+                        ess,
+                        limits.ess,
+                        format!("Below {:.0} in {low}", limits.ess),
+                    ),
+                    ecdf_panel(
+                        rhat_axis,
+                        rhat,
+                        limits.rhat,
+                        format!("Above {:.3} in {high}", limits.rhat),
+                    ),
+                ]
+            },
+        );
         Page::rows("Convergence of the rows", 2, panels.flatten()).draw()
     }
 }

@@ -90,8 +90,8 @@ fn list(
     marks.push(Mark::whiskers(intervals, color::MID_BLUE, 3.0).key("94% HDI"));
     marks.push(means.key("posterior mean"));
     let title = match scores.len() {
-        all if all > most => format!("{output}: the first {most} of {all}"),
-        _ => output.into(),
+        all if all > most => format!("Trees of {output}: the first {most} of {all}"),
+        _ => format!("Trees of {output}"),
     };
     let labels = shown.iter().map(|(name, _)| name.clone()).collect();
     Some(Panel::list(labels, axis, marks).titled(title))

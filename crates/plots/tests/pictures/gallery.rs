@@ -232,7 +232,7 @@ impl Gallery {
                 x: x.view(),
                 y: y.view(),
                 predictors: &names[1..],
-                response: names[0],
+                response: &names[0],
             })
         };
         let batch = Descent::default();

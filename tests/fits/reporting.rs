@@ -1,0 +1,91 @@
+//! The HTML report.
+
+use crate::{Result, SURVEY, brief, noise, step, uniform};
+use arboleda::prelude::*;
+use std::collections::BTreeSet;
+
+#[track_caller]
+fn assert_has(page: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(page.contains(phrase), "the report lacks {phrase:?}");
+    }
+    assert_eq!(page.find("Not available").map(|at| &page[at..][..200]), None);
+}
+
+#[test]
+fn a_report_has_the_model_the_advice_the_summary_and_every_picture() -> Result {
+    let page = SURVEY.report("Weeds")?;
+    assert_has(
+        &page,
+        &[
+            "<h1>Weeds</h1>",
+            "HalfNormal(sigma=1)",
+            "too few draws",
+            "What to do",
+            "<td>effect[Beech]</td>",
+        ],
+    );
+    assert_has(
+        &page,
+        &["Convergence of the rows", "Traces and ranks", "square-root scale", "Pareto k is above"],
+    );
+    assert_has(
+        &page,
+        &["Variable importance", "Variable inclusion", "change in f", "dose × soil", "on a pair"],
+    );
+    Ok(())
+}
+
+#[test]
+fn a_report_has_the_parts_that_suit_the_fit() -> Result {
+    let one_predictor = sample(&step(40)?, brief())?.report("")?;
+    assert_has(&one_predictor, &["50% HDI", "density"]);
+
+    let prior = SURVEY.prior()?.report("")?;
+    assert_has(&prior, &["from the prior", "Partial dependence"]);
+    assert!(!prior.contains("Pareto") && !prior.contains("Traces"));
+
+    let model = Model::new();
+    model.observe(
+        "y",
+        Normal::new(model.random("mu", Normal::new(0.0, 1.0))?, 1.0),
+        noise(9, 1),
+    )?;
+    let no_trees = sample(&model, brief())?.report("")?;
+    assert_has(&no_trees, &["Traces and ranks", "elpd_loo"]);
+    assert!(!no_trees.contains("Predictors"));
+
+    let too_short_for_loo = sample(&model, brief().draws(2))?.report("")?;
+    assert!(too_short_for_loo.contains("Not available: LOO needs at least"));
+    Ok(())
+}
+
+#[test]
+fn names_stay_text_and_the_page_needs_no_other_file() -> Result {
+    let name = |end: &str| format!("<mark x=\"&\">{end}");
+    let classes = || Categories::from_labels((0..60).map(|row| name(["é", "気", "я"][row % 3])));
+    let x = Data::new().with(name("x"), uniform(60, 1)).with(name("kind"), classes());
+    let model = Model::new();
+    let f = model.bart(&name("f"), Bart::new(&x).trees(5).outputs(classes().levels))?;
+    let scale = model.random(&name("scale"), HalfNormal::new(1.0))?;
+    let p = model.deterministic(&name("p"), (scale * f).softmax())?;
+    model.observe(&name("y"), Categorical::new(p), classes())?;
+    let mut fit = sample(&model, brief().draws(100))?;
+    fit.annotate("description", &name("formula"))?;
+
+    let page = fit.report(&name("title"))?;
+    assert_has(&page, &["&lt;mark x=&quot;&amp;&quot;&gt;formula", "&gt;気"]);
+    let tags: BTreeSet<&str> =
+        page.split('<').filter_map(|rest| rest.split([' ', '>']).next()).collect();
+    let expected = "!DOCTYPE a body circle div figcaption figure h1 h2 h3 head html li line meta nav p polygon \
+                    polyline pre rect style svg table td text th title tr ul";
+    for tag in tags {
+        assert!(
+            tag.is_empty() || expected.split(' ').any(|known| known == tag.trim_start_matches('/')),
+            "{tag}"
+        );
+    }
+    assert_eq!(page.matches("href=").count(), page.matches("href=\"#").count());
+    assert!(!page.contains("src=") && !page.contains("url("));
+    Ok(())
+}
