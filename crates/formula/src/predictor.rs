@@ -5,10 +5,9 @@
 
 use crate::columns::{Columns, Linear};
 use crate::error::Result;
-use crate::priors::{Priors, standardised};
-use crate::scale::Scale;
+use crate::priors::Priors;
+use crate::scale::{Scale, Target};
 use crate::syntax::{Arithmetic, BartTerm, Formula, Name, Variable, as_written};
-use arboleda_model::families::Normal;
 use arboleda_model::{Bart, Categories, Column, ColumnKind, Data, Expr, MAX_LEVELS, Model};
 use ndarray::Array2;
 use std::collections::HashSet;
@@ -33,9 +32,9 @@ impl<'m> Predictors<'m> {
     }
 
     /// The sum of a formula's terms, whose names start with `prefix`.
-    pub fn sum(&mut self, prefix: &str, formula: &Formula, scale: Scale) -> Result<Expr<'m>> {
+    pub fn sum(&mut self, prefix: &str, formula: &Formula, target: Target) -> Result<Expr<'m>> {
         let mut terms = self.barts(prefix, formula, None)?;
-        terms.extend(self.other_terms(prefix, formula, scale)?);
+        terms.extend(self.other_terms(prefix, formula, target)?);
         add_up(terms).ok_or_else(|| formula.place.error("this formula has no terms"))
     }
 
@@ -45,7 +44,7 @@ impl<'m> Predictors<'m> {
         &mut self,
         formula: &Formula,
         classes: &[String],
-        scale: Scale,
+        target: Target,
     ) -> Result<Expr<'m>> {
         if let Some(offset) = formula.offsets.first() {
             return Err(offset.place.error(
@@ -57,7 +56,7 @@ impl<'m> Predictors<'m> {
         let dim = if terms.is_empty() { "output" } else { "mu_class" };
         self.model.dimension(dim, classes)?;
         for (position, class) in classes.iter().enumerate().skip(1) {
-            if let Some(sum) = add_up(self.other_terms(&format!("mu_{class}"), formula, scale)?) {
+            if let Some(sum) = add_up(self.other_terms(&format!("mu_{class}"), formula, target)?) {
                 let indicator = Array2::from_shape_fn((classes.len(), 1), |(row, _)| {
                     f64::from(row == position)
                 });
@@ -116,11 +115,12 @@ impl<'m> Predictors<'m> {
         &mut self,
         prefix: &str,
         formula: &Formula,
-        mut scale: Scale,
+        mut target: Target,
     ) -> Result<Vec<Expr<'m>>> {
         for offset in &formula.offsets {
-            scale.level -= Scale::of(&self.columns.values(offset)?).level;
+            target.scale.level -= Scale::of(&self.columns.values(offset)?).level;
         }
+        let scale = target.scale;
         let has_intercept = formula.intercept && formula.barts.is_empty();
         // Centring moves a constant out of the terms, so something must be there to take it.
         let centred = has_intercept || !formula.barts.is_empty();
@@ -141,14 +141,13 @@ impl<'m> Predictors<'m> {
                 }
             }
         }
-        if has_intercept {
-            terms.insert(
-                0,
-                self.priors.intercept(&format!("{prefix}_intercept"), scale, add_up(shifts))?,
-            );
-        }
+        let name = format!("{prefix}_intercept");
+        let intercept = has_intercept.then(|| self.priors.intercept(&name, scale, add_up(shifts)));
+        let mut intercept = intercept.transpose()?;
+        terms.splice(..0, intercept);
+        // Only one set of groups can take in the intercept.
         for group in &formula.groups {
-            terms.push(self.group(prefix, group, scale)?);
+            terms.push(self.group(prefix, group, target, intercept.take())?);
         }
         for offset in &formula.offsets {
             terms.push(self.columns.declare(self.model, offset)?);
@@ -220,15 +219,23 @@ impl<'m> Predictors<'m> {
         Ok(coding.dot(effects).at(groups))
     }
 
-    /// Normal effects with a learned standard deviation, in the non-centred form.
-    fn group(&mut self, prefix: &str, name: &Name, scale: Scale) -> Result<Expr<'m>> {
-        let label = self.columns.name(name);
-        let groups = self.model.groups(label, self.columns.categories(name)?)?;
-        let name = format!("{prefix}_{label}");
-        let sd = self.priors.deviation(&format!("{name}_sd"), scale.unit)?;
-        let z =
-            self.model.random(&standardised(&name), Normal::new(0.0, 1.0).over(groups.dim()))?;
-        Ok(self.model.deterministic(&name, sd * z)?.at(groups))
+    fn group(
+        &mut self,
+        prefix: &str,
+        name: &Name,
+        target: Target,
+        intercept: Option<Expr<'m>>,
+    ) -> Result<Expr<'m>> {
+        let (label, categories) = (self.columns.name(name), self.columns.categories(name)?);
+        let mut sizes = vec![0_u32; categories.levels.len()];
+        categories.codes.iter().flatten().for_each(|&code| sizes[code as usize] += 1);
+        sizes.sort_unstable();
+        let information = target.information * f64::from(sizes[(sizes.len() - 1) / 2]);
+        let (name, groups) = (format!("{prefix}_{label}"), self.model.groups(label, categories)?);
+        Ok(self
+            .priors
+            .group_effects(&name, &groups.dim(), target.scale, information, intercept)?
+            .at(groups))
     }
 }
 

@@ -4,11 +4,15 @@ use crate::error::Result;
 use crate::likelihood::Parameter;
 use crate::scale::Scale;
 use crate::syntax::{Law, Prior};
+use arboleda_model::families::Normal;
 use arboleda_model::{Distribution, Expr, Family, Model};
 use std::fmt;
 
 /// The standard deviation of default priors on intercepts and slopes, in units of their [`Scale`].
 const WIDTH: f64 = 2.5;
+/// The least `sigma` beside trees by default, in units of the response.
+const LEAST_NOISE: f64 = 1e-3;
+const DEFAULT: &str = "  (default)";
 
 /// The prior that a variable was given, in the columns' own units. It prints as a prior is written.
 pub(crate) struct AppliedPrior {
@@ -30,7 +34,7 @@ pub(crate) struct Priors<'m> {
 }
 
 /// The name of a variable on the scale that it is sampled on. Summaries and traces leave it out.
-pub(crate) fn standardised(name: &str) -> String {
+fn standardised(name: &str) -> String {
     format!("{name}__")
 }
 
@@ -43,14 +47,10 @@ impl<'m> Priors<'m> {
         self.given.iter().find(|prior| prior.variable.text == name)
     }
 
-    fn choose(&mut self, name: &str, default: Law, at_means: bool) -> Law {
+    /// The user's prior or else `default`, which is printed with `remark`.
+    fn choose(&mut self, name: &str, default: Law, remark: &'static str) -> Law {
         let given = self.given(name);
-        let law = given.map_or(default, |prior| prior.law.clone());
-        let remark = match given {
-            Some(_) => "",
-            None if at_means => "  (default, with numeric terms at their means)",
-            None => "  (default)",
-        };
+        let (law, remark) = given.map_or((default, remark), |prior| (prior.law.clone(), ""));
         self.applied.push(AppliedPrior { variable: name.into(), law: law.clone(), remark });
         law
     }
@@ -67,34 +67,63 @@ impl<'m> Priors<'m> {
                 format!("`{name}` is positive, so its prior must be too, like half-normal, exponential or gamma")
             }));
         }
-        let law = self.choose(name, default, false);
+        let law = self.choose(name, default, DEFAULT);
         Ok(self.model.random(name, law.distribution())?)
     }
 
-    /// A standard deviation whose default prior has the mean `unit`.
-    pub fn deviation(&mut self, name: &str, unit: f64) -> Result<Expr<'m>> {
-        self.positive(name, Law::new(Family::Exponential, [1.0 / unit]), f64::INFINITY)
+    /// A parameter of the family that is the same in all rows. `mu` has the scale `scale`.
+    pub fn parameter(
+        &mut self,
+        parameter: Parameter,
+        scale: Scale,
+        has_trees: bool,
+    ) -> Result<Expr<'m>> {
+        let name = parameter.name();
+        let (default, upper) = match parameter {
+            Parameter::Sigma => (deviation(scale), f64::INFINITY),
+            Parameter::Nu => (Law::new(Family::Gamma, [2.0, 0.1]), f64::INFINITY),
+            Parameter::Alpha => (Law::new(Family::LogNormal, [1.0, 2.0]), f64::INFINITY),
+            Parameter::Psi => (Law::new(Family::Beta, [1.0, 1.0]), 1.0),
+        };
+        if parameter != Parameter::Sigma || !has_trees || self.given(name).is_some() {
+            return self.positive(name, default, upper);
+        }
+        // Trees can fit a step exactly, and without a floor the posterior would then be improper.
+        let law = self.choose(name, default, "  (default, above 0.1% of the response's sd)");
+        let excess = self.model.random(&standardised(name), law.distribution())?;
+        Ok(self.model.deterministic(name, LEAST_NOISE * scale.unit + excess)?)
     }
 
-    /// A parameter of the family that is the same in all rows. `mu` has the scale `scale`.
-    pub fn parameter(&mut self, parameter: Parameter, scale: Scale) -> Result<Expr<'m>> {
-        let name = parameter.name();
-        match parameter {
-            Parameter::Sigma => self.deviation(name, scale.unit),
-            Parameter::Nu => {
-                self.positive(name, Law::new(Family::Gamma, [2.0, 0.1]), f64::INFINITY)
-            }
-            Parameter::Alpha => {
-                self.positive(name, Law::new(Family::LogNormal, [1.0, 2.0]), f64::INFINITY)
-            }
-            Parameter::Psi => self.positive(name, Law::new(Family::Beta, [1.0, 1.0]), 1.0),
-        }
+    /// Independent normal effects along `dim`, with mean 0 and a learned standard deviation.
+    ///
+    /// They are sampled in partly non-centred form (Papaspiliopoulos, Roberts and Sköld 2003).
+    /// Where the deviation is too small for a group's `information` to resolve, what is sampled is
+    /// an effect over the deviation. Where it is large, it is the effect plus `intercept`, which
+    /// the data fix. The prior is the same whatever these two are; they only speed the sampler.
+    pub fn group_effects(
+        &mut self,
+        name: &str,
+        dim: &str,
+        scale: Scale,
+        information: f64,
+        intercept: Option<Expr<'m>>,
+    ) -> Result<Expr<'m>> {
+        let sd = self.positive(&format!("{name}_sd"), deviation(scale), f64::INFINITY)?;
+        let signal = information * (sd / scale.unit) * (sd / scale.unit);
+        let spread = (1.0 + signal).sqrt();
+        let unit = sd / spread;
+        let taken = intercept.map(|intercept| (intercept - scale.level) * signal / (1.0 + signal));
+        let mean = taken.map_or(0.0.into(), |taken| taken / unit);
+        let sampled =
+            self.model.random(&standardised(name), Normal::new(mean, spread).over(dim))?;
+        let effects = taken.into_iter().fold(unit * sampled, |effects, taken| effects - taken);
+        Ok(self.model.deterministic(name, effects)?)
     }
 
     /// A slope, or with `dim` one for each of its positions. It is sampled in units of `scale`,
     /// unless its prior is bounded, whose transform removes the units anyway.
     pub fn coefficient(&mut self, name: &str, scale: Scale, dim: Option<&str>) -> Result<Expr<'m>> {
-        let law = self.choose(name, wide(scale), false);
+        let law = self.choose(name, wide(scale), DEFAULT);
         let shaped =
             |distribution: Distribution<'m>| dim.into_iter().fold(distribution, Distribution::over);
         if !law.is_unbounded() {
@@ -127,7 +156,7 @@ impl<'m> Priors<'m> {
         let Some(shift) = shift else {
             return self.coefficient(name, scale, None);
         };
-        let law = self.choose(name, wide(scale), true);
+        let law = self.choose(name, wide(scale), "  (default, with numeric terms at their means)");
         if !law.is_unbounded() {
             return Ok(self.model.random(name, law.distribution())? + shift);
         }
@@ -154,6 +183,10 @@ impl<'m> Priors<'m> {
             .place
             .error(format!("`{}` is not a variable that takes a prior; {advice}", variable.text)))
     }
+}
+
+fn deviation(scale: Scale) -> Law {
+    Law::new(Family::Exponential, [1.0 / scale.unit])
 }
 
 fn wide(scale: Scale) -> Law {

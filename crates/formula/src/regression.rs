@@ -6,7 +6,7 @@ use crate::likelihood::{Likelihood, Parameter};
 use crate::predictor::Predictors;
 use crate::priors::{AppliedPrior, Priors};
 use crate::response::Response;
-use crate::scale::Scale;
+use crate::scale::{Scale, Target};
 use crate::syntax::{Arithmetic, Formula, Prior, Variable};
 use arboleda_model::{Distribution, Expr, Graph, Model, families};
 use arboleda_table::Table;
@@ -153,22 +153,23 @@ impl Regression {
         response: &Response,
     ) -> Result<Vec<AppliedPrior>> {
         let mut predictors = Predictors::new(model, columns, Priors::new(model, &self.priors));
-        let scale = response.scale();
+        let target = response.target();
+        let scale = target.scale;
         let sum = match self.likelihood {
             Likelihood::Categorical => {
-                predictors.sum_by_class(&self.mu, &response.classes, scale)?
+                predictors.sum_by_class(&self.mu, &response.classes, target)?
             }
-            _ => predictors.sum("mu", &self.mu, scale)?,
+            _ => predictors.sum("mu", &self.mu, target)?,
         };
         let mu = model.deterministic("mu", self.likelihood.link().invert(sum))?;
 
         let mut others = Vec::new();
         for &parameter in self.likelihood.parameters() {
             others.push(match self.formula_of(parameter) {
-                None => predictors.priors.parameter(parameter, scale)?,
+                None => predictors.priors.parameter(parameter, scale, !self.mu.barts.is_empty())?,
                 Some(formula) => {
                     let sum =
-                        predictors.sum(parameter.name(), formula, link_scale(parameter, scale))?;
+                        predictors.sum(parameter.name(), formula, target_of(parameter, scale))?;
                     model.deterministic(parameter.name(), parameter.link().invert(sum))?
                 }
             });
@@ -212,14 +213,15 @@ impl Regression {
     }
 }
 
-/// The scale of a parameter that has a formula, near the middle of its default prior without one.
-fn link_scale(parameter: Parameter, mu: Scale) -> Scale {
-    Scale::around(match parameter {
-        Parameter::Sigma => mu.unit.ln(),
-        Parameter::Nu => 3.0,
-        Parameter::Alpha => 1.0,
-        Parameter::Psi => 0.0,
-    })
+/// A parameter that has a formula lies near the middle of its default prior without one.
+fn target_of(parameter: Parameter, mu: Scale) -> Target {
+    let (level, information) = match parameter {
+        Parameter::Sigma => (mu.unit.ln(), 1.0),
+        Parameter::Nu => (3.0, 0.0),
+        Parameter::Alpha => (1.0, 0.1),
+        Parameter::Psi => (0.0, 0.1),
+    };
+    Target { scale: Scale::around(level), information }
 }
 
 /// Refuses a formula that is too large to declare or to compute, before any term is read.

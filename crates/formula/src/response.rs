@@ -3,7 +3,7 @@
 use crate::columns::Columns;
 use crate::error::Result;
 use crate::likelihood::{Likelihood, Link};
-use crate::scale::Scale;
+use crate::scale::{Scale, Target};
 use crate::syntax::{Arithmetic, Formula};
 use arboleda_model::{Categories, Column, ColumnKind, MAX_OUTPUTS};
 
@@ -59,22 +59,27 @@ impl Response {
             && Scale::of(&self.values).unit == 0.0
     }
 
-    /// The scale of `mu`'s link, before any offset. It is finite for any values, since the model
+    /// The link of `mu`, before any offset. Its numbers are finite for any values, since the model
     /// has yet to refuse those that its family cannot produce.
-    pub fn scale(&self) -> Scale {
+    pub fn target(&self) -> Target {
         let Scale { level: mean, unit: sd } = Scale::of(&self.values);
-        let (rows, positive) =
-            (self.values.len() as f64, |value: f64| value.clamp(f64::MIN_POSITIVE, f64::MAX));
-        match self.likelihood.link() {
-            Link::Identity => Scale { level: mean, unit: if sd > 0.0 { sd } else { 1.0 } },
-            Link::Log if self.likelihood == Likelihood::Gamma => Scale::around(positive(mean).ln()),
-            Link::Log => Scale::around(positive(mean + 0.5 / rows).ln()),
-            Link::Logit => Scale::around(
-                positive(mean * rows + 0.5).ln()
-                    - positive(self.total_trials - mean * rows + 0.5).ln(),
-            ),
-            Link::Softmax => Scale::around(0.0),
-        }
+        let rows = self.values.len() as f64;
+        let positive = |value: f64| value.clamp(f64::MIN_POSITIVE, f64::MAX);
+        let (scale, information) = match self.likelihood.link() {
+            Link::Identity => (Scale { level: mean, unit: if sd > 0.0 { sd } else { 1.0 } }, 1.0),
+            Link::Log => {
+                let half = if self.likelihood == Likelihood::Gamma { 0.0 } else { 0.5 / rows };
+                let information = if sd > 0.0 { (mean / sd).powi(2) } else { 0.0 };
+                (Scale::around(positive(mean + half).ln()), information)
+            }
+            Link::Logit => {
+                let hits = positive(mean * rows + 0.5);
+                let misses = positive(self.total_trials - mean * rows + 0.5);
+                (Scale::around(hits.ln() - misses.ln()), 1.0 / (rows / hits + rows / misses))
+            }
+            Link::Softmax => (Scale::around(0.0), 0.25 / self.classes.len() as f64),
+        };
+        Target { scale, information }
     }
 }
 

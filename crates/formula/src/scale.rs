@@ -7,6 +7,14 @@ pub(crate) struct Scale {
     pub unit: f64,
 }
 
+/// What the terms of a formula add up to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    pub scale: Scale,
+    /// A low estimate of one row's Fisher information about it, in units of `scale`.
+    pub information: f64,
+}
+
 impl Scale {
     /// For a logarithm or a logit, on which effects are of the order of one.
     pub fn around(level: f64) -> Self {

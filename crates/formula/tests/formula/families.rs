@@ -152,3 +152,14 @@ fn a_second_formula_recovers_the_noise() {
         assert!((ratio - 1.0).abs() < 4.0 * standard_error, "{ratio} for b in {side:?}");
     }
 }
+
+#[test]
+fn a_response_without_noise_is_fitted_exactly() {
+    for step in [0.0, 5.0] {
+        let rows: Vec<_> = (0..60).map(|x| [3.0 + step * f64::from(x > 20), x.into()]).collect();
+        let regression = Regression::new("y ~ bart(x, m=10)", Normal).unwrap();
+        let settings = Sampling::default().chains(1).tune(200).draws(50).moves(3).seed(1);
+        let mu = Fitted::new(&regression, "y,x", &rows, settings).draws("mu");
+        assert!(mu.indexed_iter().all(|((.., row), mu)| (mu - rows[row][0]).abs() < 0.02));
+    }
+}

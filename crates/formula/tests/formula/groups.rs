@@ -49,3 +49,22 @@ fn trees_beside_group_effects_converge_at_the_default_settings() {
         assert!(entries.converged().all(|converged| converged), "{found}");
     }
 }
+
+/// The centred form diverges on the first of these, and the non-centred form crawls on the last.
+#[test]
+fn groups_mix_whether_they_differ_little_or_much() {
+    for true_sd in [0.0, 0.3, 5.0] {
+        let rng = &mut rng(2);
+        let effects: Vec<_> = (0..PATIENTS).map(|_| true_sd * normal(rng)).collect();
+        let row = |row: usize| [50.0 + effects[row / VISITS] + normal(rng), (row / VISITS) as f64];
+        let rows: Vec<_> = (0..PATIENTS * VISITS).map(row).collect();
+        let regression = Regression::new("y ~ (1 | patient)", Likelihood::Normal).unwrap();
+        let settings = Sampling::default().chains(2).tune(500).seed(1);
+        let fitted = Fitted::new(&regression, "y,patient", &rows, settings);
+        assert_eq!(fitted.divergences(), 0, "sd {true_sd}");
+        for name in ["mu_intercept", "mu_patient_sd"] {
+            let ess = ess_bulk(fitted.draws(name).remove_axis(Axis(2)).view());
+            assert!(ess > 400.0, "sd {true_sd}: {name} has an ESS of {ess}");
+        }
+    }
+}

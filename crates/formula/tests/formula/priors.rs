@@ -58,3 +58,20 @@ fn given_priors_hold_in_the_units_of_the_columns() {
         assert!((sd(&draws) - true_sd).abs() < 4.0 * 2f64.sqrt() * error, "sd of {name}");
     }
 }
+
+/// The form that group effects are sampled in must not show in their prior either.
+#[test]
+fn group_effects_are_normal_and_independent_of_the_intercept() {
+    const DRAWS: usize = 4000;
+    let graph = crate::graph(&["y ~ age + (1 | patient)"], Normal);
+    let (mut scores, mut products) = (Vec::new(), Vec::new());
+    for seed in 0..DRAWS as u64 {
+        let [effects, sd] = prior_draw(&graph, ["mu_patient", "mu_patient_sd"], seed);
+        scores.push(effects[0] / sd[0]);
+        // Whatever the effects shared with the intercept, they would share with each other.
+        products.push(effects[0] * effects[1] / sd[0].powi(2));
+    }
+    let error = (DRAWS as f64).sqrt().recip();
+    assert!(mean(&scores).abs() < 4.0 * error && (sd(&scores) - 1.0).abs() < 3.0 * error);
+    assert!(mean(&products).abs() < 4.0 * error);
+}
