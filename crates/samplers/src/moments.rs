@@ -25,10 +25,6 @@ impl Moments {
         self.count
     }
 
-    pub fn means(&self) -> &[f64] {
-        &self.means
-    }
-
     pub fn variances(&self) -> impl Iterator<Item = f64> {
         self.squares.iter().map(|squares| squares / (self.count.max(2) - 1) as f64)
     }

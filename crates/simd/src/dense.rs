@@ -1,7 +1,7 @@
 //! Loops over slices and small matrices.
 
 use crate::level::vectorized;
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f64x4, f64x8, prelude::*};
 
 /// The number of `f64` in a vector. Matrix kernels are fastest on multiples of it.
 pub const LANES: usize = 8;
@@ -91,11 +91,41 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     vectorized!(simd => dot_with(simd, a, b))
 }
 
-/// `out[i]` is the inner product of `vector` with the row that starts at `matrix[i * stride]`.
+/// `out[i]` is the inner product of `vector` with the row that starts at `matrix[i * stride]`. The
+/// length of `vector` is a multiple of [`LANES`].
 pub fn dot_rows(out: &mut [f64], matrix: &[f64], stride: usize, vector: &[f64]) {
-    vectorized!(simd => for (i, out) in out.iter_mut().enumerate() {
-        *out = dot_with(simd, vector, &matrix[i * stride..]);
+    let (fours, rest) = out.as_chunks_mut::<4>();
+    let parts = vector.as_chunks::<LANES>().0;
+    vectorized!(simd => {
+        // Four rows share the loads of `vector` and the shuffles that sum their lanes.
+        for (i, out) in fours.iter_mut().enumerate() {
+            let row = |j: usize| &matrix[(4 * i + j) * stride..].as_chunks::<LANES>().0[..parts.len()];
+            let (rows, mut totals) = ([row(0), row(1), row(2), row(3)], [f64x8::splat(simd, 0.0); 4]);
+            for (k, part) in parts.iter().enumerate() {
+                let part = f64x8::load_array_ref(simd, part);
+                for (total, row) in totals.iter_mut().zip(rows) {
+                    *total = f64x8::load_array_ref(simd, &row[k]).mul_add(part, *total);
+                }
+            }
+            let [a, b, c, d] = totals;
+            let [a, b, c, d] = [halved(a), halved(b), halved(c), halved(d)];
+            pair_sums(pair_sums(a, b), pair_sums(c, d)).store_array(out);
+        }
+        for (i, out) in rest.iter_mut().enumerate() {
+            *out = dot_with(simd, vector, &matrix[(4 * fours.len() + i) * stride..]);
+        }
     });
+}
+
+#[inline(always)]
+fn halved<S: Simd>(vector: f64x8<S>) -> f64x4<S> {
+    let (low, high) = vector.split();
+    low + high
+}
+
+#[inline(always)]
+fn pair_sums<S: Simd>(a: f64x4<S>, b: f64x4<S>) -> f64x4<S> {
+    a.unzip_low(b) + a.unzip_high(b)
 }
 
 #[inline(always)]
@@ -168,7 +198,7 @@ pub fn inner_products(out: &mut [f64], data: &[f64], starts: &[usize], len: usiz
                 for (a, b) in row.iter().zip(data[column..][..len].as_chunks::<LANES>().0) {
                     total = f64x8::load_array_ref(simd, a).mul_add(f64x8::load_array_ref(simd, b), total);
                 }
-                out[next] = total.reduce_sum();
+                out[next] = halved(total).reduce_sum();
                 next += 1;
             }
         }

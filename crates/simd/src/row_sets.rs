@@ -2,7 +2,7 @@
 
 use crate::dense::LANES;
 use crate::level::vectorized;
-use fearless_simd::{f64x8, mask64x8, prelude::*, u8x64, u64x8};
+use fearless_simd::{f64x8, prelude::*, u8x64, u64x8};
 
 /// The number of rows in a word of a set.
 pub const WORD: usize = 64;
@@ -40,30 +40,45 @@ pub fn split_by_table(rows: &mut [u64], left: &mut [u64], bins: &[u8], table: &[
     });
 }
 
-/// The sum of `values` over `rows`.
+/// The rows of a word as eight vectors of factors: 2 for a row in the set and 0 for the others.
+/// Those two differ in one bit, so a factor takes a shift and a mask, and no comparison.
+#[inline(always)]
+fn doubled<S: Simd>(simd: S, word: u64) -> impl Fn(usize) -> f64x8<S> {
+    let bits = u64x8::splat(simd, word) >> u64x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+    #[inline(always)]
+    move |i| ((bits << (62 - i * LANES) as u32) & 2f64.to_bits()).bitcast()
+}
+
+/// The sum of `values`, which are finite, over `rows`.
 pub fn masked_sum(rows: &[u64], values: &[f64]) -> f64 {
     vectorized!(simd => {
         let mut totals = [f64x8::splat(simd, 0.0); 4];
-        for (word, values) in rows.iter().zip(values.as_chunks::<WORD>().0) {
+        for (&word, values) in rows.iter().zip(values.as_chunks::<WORD>().0) {
+            let factors = doubled(simd, word);
             for (i, values) in values.as_chunks::<LANES>().0.iter().enumerate() {
-                let mask = mask64x8::from_bitmask(simd, word >> (i * LANES));
-                let total = totals[i % 4];
-                totals[i % 4] = mask.select(total + f64x8::load_array_ref(simd, values), total);
+                totals[i % 4] = factors(i).mul_add(f64x8::load_array_ref(simd, values), totals[i % 4]);
             }
         }
-        ((totals[0] + totals[1]) + (totals[2] + totals[3])).reduce_sum()
+        0.5 * ((totals[0] + totals[1]) + (totals[2] + totals[3])).reduce_sum()
     })
 }
 
-/// Adds `amount` to `values` at `rows`.
+/// Adds a finite `amount` to `values` at `rows`.
 pub fn masked_add(values: &mut [f64], rows: &[u64], amount: f64) {
-    vectorized!(simd => for (word, values) in rows.iter().zip(values.as_chunks_mut::<WORD>().0) {
+    vectorized!(simd => for (&word, values) in rows.iter().zip(values.as_chunks_mut::<WORD>().0) {
+        let factors = doubled(simd, word);
         for (i, values) in values.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-            let mask = mask64x8::from_bitmask(simd, word >> (i * LANES));
-            let before = f64x8::load_array_ref(simd, values);
-            mask.select(before + amount, before).store_array(values);
+            factors(i).mul_add(0.5 * amount, f64x8::load_array_ref(simd, values)).store_array(values);
         }
     });
+}
+
+/// The number of rows in each word. Few processors convert 64-bit integers in one instruction, so
+/// the count is written into the last bits of a power of two, which is then subtracted.
+#[inline(always)]
+fn counts<S: Simd>(words: u64x8<S>) -> f64x8<S> {
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    (words.count_ones() | SHIFT.to_bits()).bitcast::<f64x8<S>>() - SHIFT
 }
 
 /// The total weight of `rows`, where all rows of a word have that word's weight.
@@ -73,7 +88,7 @@ pub fn weighted_count(rows: &[u64], weights: &[f64]) -> f64 {
     vectorized!(simd => {
         let mut totals = f64x8::splat(simd, 0.0);
         for (rows, weights) in row_vectors.iter().zip(weight_vectors) {
-            let counts: f64x8<_> = u64x8::load_array_ref(simd, rows).count_ones().to_float();
+            let counts = counts(u64x8::load_array_ref(simd, rows));
             totals = counts.mul_add(f64x8::load_array_ref(simd, weights), totals);
         }
         let mut total = totals.reduce_sum();
@@ -95,31 +110,50 @@ pub fn overlaps(
     stride: usize,
 ) {
     vectorized!(simd => for (group, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-        let (mut total, mut other) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 0.0));
+        let mut total = f64x8::splat(simd, 0.0);
         for ((sets, &word), &weight) in sets[group * stride..].iter().zip(rows).zip(weights) {
             let shared = u64x8::load_array_ref(simd, sets) & word;
-            let counts: f64x8<_> = shared.count_ones().to_float();
-            (total, other) = (other, counts.mul_add(weight, total));
+            total = counts(shared).mul_add(weight, total);
         }
-        (total + other).store_array(out);
+        total.store_array(out);
     });
 }
 
-/// Adds to `values` each of `amounts` at the rows of its set, with sets as in [`overlaps`].
+/// Adds to `values` each of the finite `amounts` at the rows of its set, with sets as in [`overlaps`].
 pub fn add_sets(values: &mut [f64], amounts: &[f64], sets: &[[u64; LANES]], stride: usize) {
-    vectorized!(simd => for (word, values) in values.as_chunks_mut::<WORD>().0.iter_mut().enumerate() {
-        let values = values.as_chunks_mut::<LANES>().0;
-        let mut totals = [f64x8::splat(simd, 0.0); WORD / LANES];
+    // The totals of half a word fit in the registers of every instruction set.
+    const HALF: usize = WORD / 2;
+    vectorized!(simd => for (half, values) in values.as_chunks_mut::<HALF>().0.iter_mut().enumerate() {
+        let mut totals = [f64x8::splat(simd, 0.0); HALF / LANES];
         for (group, amounts) in amounts.chunks(LANES).enumerate() {
-            for (rows, &amount) in sets[group * stride + word].iter().zip(amounts) {
+            for (word, &amount) in sets[group * stride + half / 2].iter().zip(amounts) {
+                let factors = doubled(simd, word >> (half % 2 * HALF));
                 for (i, total) in totals.iter_mut().enumerate() {
-                    let mask = mask64x8::from_bitmask(simd, rows >> (i * LANES));
-                    *total = mask.select(*total + amount, *total);
+                    *total = factors(i).mul_add(amount, *total);
                 }
             }
         }
-        for (total, values) in totals.iter().zip(values) {
-            (*total + f64x8::load_array_ref(simd, values)).store_array(values);
+        for (total, values) in totals.iter().zip(values.as_chunks_mut::<LANES>().0) {
+            total.mul_add(0.5, f64x8::load_array_ref(simd, values)).store_array(values);
         }
     });
+}
+
+/// Adds `weight` to `out[j]` for each set `j` that has the row at `place`, with sets
+/// as in [`overlaps`], for each `(place, weight)` of `rows`.
+pub fn add_memberships(out: &mut [f64], rows: &[(usize, f64)], sets: &[[u64; LANES]], stride: usize) {
+    vectorized!(simd => for (group, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+        let mut total = f64x8::splat(simd, 0.0);
+        for &(place, weight) in rows {
+            let words = u64x8::load_array_ref(simd, &sets[group * stride + place / WORD]);
+            let doubled: f64x8<_> = (((words >> (place % WORD) as u32) << 62) & 2f64.to_bits()).bitcast();
+            total = doubled.mul_add(weight, total);
+        }
+        total.mul_add(0.5, f64x8::load_array_ref(simd, out)).store_array(out);
+    });
+}
+
+/// The number of rows that are in just one of two sets.
+pub fn distance(a: &[u64], b: &[u64]) -> usize {
+    vectorized!(_ => a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones() as usize).sum())
 }

@@ -1,7 +1,8 @@
 //! One draw of a forest, packed as it is stored.
 
 use super::bins::Bins;
-use super::prior::{Region, TreePrior};
+use super::prior::TreePrior;
+use super::region::Region;
 use super::rule::{Rule, Test};
 use super::variable::BartVariable;
 use arboleda_simd::{self as simd, WORD};

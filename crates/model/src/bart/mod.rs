@@ -4,12 +4,14 @@ mod bins;
 mod defaults;
 mod forest;
 mod prior;
+mod region;
 mod rule;
 mod variable;
 
 pub use bins::{Bins, MISSING_BIN, Predictor};
 pub(crate) use defaults::fill_in_defaults;
 pub use forest::{Forest, Node, Tree};
-pub use prior::{Region, TreePrior};
+pub use prior::TreePrior;
+pub use region::Region;
 pub use rule::{Rule, Test};
 pub use variable::{BartVariable, MAX_LEVELS, MAX_OUTPUTS, MAX_PREDICTORS, MAX_TREES};

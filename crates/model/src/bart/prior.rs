@@ -3,10 +3,12 @@
 //! A tree is a slice of nodes in preorder: `Some(rule)` for a split, which its left subtree and
 //! then its right subtree follow, and `None` for a leaf.
 
-use super::rule::{Reach, Rule};
+use super::region::{Available, Reach, Region};
+use super::rule::Rule;
 use super::variable::BartVariable;
 use rand::{Rng, RngExt};
 use rand_distr::{Exp1, Gamma};
+use std::slice::Iter;
 
 /// From this depth on the chance of a split no longer falls. No tree of the prior gets near it.
 const DEEPEST: usize = 255;
@@ -18,41 +20,6 @@ struct Depth {
     split: f64,
     ln_split: f64,
     ln_leaf: f64,
-}
-
-/// The predictors that still have a rule.
-#[derive(Clone, Copy, Debug)]
-struct Available {
-    count: usize,
-    probability: f64,
-    ln_probability: f64,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Step {
-    column: u32,
-    reach: Reach,
-    available: Available,
-}
-
-/// The part of predictor space that a node's ancestors leave. The default is the root's.
-#[derive(Clone, Debug, Default)]
-pub struct Region {
-    path: Vec<Step>,
-}
-
-impl Region {
-    /// Returns to the root.
-    #[inline]
-    pub fn clear(&mut self) {
-        self.path.clear();
-    }
-
-    /// Returns to the parent.
-    #[inline]
-    pub fn ascend(&mut self) {
-        self.path.pop();
-    }
 }
 
 /// The prior of the trees of one forest.
@@ -138,18 +105,15 @@ impl TreePrior {
             ln_gamma_draw(shapes.iter().sum(), rng).exp().max(SMALLEST_PROBABILITY);
         let mut region = Region::default();
         for tree in trees {
-            self.walk(&mut region, &mut tree.iter(), &mut |region, node| {
-                if let Some(rule) = node {
-                    let available = self.available(region);
-                    let latent = rng.sample::<f64, _>(Exp1) / available.probability;
-                    shapes[rule.column as usize] += 1.0;
-                    if available.count == self.usable {
-                        common_rate += latent;
-                    } else {
-                        self.open_columns(region).for_each(|column| rates[column] += latent);
-                    }
+            self.for_each_split(&mut region, &mut tree.iter(), &mut |region, rule| {
+                let available = self.available(region);
+                let latent = rng.sample::<f64, _>(Exp1) / available.probability;
+                shapes[rule.column as usize] += 1.0;
+                if available.count == self.usable {
+                    common_rate += latent;
+                } else {
+                    self.open_columns(region).for_each(|column| rates[column] += latent);
                 }
-                true
             });
         }
         for (column, ln) in
@@ -182,9 +146,15 @@ impl TreePrior {
     /// Moves `region` to a child of a node whose rule it allows.
     #[inline]
     pub fn descend(&self, region: &mut Region, rule: &Rule, left: bool) {
+        let reach = self.reach(region, rule.column);
+        let sides = region.divide(reach, rule).unwrap_or([reach; 2]);
+        self.enter(region, rule, left, if left { sides[0] } else { sides[1] });
+    }
+
+    #[inline]
+    fn enter(&self, region: &mut Region, rule: &Rule, left: bool, reach: Reach) {
         let (column, before) = (rule.column, self.available(region));
-        let reach = self.reach(region, column).narrowed(rule, left);
-        region.path.push(Step { column, reach, available: before });
+        region.push(rule, left, reach, before);
         if !reach.has_rule() {
             let mut probability = before.probability - self.probabilities[column as usize];
             // The difference has few correct digits when little is left.
@@ -229,7 +199,7 @@ impl TreePrior {
                 let column = self.cumulative.partition_point(|&sum| sum <= target) as u32;
                 let reach = self.reach(region, column);
                 if reach.has_rule() {
-                    return Some(reach.draw(column, rng));
+                    return Some(region.draw_rule(column, reach, rng));
                 }
             }
         }
@@ -239,51 +209,65 @@ impl TreePrior {
             left -= self.probabilities[column];
             reached
         });
-        passed.last().map(|column| self.reach(region, column as u32).draw(column as u32, rng))
+        passed
+            .last()
+            .map(|column| region.draw_rule(column as u32, self.reach(region, column as u32), rng))
     }
 
     /// The log probability that [`draw_rule`](Self::draw_rule) gives `rule`, up to a factor common to all rules.
     #[inline]
     pub fn ln_rule(&self, region: &Region, rule: &Rule) -> f64 {
         let reach = self.reach(region, rule.column);
-        if !reach.allows(rule) {
-            return f64::NEG_INFINITY;
-        }
+        region
+            .divide(reach, rule)
+            .map_or(f64::NEG_INFINITY, |_| self.ln_available_rule(region, rule, reach))
+    }
+
+    #[inline]
+    fn ln_available_rule(&self, region: &Region, rule: &Rule, reach: Reach) -> f64 {
         self.ln_probabilities[rule.column as usize] - self.available(region).ln_probability
             + reach.ln_each_rule()
     }
 
-    /// Visits a subtree in preorder until `visit` says to stop, and tells whether it never did.
-    #[inline]
-    fn walk(
+    /// Visits the splits of the subtree that `nodes` starts with, in preorder.
+    fn for_each_split(
         &self,
         region: &mut Region,
-        nodes: &mut std::slice::Iter<'_, Option<Rule>>,
-        visit: &mut impl FnMut(&Region, &Option<Rule>) -> bool,
-    ) -> bool {
-        let Some(node) = nodes.next().filter(|node| visit(region, node)) else {
-            return false;
-        };
-        node.as_ref().is_none_or(|rule| {
-            [true, false].into_iter().all(|left| {
-                self.descend(region, rule, left);
-                let finished = self.walk(region, nodes, visit);
-                region.ascend();
-                finished
-            })
-        })
+        nodes: &mut Iter<'_, Option<Rule>>,
+        visit: &mut impl FnMut(&Region, &Rule),
+    ) {
+        let Some(Some(rule)) = nodes.next() else { return };
+        visit(region, rule);
+        for left in [true, false] {
+            self.descend(region, rule, left);
+            self.for_each_split(region, nodes, visit);
+            region.ascend();
+        }
     }
 
     /// The log probability of the subtree that `nodes` starts with, with rules as in [`ln_rule`](Self::ln_rule).
+    #[inline]
     pub fn ln_subtree(&self, region: &mut Region, nodes: &[Option<Rule>]) -> f64 {
-        let mut total = 0.0;
-        self.walk(region, &mut nodes.iter(), &mut |region, node| {
-            let depth = self.depth(region);
-            total += node
-                .as_ref()
-                .map_or(depth.ln_leaf, |rule| depth.ln_split + self.ln_rule(region, rule));
-            total > f64::NEG_INFINITY
-        });
+        self.ln_next_subtree(region, &mut nodes.iter())
+    }
+
+    fn ln_next_subtree(&self, region: &mut Region, nodes: &mut Iter<'_, Option<Rule>>) -> f64 {
+        let Some(node) = nodes.next() else { return 0.0 };
+        let Some(rule) = node else { return self.depth(region).ln_leaf };
+        let reach = self.reach(region, rule.column);
+        let Some(sides) = region.divide(reach, rule) else { return f64::NEG_INFINITY };
+        let mut total = self.depth(region).ln_split + self.ln_available_rule(region, rule, reach);
+        for (left, side) in [true, false].into_iter().zip(sides) {
+            // Most nodes are leaves that could have split, which takes no look at their region.
+            if side.has_rule() && matches!(nodes.as_slice(), [None, ..]) {
+                nodes.next();
+                total += self.depths[(region.path.len() + 1).min(DEEPEST)].ln_leaf;
+            } else if total > f64::NEG_INFINITY {
+                self.enter(region, rule, left, side);
+                total += self.ln_next_subtree(region, nodes);
+                region.ascend();
+            }
+        }
         total
     }
 

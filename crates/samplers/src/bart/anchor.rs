@@ -20,8 +20,9 @@ pub(super) struct Anchor {
     /// The results of [`measure`](Self::measure): the gradient, and the mean of the rows' matrices.
     pub gradient: Vec<f64>,
     pub curvature: Vec<f64>,
-    /// Each row's curvature, summed over outputs and over the measurements of this window.
-    pub row_curvatures: Vec<f64>,
+    /// Each row's curvature over the prior's, summed over outputs and averaged over `measurements`.
+    row_curvatures: Vec<f64>,
+    measurements: f64,
     /// The sum of the predictor's distances from the anchor in this window, and of their squares.
     drift: Vec<f64>,
     squares: Vec<f64>,
@@ -43,11 +44,20 @@ impl Anchor {
             gradient: zeros.clone(),
             curvature: vec![0.0; scales.len().pow(2)],
             row_curvatures: vec![0.0; rows],
+            measurements: 0.0,
             drift: zeros.clone(),
             squares: zeros.clone(),
             steps: 0.0,
             scratch: [zeros.clone(), zeros.clone(), zeros],
         }
+    }
+
+    pub fn row_curvatures(&self) -> &[f64] {
+        &self.row_curvatures
+    }
+
+    pub fn forget_curvatures(&mut self) {
+        self.measurements = 0.0;
     }
 
     /// Notes where the predictor is.
@@ -77,6 +87,9 @@ impl Anchor {
         let (outputs, rows) = (self.scales.len(), self.row_curvatures.len());
         let [at, gradient, falls] = &mut self.scratch;
         let share = ((POINTS.len() * outputs) as f64).recip();
+        self.measurements += 1.0;
+        let fresh = self.measurements.recip();
+        self.row_curvatures.iter_mut().for_each(|curvature| *curvature *= 1.0 - fresh);
         self.gradient.fill(0.0);
         self.curvature.fill(0.0);
         at.copy_from_slice(&self.values);
@@ -101,7 +114,7 @@ impl Anchor {
             let damping = if damped { scale.recip() } else { 0.0 };
             let (clipped, slopes) = (&mut falls[own.clone()], &gradient[own]);
             simd::update(clipped, [slopes; 3], |curvature, slope, _, _| curvature.max(damping * finite(slope).abs()));
-            simd::add_scaled(&mut self.row_curvatures, scale * scale, clipped);
+            simd::add_scaled(&mut self.row_curvatures, fresh * scale * scale, clipped);
             // Rows that curve the wrong way, as a Student t's outliers do, count only so far.
             let floor = if damped { 1.0 } else { 0.5 } * simd::sum(clipped) / rows as f64;
             let diagonal = &mut self.curvature[output * (outputs + 1)];

@@ -64,6 +64,8 @@ pub(super) struct Block {
     loadings_width: usize,
     pub factors: Vec<Factor>,
     scratch: Aligned<f64>,
+    /// The places that a set gains or loses, with their signed weights.
+    changes: Vec<(usize, f64)>,
 }
 
 impl Block {
@@ -138,6 +140,30 @@ impl Block {
         });
         if let Some(linear) = target.linear {
             linear.load(rows, &mut record[shape.loadings..shape.projections]);
+        }
+    }
+
+    /// Turns those parts of the record of the set `from` into those of `to`, row by row.
+    pub fn amend(&mut self, target: &Target<'_>, [from, to]: [&[u64]; 2], shape: &Record, record: &mut [f64]) {
+        self.changes.clear();
+        let weights = &*target.stand_in.layout.weights;
+        for (word, (&from, &to)) in from.iter().zip(to).enumerate() {
+            let mut changed = from ^ to;
+            while changed != 0 {
+                let bit = changed.trailing_zeros() as usize;
+                let sign = (to >> bit & 1) as f64 * 2.0 - 1.0;
+                self.changes.push((word * WORD + bit, sign * weights[word]));
+                changed &= changed - 1;
+            }
+        }
+        record[Record::WEIGHT] += self.changes.iter().map(|(_, weight)| weight).sum::<f64>();
+        for (sum, residuals) in record[1..].iter_mut().zip(target.residuals.chunks(self.words * WORD)) {
+            *sum += self.changes.iter().map(|&(place, weight)| weight.signum() * residuals[place]).sum::<f64>();
+        }
+        let overlaps = &mut record[shape.overlaps..shape.loadings];
+        simd::add_memberships(overlaps, &self.changes, self.sets.as_chunks().0, self.words);
+        if let Some(linear) = target.linear {
+            linear.load(to, &mut record[shape.loadings..shape.projections]);
         }
     }
 

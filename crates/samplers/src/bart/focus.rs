@@ -147,25 +147,40 @@ impl Focus {
         self.lost.extend(replaced.iter().map(|leaf| leaf.record));
         self.gained.clear();
         let mut waiting = None;
-        for leaf in leaves {
+        let is_paired = leaves.len() == replaced.len();
+        for (i, leaf) in leaves.iter_mut().enumerate() {
             let rows = &self.rows[leaf.rows..][..self.words];
             let is_same = |old: &&Leaf| rows.iter().zip(&self.rows[old.rows..]).all(|(a, b)| a == b);
             if let Some(same) = replaced.iter().find(is_same) {
                 *leaf = *same;
                 self.lost.retain(|&record| record != same.record);
-            } else if let Some(earlier) = waiting.replace(leaf) {
-                earlier.record = self.new_record();
-                let record = &mut self.records[earlier.record..];
-                self.block.measure(target, &self.rows[earlier.rows..][..self.words], &self.shape, record);
-                self.block.project(&self.shape, record);
+            } else if let Some((i, earlier)) = waiting.replace((i, leaf)) {
+                earlier.record = self.measure(target, earlier.rows, is_paired.then(|| replaced[i]));
                 self.gained.push(earlier.record);
             }
         }
-        if let Some(last) = waiting {
+        if let Some((_, last)) = waiting {
             last.record = self.new_record();
             let (earlier, record) = self.records.split_at_mut(last.record);
             simd::signed_sum(&mut record[..self.shape.len], earlier, &self.lost, &self.gained);
         }
+    }
+
+    /// Makes the record of the set at `rows`, from that of a `similar` leaf if few rows differ.
+    #[inline]
+    fn measure(&mut self, target: &Target<'_>, rows: usize, similar: Option<Leaf>) -> usize {
+        let start = self.new_record();
+        let (earlier, record) = self.records.split_at_mut(start);
+        let set = |start: usize| &self.rows[start..][..self.words];
+        let is_close = |similar: &Leaf| (simd::distance(set(similar.rows), set(rows)) as f64) < super::knob::KNOBS[22] * self.words as f64;
+        if let Some(similar) = similar.filter(is_close) {
+            record[..self.shape.len].copy_from_slice(&earlier[similar.record..][..self.shape.len]);
+            self.block.amend(target, [set(similar.rows), set(rows)], &self.shape, record);
+        } else {
+            self.block.measure(target, set(rows), &self.shape, record);
+        }
+        self.block.project(&self.shape, record);
+        start
     }
 
     /// In each channel the tree's leaves have precision `P` and sums `t` given the rest of the block,

@@ -7,11 +7,13 @@ use arboleda_model::Bins;
 use arboleda_simd::{Aligned, WORD};
 use std::borrow::Cow;
 
-/// A word's weights, which average 1 over all rows, stay below its smallest times this...
+/// A word's weights stay below its smallest times this, plus some slack.
 const RATIO: f64 = 1.5;
-/// ...plus this, which keeps rows that hardly count from taking many words.
+/// The slack keeps rows that hardly count from taking many words. It is this share of the mean
+/// curvature or of the prior's, whichever is less.
 const SLACK: f64 = 0.1;
-const LIGHTEST: f64 = 1e-3;
+/// The least weight, as a share of the slack.
+const LIGHTEST: f64 = 0.01;
 
 pub(super) struct Layout<'p> {
     pub bins: Cow<'p, Bins>,
@@ -29,14 +31,15 @@ impl<'p> Layout<'p> {
         Self { bins: Cow::Borrowed(bins), places: Vec::new(), rows, weights }
     }
 
-    /// Weights in proportion to `curvatures`, which are not negative.
+    /// Weights in proportion to `curvatures`, which are in units of the prior's and not negative.
     pub fn weighted(bins: &'p Bins, curvatures: &[f64]) -> Self {
         let rows = curvatures.len();
         let mean = curvatures.iter().sum::<f64>() / rows as f64;
         if !mean.is_normal() {
             return Self::uniform(bins, rows);
         }
-        let weight = |row: u32| (curvatures[row as usize] / mean).max(LIGHTEST);
+        let slack = SLACK / mean.max(1.0);
+        let weight = |row: u32| (curvatures[row as usize] / mean).max(LIGHTEST * slack);
         // Positive floats order as their bits do.
         let keys = (0..rows as u32).map(|row| u64::from((weight(row) as f32).to_bits()) << 32 | u64::from(row));
         let mut keys: Vec<_> = keys.collect();
@@ -44,7 +47,7 @@ impl<'p> Layout<'p> {
 
         let (mut places, mut weights, mut rest) = (vec![0; rows], Aligned::default(), &keys[..]);
         while let Some(&first) = rest.first() {
-            let heaviest = RATIO * weight(first as u32) + SLACK;
+            let heaviest = RATIO * weight(first as u32) + slack;
             let alike = rest.iter().take(WORD).take_while(|&&key| weight(key as u32) <= heaviest);
             let (members, word) = (&rest[..alike.count()], weights.len());
             weights.resize(word + 1);

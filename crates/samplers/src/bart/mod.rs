@@ -6,6 +6,7 @@
 //! never correctness.
 
 mod anchor;
+mod autocorrelation;
 mod block;
 mod channels;
 mod effort;
@@ -16,6 +17,7 @@ mod layout;
 mod leaves;
 mod linear;
 mod moves;
+mod neighbourhood;
 mod particle_gibbs;
 mod proposal;
 mod stand_in;
@@ -35,9 +37,9 @@ use effort::Effort;
 use layout::Layout;
 use leaves::Truth;
 use linear::Linear;
+use neighbourhood::Neighbourhood;
 use proposal::Proposal;
 use rand::RngExt;
-use rand::seq::SliceRandom;
 use rand_distr::Exp1;
 use stand_in::StandIn;
 use state::State;
@@ -56,9 +58,8 @@ pub(crate) struct ForestSampler<'p> {
     needs_layout: bool,
     proposal: Proposal,
     effort: Effort,
-    /// The trees in a random order, of which the first `waiting` have not had their turn.
+    /// The positions of all trees, in any order.
     order: Vec<usize>,
-    waiting: usize,
     /// By row: the linear predictor, and that less the sum of the trees.
     predictor: Vec<f64>,
     offset: Vec<f64>,
@@ -69,16 +70,17 @@ impl<'p> ForestSampler<'p> {
         let (mut state, layout) = (State::new(site, rng), Layout::uniform(site.bins(), site.rows()));
         state.fit.reset(state.outputs() * layout.places());
         let zeros = vec![0.0; state.outputs() * site.rows()];
+        let mut proposal = Proposal::new(settings.particles, workers);
+        proposal.fit.resize(state.fit.len());
         Self {
             index,
             site,
             stand_in: StandIn::new(layout, state.outputs()),
             anchor: None,
             needs_layout: true,
-            proposal: Proposal::new(settings.particles, workers),
-            effort: Effort::new(state.trees.len(), settings),
+            proposal,
+            effort: Effort::new(&state, site.rows(), settings),
             order: (0..state.trees.len()).collect(),
-            waiting: 0,
             predictor: zeros.clone(),
             offset: zeros,
             state,
@@ -100,7 +102,7 @@ impl<'p> ForestSampler<'p> {
         let term = (terms > 0).then(|| evaluator.linear_term(self.index, rng.random_range(0..terms), point, rng));
         let (mut density, normal) = evaluator.over_forest(self.index, point, &mut self.predictor);
         if normal.is_none() {
-            self.measure(&mut density, phase);
+            self.measure(&mut density, phase, point.forests.len() > 1);
         }
         // For the length of the update, the term counts as part of the sum of the trees.
         let mut linear = term.map(|term| Linear::new(term, &point.parameters, &self.stand_in.layout));
@@ -136,15 +138,19 @@ impl<'p> ForestSampler<'p> {
         }
     }
 
-    /// Measures the density at the anchor, and lays out the rows if the anchor is new.
-    fn measure(&mut self, density: &mut Conditional<'_>, phase: Phase) {
+    /// Measures the density at the anchor. The rows are laid out anew if the anchor is new, and
+    /// always beside another forest, which changes the weight of each row in its own way.
+    fn measure(&mut self, density: &mut Conditional<'_>, phase: Phase, has_company: bool) {
         let scales = &self.state.bart.spread()[self.site.outputs()];
         let anchor = self.anchor.get_or_insert_with(|| Anchor::new(&self.predictor, scales));
         anchor.measure(density, phase == Phase::Search);
-        if std::mem::take(&mut self.needs_layout) {
-            let layout = Layout::weighted(self.site.bins(), &anchor.row_curvatures);
-            anchor.row_curvatures.fill(0.0);
-            self.state.sum_trees(&layout);
+        if std::mem::take(&mut self.needs_layout) || has_company {
+            let layout = Layout::weighted(self.site.bins(), anchor.row_curvatures());
+            anchor.forget_curvatures();
+            self.stand_in.layout.gather(&self.state.fit, &mut self.offset);
+            self.state.fit.reset(scales.len() * layout.places());
+            layout.scatter(&self.offset, &mut self.state.fit);
+            self.proposal.fit.resize(self.state.fit.len());
             self.stand_in = StandIn::new(layout, scales.len());
         }
     }
@@ -167,17 +173,13 @@ impl<'p> ForestSampler<'p> {
     fn move_blocks(&mut self, visits: f64, mut truth: Option<&mut Truth<'_>>, mut linear: Option<&mut Linear>, phase: Phase, rng: &mut Random) {
         let Self { state, stand_in, proposal, effort, order, .. } = self;
         let mut approximation = if truth.is_some() { stand_in.log_density(&state.fit) } else { 0.0 };
-        let blocks = (visits / effort.block as f64 + rng.random::<f64>()).max(1.0) as usize;
+        let blocks = (visits / effort.block as f64 + rng.random::<f64>()) as usize;
         for _ in 0..blocks {
-            if self.waiting < effort.block {
-                order.shuffle(rng);
-                self.waiting = order.len();
-            }
-            self.waiting -= effort.block;
-            let block = &order[self.waiting..][..effort.block];
+            let neighbourhood = Neighbourhood::draw(state, rng);
+            let block = neighbourhood.choose(state, order, effort.block, rng);
             let mut linear = linear.as_deref_mut().filter(|_| rng.random());
             let coefficients = linear.as_ref().map(|linear| linear.values.clone());
-            proposal.draw(state, block, stand_in, linear.as_deref_mut(), effort.visit, rng);
+            proposal.draw(state, block, stand_in, linear.as_deref_mut(), (effort.visit, neighbourhood), rng);
             let Some(truth) = truth.as_deref_mut() else {
                 proposal.accept(state, block);
                 continue;
@@ -204,6 +206,7 @@ impl<'p> ForestSampler<'p> {
 
     /// Learns from a step of tuning.
     pub fn observe(&mut self) {
+        self.effort.autocorrelation.observe(&self.predictor);
         if let Some(anchor) = &mut self.anchor {
             anchor.observe(&self.predictor);
         }
@@ -214,10 +217,12 @@ impl<'p> ForestSampler<'p> {
         if let Some(anchor) = &mut self.anchor {
             anchor.relocate();
             if next == Phase::Search {
-                anchor.row_curvatures.fill(0.0);
+                anchor.forget_curvatures();
             }
             self.needs_layout = true;
         }
+        // Rounding errors of the wild first steps do not outlive tuning.
+        self.state.sum_trees(&self.stand_in.layout);
         self.effort.close_window(&self.state, next);
     }
 }

@@ -20,6 +20,8 @@ pub(super) struct Proposer<'a> {
     pub prior: &'a TreePrior,
     pub region: &'a mut Region,
     pub rng: &'a mut Random,
+    /// The longest shift, as a share of a predictor's bins.
+    pub reach: f64,
 }
 
 impl Proposer<'_> {
@@ -42,12 +44,13 @@ impl Proposer<'_> {
     /// One of the splits that have at least `skipped` before them.
     fn pick_split(&mut self, nodes: &[Node], skipped: usize) -> Option<usize> {
         let splits = nodes.len() / 2;
-        (skipped < splits).then(|| tree::nth(nodes, true, self.rng.random_range(skipped..splits)))
+        let index = self.rng.random_range(skipped..splits.max(s()).max(skipped + 1));
+        (index < splits).then(|| tree::nth(nodes, true, index))
     }
 
     /// A new split above any node, with a new leaf on either side. Its reverse picks that leaf.
     fn insert(&mut self, old: &[Node], new: &mut Vec<Node>) -> Option<Proposal> {
-        let at = self.rng.random_range(0..old.len());
+        let at = Some(self.rng.random_range(0..old.len().max(2 * s() - 1))).filter(|&at| at < old.len())?;
         tree::locate(self.prior, self.region, old, at);
         let rule = self.prior.draw_rule(self.region, self.rng)?;
         let leaf = if self.rng.random() { at } else { tree::end(old, at) };
@@ -62,7 +65,7 @@ impl Proposer<'_> {
     /// Any leaf goes, with its parent.
     fn delete(&mut self, old: &[Node], new: &mut Vec<Node>) -> Option<Proposal> {
         old[0]?;
-        let leaf = tree::nth(old, false, self.rng.random_range(0..old.len().div_ceil(2)));
+        let leaf = tree::nth(old, false, Some(self.rng.random_range(0..old.len().div_ceil(2).max(s() + 1))).filter(|&i| i < old.len().div_ceil(2))?);
         let at = tree::parent(old, leaf);
         tree::locate(self.prior, self.region, old, at);
         new.extend_from_slice(&old[..at]);
@@ -94,7 +97,7 @@ impl Proposer<'_> {
                 levels[level / 64] ^= 1 << (level % 64);
             }
             Test::Below(limit) => {
-                let longest = (predictor.bins() as f64 * knob::KNOBS[4]) as usize >> self.rng.random_range(0..knob::KNOBS[5] as u32);
+                 let longest = (predictor.bins() as f64 * self.reach) as usize >> self.rng.random_range(0..knob::KNOBS[5] as u32);
                 let step = self.rng.random_range(1..=longest.clamp(1, MISSING_BIN.into()) as u8);
                 *limit = if self.rng.random() { limit.checked_add(step) } else { limit.checked_sub(step) }?;
             }
@@ -131,5 +134,6 @@ impl Proposer<'_> {
 
 /// The ways to insert into a tree of this many nodes, over the ways to delete from the result.
 fn ln_insertions_per_deletion(nodes: usize) -> f64 {
-    ((2 * nodes) as f64 / (nodes.div_ceil(2) + 1) as f64).ln()
+    ((2 * nodes.max(2 * s() - 1)) as f64 / (nodes.div_ceil(2).max(s()) + 1) as f64).ln()
 }
+fn s() -> usize { (knob::KNOBS[13] as usize).max(1) }

@@ -39,16 +39,14 @@ impl ParticleGibbs {
         Self { parents: particles.clone(), particles, region: Region::default() }
     }
 
-    /// Replaces `current`, and tells whether it may differ.
-    pub fn step(&mut self, focus: &mut Focus, target: &Target<'_>, prior: &TreePrior, current: &mut Version, rng: &mut Random) -> bool {
+    /// The version that follows `current`, if it is another.
+    pub fn step(&mut self, focus: &mut Focus, target: &Target<'_>, prior: &TreePrior, current: &Version, rng: &mut Random) -> Option<&Version> {
         let mut root = 0;
         while rng.random_bool(DESCENT) {
-            if current.nodes[root].is_none() {
-                return false;
-            }
+            current.nodes[root]?;
             root = tree::children(&current.nodes, root)[usize::from(rng.random::<bool>())];
         }
-        let (top, after) = (focus.top, &current.nodes[tree::end(&current.nodes, root)..]);
+        let after = &current.nodes[tree::end(&current.nodes, root)..];
         let seed = &mut self.parents[0];
         seed.next = root;
         seed.version.nodes.clear();
@@ -85,13 +83,7 @@ impl ParticleGibbs {
         }
 
         let chosen = &self.parents[resample(&self.parents, rng)].version;
-        let differs = chosen.nodes != current.nodes;
-        if differs {
-            current.copy_from(chosen);
-        } else {
-            focus.top = top;
-        }
-        differs
+        (chosen.nodes != current.nodes).then_some(chosen)
     }
 }
 

@@ -8,6 +8,7 @@ use super::block::Target;
 use super::focus::{Focus, Version};
 use super::linear::Linear;
 use super::moves::Proposer;
+use super::neighbourhood::Neighbourhood;
 use super::particle_gibbs::ParticleGibbs;
 use super::stand_in::StandIn;
 use super::state::State;
@@ -20,7 +21,7 @@ use rand::RngExt;
 use rand_distr::Exp1;
 
 /// What is done to each tree of a block.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Visit {
     pub moves: usize,
     /// The chance that a move is a step of particle Gibbs.
@@ -67,7 +68,7 @@ impl Proposal {
     }
 
     /// Proposes new trees for those of `block`, and sets new coefficients in `linear`.
-    pub fn draw(&mut self, state: &State<'_>, block: &[usize], stand_in: &StandIn<'_>, mut linear: Option<&mut Linear>, visit: Visit, rng: &mut Random) {
+    pub fn draw(&mut self, state: &State<'_>, block: &[usize], stand_in: &StandIn<'_>, mut linear: Option<&mut Linear>, (visit, neighbourhood): (Visit, Neighbourhood), rng: &mut Random) {
         self.take_out(state, block, stand_in, linear.as_deref());
         let mut residuals = std::mem::take(&mut self.residuals);
         residuals.resize(self.fit.len());
@@ -78,12 +79,15 @@ impl Proposal {
 
         let target = Target { stand_in, residuals: &residuals, linear: linear.as_deref(), workers: self.workers };
         self.slots[..block.len()].iter().for_each(|slots| self.focus.admit(&target, slots));
-        for (member, &tree) in block.iter().enumerate() {
-            self.current.nodes.clone_from(&state.trees[tree].nodes);
+        for (proposed, &tree) in self.trees.iter_mut().zip(block) {
+            proposed.nodes.clone_from(&state.trees[tree].nodes);
+        }
+        for member in (0..block.len()).cycle().take(block.len() * super::knob::KNOBS[15].max(1.0) as usize) {
+            std::mem::swap(&mut self.current.nodes, &mut self.trees[member].nodes);
             self.focus.open(&target, &self.slots[member], &mut self.current);
-            self.visit(state, &target, visit, rng);
+            self.visit(state, &target, visit, neighbourhood, rng);
             self.focus.close(&self.current, &mut self.slots[member]);
-            self.trees[member].nodes.clone_from(&self.current.nodes);
+            std::mem::swap(&mut self.current.nodes, &mut self.trees[member].nodes);
         }
         self.residuals = residuals;
         self.put_back(block.len(), stand_in, linear, rng);
@@ -121,23 +125,32 @@ impl Proposal {
         }
     }
 
-    fn visit(&mut self, state: &State<'_>, target: &Target<'_>, visit: Visit, rng: &mut Random) {
+    fn visit(&mut self, state: &State<'_>, target: &Target<'_>, visit: Visit, neighbourhood: Neighbourhood, rng: &mut Random) {
         let prior = &state.prior;
         let mut root = std::mem::take(&mut self.root);
         let mut ln_prior = |version: &Version| prior.ln_subtree(&mut root, &version.nodes);
         let mut current_prior = ln_prior(&self.current);
+        let is_inside = neighbourhood.contains(&self.current.nodes);
+        let may_be = |version: &Version| neighbourhood.contains(&version.nodes) == is_inside;
+        let reach = (super::knob::KNOBS[4] / (target.stand_in.layout.rows as f64).sqrt()).min(0.5);
         for _ in 0..visit.moves {
+            let top = self.focus.top;
             if rng.random::<f64>() < visit.particle_share {
-                if self.particle_gibbs.step(&mut self.focus, target, prior, &mut self.current, rng) {
-                    current_prior = ln_prior(&self.current);
+                let chosen = self.particle_gibbs.step(&mut self.focus, target, prior, &self.current, rng);
+                match chosen.filter(|chosen| may_be(chosen)) {
+                    Some(chosen) => {
+                        self.current.copy_from(chosen);
+                        current_prior = ln_prior(chosen);
+                    }
+                    None => self.focus.top = top,
                 }
                 continue;
             }
-            let mut proposer = Proposer { bart: state.bart, prior, region: &mut self.region, rng };
+            let mut proposer = Proposer { bart: state.bart, prior, region: &mut self.region, rng, reach };
             let Some(proposal) = proposer.propose(&self.current.nodes, &mut self.candidate.nodes) else {
                 continue;
             };
-            let (candidate_prior, top) = (ln_prior(&self.candidate), self.focus.top);
+            let candidate_prior = if may_be(&self.candidate) { ln_prior(&self.candidate) } else { f64::NEG_INFINITY };
             if candidate_prior == f64::NEG_INFINITY {
                 continue;
             }

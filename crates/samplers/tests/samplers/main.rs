@@ -1,0 +1,94 @@
+//! The samplers against posteriors that are known without MCMC.
+
+mod oracle;
+mod nuts;
+mod prior;
+mod reference;
+mod running;
+
+use arboleda_diagnostics::{mcse_mean, mcse_sd};
+use arboleda_model::{Draw, Graph, Model, Quantity, Replay};
+use arboleda_samplers::{Samples, Sampling, sample};
+use ndarray::{Array2, Array3, ArrayView2, Axis};
+
+/// What is known of a scalar's posterior.
+#[derive(Clone, Copy, Debug)]
+struct Known {
+    mean: f64,
+    sd: f64,
+    /// The standard error of `mean`.
+    mean_error: f64,
+}
+
+impl Known {
+    fn exactly(mean: f64, sd: f64) -> Self {
+        Self { mean, sd, mean_error: 0.0 }
+    }
+
+    /// The mean is within four standard errors, from draws enough to make that a test, and the
+    /// standard deviation is within 5%.
+    fn check(self, name: &str, draws: ArrayView2<'_, f64>) {
+        let (mean, sd, error) = (draws.mean().unwrap(), draws.std(1.0), mcse_mean(draws));
+        let found = format!("{name}: mean {mean:.4} ± {error:.4} and sd {sd:.4}, for {self:?}");
+        assert!(error < 0.02 * self.sd && mcse_sd(draws) < 0.025 * self.sd, "too few draws: {found}");
+        assert!((mean - self.mean).abs() < 4.0 * error.hypot(self.mean_error), "{found}");
+        assert!((sd / self.sd - 1.0).abs() < 0.05, "{found}");
+    }
+}
+
+/// Checks each entry of draws by chain, draw and entry.
+fn check_all(name: &str, known: &[Known], draws: &Array3<f64>) {
+    assert_eq!(known.len(), draws.dim().2, "{name}");
+    for (entry, (known, draws)) in known.iter().zip(draws.axis_iter(Axis(2))).enumerate() {
+        known.check(&format!("{name}[{entry}]"), draws);
+    }
+}
+
+struct Run {
+    graph: Graph,
+    samples: Samples,
+}
+
+impl Run {
+    fn new(model: &Model, settings: Sampling) -> Self {
+        let graph = model.graph().unwrap();
+        Self { samples: sample(&graph, settings.seed(1), &()).unwrap(), graph }
+    }
+
+    /// By chain, draw and entry.
+    fn map(&self, mut entries: impl FnMut(&Draw) -> Vec<f64>) -> Array3<f64> {
+        let (chains, draws) = (self.samples.draws.len(), self.samples.draws[0].len());
+        let values: Vec<_> = self.samples.draws.iter().flatten().flat_map(&mut entries).collect();
+        Array3::from_shape_vec((chains, draws, values.len() / (chains * draws)), values).unwrap()
+    }
+
+    fn values(&self, variable: &str) -> Array3<f64> {
+        let mut replay = Replay::new(&self.graph, &[Quantity::Value(variable)]).unwrap();
+        self.map(|draw| {
+            replay.run(draw, 0).unwrap();
+            replay.values(0).to_vec()
+        })
+    }
+
+    fn scalar(&self, variable: &str) -> Array2<f64> {
+        self.values(variable).remove_axis(Axis(2))
+    }
+
+    /// The splits on each predictor, over all forests.
+    fn splits(&self) -> Array3<f64> {
+        self.map(|draw| {
+            let forests: Vec<_> = draw.forests.iter().map(|forest| forest.splits()).collect();
+            (0..forests[0].len()).map(|column| forests.iter().map(|splits| splits[column] as f64).sum()).collect()
+        })
+    }
+
+    fn divergences(&self) -> usize {
+        self.samples.stats.iter().flatten().filter(|stats| stats.nuts.unwrap().diverging).count()
+    }
+}
+
+/// The default moves, and particle Gibbs alone.
+fn both_mixtures() -> [(&'static str, Sampling); 2] {
+    let settings = Sampling::default().chains(2);
+    [("default", settings.clone().draws(20_000)), ("particle Gibbs", settings.moves(0).draws(50_000))]
+}
