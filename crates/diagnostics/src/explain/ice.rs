@@ -3,11 +3,9 @@
 use arboleda_model::{Draw, Graph};
 use arboleda_simd as simd;
 use ndarray::{Array2, Array3, Axis, concatenate};
-use rand::SeedableRng;
-use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::grid::Setting;
-use super::outputs::{Targets, rows_of};
+use super::outputs::{Targets, rows_of, sample_rows};
 use super::sweep::{Cells, Sweep};
 use super::{Explainer, Grid};
 use crate::Error;
@@ -33,13 +31,7 @@ impl Rows {
         let picked = match self {
             Self::All => (0..rows).collect(),
             Self::Chosen(chosen) => chosen,
-            Self::Sample(size) => {
-                let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
-                let mut sample =
-                    rand::seq::index::sample(&mut rng, rows, size.min(rows)).into_vec();
-                sample.sort_unstable();
-                sample
-            }
+            Self::Sample(size) => sample_rows(rows, size),
         };
         match picked.iter().max() {
             None => Err(Error::OutOfRange {

@@ -8,13 +8,16 @@ use super::outputs::TreeOutput;
 use super::submodel::Submodel;
 use crate::{Band, Error};
 
+/// The backward search looks at no more rows, which is plenty to put predictors in order.
+const SEARCH_ROWS: usize = 2048;
+
 /// How [`Explainer::importance`] orders the predictors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Order {
     /// By their share of the splits.
     #[default]
     Count,
-    /// By dropping, one at a time, the predictor whose loss costs least.
+    /// By dropping, one at a time, the predictor whose loss costs least on up to 2,048 random rows.
     Backward,
 }
 
@@ -82,6 +85,8 @@ impl Explainer<'_> {
             let shares = split_shares(output, &self.thinned(1)?);
             let mut columns = by_share(&shares);
             if order == Order::Backward {
+                let sample = output.on_sample(SEARCH_ROWS);
+                let output = sample.as_ref().unwrap_or(output);
                 // The search prunes each draw once for each predictor.
                 let draws = self.thinned(output.rows.saturating_mul(columns.len()))?;
                 columns = backward(output, &draws, columns);

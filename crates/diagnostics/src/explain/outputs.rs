@@ -1,6 +1,10 @@
 //! What is explained: each output of a variable, which has a value for each row.
 
+use std::sync::Arc;
+
 use arboleda_model::{BartVariable, Bins, Dim, Draw, Forest, Graph, Role, Variable};
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{Explainer, all_barts, distinct};
 use crate::Error;
@@ -15,6 +19,14 @@ pub(super) fn can_be_explained(graph: &Graph, variable: &Variable) -> bool {
 pub(super) fn rows_of<'g>(graph: &'g Graph, variable: &Variable) -> &'g Dim {
     let dims = graph.dims_of(variable);
     dims[dims.len() - 1]
+}
+
+/// Up to `size` of so many `rows`, at random but always the same, in their order.
+pub(super) fn sample_rows(rows: usize, size: usize) -> Vec<usize> {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut sample = rand::seq::index::sample(&mut rng, rows, size.min(rows)).into_vec();
+    sample.sort_unstable();
+    sample
 }
 
 /// `name`, or `name[label]` for each entry of the axes before the rows.
@@ -83,10 +95,13 @@ pub(super) fn predictors_of<'g>(
 }
 
 /// One output of a BART variable, and where a draw keeps it.
+#[derive(Clone)]
 pub(super) struct TreeOutput<'g> {
+    graph: &'g Graph,
+    variable: &'g Variable,
     pub name: String,
     pub predictors: Vec<&'g str>,
-    pub bins: Bins,
+    pub bins: Arc<Bins>,
     pub rows: usize,
     /// The position of its forest in a draw.
     forest: usize,
@@ -97,6 +112,14 @@ pub(super) struct TreeOutput<'g> {
 impl TreeOutput<'_> {
     pub fn forest<'d>(&self, draw: &'d Draw) -> &'d Forest {
         &draw.forests[self.forest]
+    }
+
+    /// The same on `size` random rows, if it has more and they can be taken apart.
+    pub fn on_sample(&self, size: usize) -> Option<Self> {
+        let rows = (size < self.rows).then(|| sample_rows(self.rows, size))?;
+        let graph = self.graph.select_rows(rows_of(self.graph, self.variable).name(), &rows)?;
+        let bins = Arc::new(Bins::new(&graph, self.variable.bart()?));
+        Some(Self { bins, rows: size, ..self.clone() })
     }
 }
 
@@ -121,13 +144,15 @@ impl<'a> Explainer<'a> {
         let (graph, mut results) = (self.graph, Vec::new());
         for variable in self.barts()? {
             let Some(bart) = variable.bart() else { continue };
-            let names = names_of(graph, variable);
+            let (names, bins) = (names_of(graph, variable), Arc::new(Bins::new(graph, bart)));
             for (index, forest) in graph.forests_of(variable.name())?.enumerate() {
                 for (place, output) in bart.outputs_of(index).enumerate() {
                     results.push(explain(&TreeOutput {
+                        graph,
+                        variable,
                         name: names[output].clone(),
                         predictors: predictors_of(graph, variable).collect(),
-                        bins: Bins::new(graph, bart),
+                        bins: bins.clone(),
                         rows: rows_of(graph, variable).size(),
                         forest,
                         place,

@@ -1,7 +1,7 @@
 //! Importance and interactions against walks of the trees, one row at a time.
 
-use arboleda_diagnostics::Order;
-use arboleda_model::{Bins, Draw, Node};
+use arboleda_diagnostics::{Explainer, Order};
+use arboleda_model::{Bart, Bins, Data, Draw, Forest, Model, Node, Rule, Test};
 use ndarray::{Array1, Array2};
 
 use crate::forests::{Fixture, ROWS, assert_summarises};
@@ -139,4 +139,29 @@ fn an_interaction_is_what_a_pair_adds_to_its_two_partial_dependences() {
     }
     let pair = found.pairs.iter().find(|pair| pair.columns == ["colour", "gaps"]).unwrap();
     assert_summarises(pair.strength, &excess.std_axis(ndarray::Axis(1), 0.0).to_vec());
+}
+
+#[test]
+fn a_search_on_some_rows_finds_the_order_and_the_curve_has_all_rows() {
+    // The first 3,000 rows alone would put `early` first.
+    let column =
+        |value: fn(usize) -> bool| (0..6000).map(|row| f64::from(value(row))).collect::<Vec<_>>();
+    let x = Data::new()
+        .with("early", column(|row| row < 3000 && row % 2 == 0))
+        .with("late", column(|row| row >= 3000 && row % 2 == 1));
+    let model = Model::new();
+    model.bart("f", Bart::new(&x).trees(2).center(0.0).spread(1.0)).unwrap();
+    let mut forest = Forest::new(vec![1.0], vec![0.5; 2]);
+    for (column, step) in [(0, 1.0), (1, 2.0)] {
+        let rule = Rule { column, missing_left: false, test: Test::Below(1) };
+        forest.push(&[Some(rule), None, None], &[0.0, step]);
+    }
+    let (graph, draw) =
+        (model.graph().unwrap(), Draw { parameters: vec![], forests: vec![forest] });
+
+    let found = Explainer::new(&graph, [&draw; 2]).unwrap().importance(Order::Backward).unwrap();
+    let best = &found[0].steps[0];
+    // Each column is 1 in a quarter of the rows, and never both: their covariance is -1/16.
+    assert_eq!(best.column, "late");
+    approx::assert_relative_eq!(best.r2.mean, 25.0 / 33.0, epsilon = 1e-12);
 }
