@@ -23,6 +23,7 @@
 mod columns;
 mod design;
 mod error;
+mod grouping;
 mod likelihood;
 mod notes;
 mod predictor;

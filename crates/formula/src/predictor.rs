@@ -2,9 +2,11 @@
 //!
 //! The sum is one chain of `+` whose coefficients have normal priors by default, and each of them
 //! enters the density once. That is the form in which the sampler can move them with the trees.
+//! The exception is a term that is constant within groups, which moves with their effects instead.
 
 use crate::columns::{Columns, Linear};
 use crate::error::Result;
+use crate::grouping::Grouping;
 use crate::priors::Priors;
 use crate::scale::{Scale, Target};
 use crate::syntax::{Arithmetic, BartTerm, Formula, Name, Variable, as_written};
@@ -14,12 +16,16 @@ use std::collections::HashSet;
 
 /// The standard deviation of an indicator that splits the rows evenly.
 const INDICATOR_SD: f64 = 0.5;
+/// The most values that a category's coding by group may take.
+const MAX_SHARED_CODING: usize = 1 << 16;
 
 pub(crate) struct Predictors<'m> {
     model: &'m Model,
     columns: &'m Columns,
     pub priors: Priors<'m>,
     declared_dims: HashSet<String>,
+    /// Those of the sum that is being declared.
+    groupings: Vec<Grouping<'m>>,
 }
 
 fn add_up<'m>(terms: impl IntoIterator<Item = Expr<'m>>) -> Option<Expr<'m>> {
@@ -28,7 +34,7 @@ fn add_up<'m>(terms: impl IntoIterator<Item = Expr<'m>>) -> Option<Expr<'m>> {
 
 impl<'m> Predictors<'m> {
     pub fn new(model: &'m Model, columns: &'m Columns, priors: Priors<'m>) -> Self {
-        Self { model, columns, priors, declared_dims: HashSet::new() }
+        Self { model, columns, priors, declared_dims: HashSet::new(), groupings: Vec::new() }
     }
 
     /// The sum of a formula's terms, whose names start with `prefix`.
@@ -125,13 +131,22 @@ impl<'m> Predictors<'m> {
         // Centring moves a constant out of the terms, so something must be there to take it.
         let centred = has_intercept || !formula.barts.is_empty();
         let mut has_level = centred;
+        let grouping = |name| {
+            Grouping::new(
+                self.model,
+                prefix,
+                self.columns.name(name),
+                self.columns.categories(name)?,
+            )
+        };
+        self.groupings = formula.groups.iter().map(grouping).collect::<Result<_>>()?;
         let (mut terms, mut shifts) = (Vec::new(), Vec::new());
         for variable in self.columns.expand(formula, &formula.linear)? {
             match self.columns.linear(&variable)? {
                 Linear::Numbers(arithmetic, values) => {
                     let column =
                         if centred { Scale::of(&values) } else { Scale::about_zero(&values) };
-                    let (term, shift) = self.slope(prefix, &arithmetic, column, scale)?;
+                    let (term, shift) = self.slope(prefix, &arithmetic, &values, column, scale)?;
                     terms.push(term);
                     shifts.extend(shift);
                 }
@@ -141,13 +156,16 @@ impl<'m> Predictors<'m> {
                 }
             }
         }
-        let name = format!("{prefix}_intercept");
-        let intercept = has_intercept.then(|| self.priors.intercept(&name, scale, add_up(shifts)));
-        let mut intercept = intercept.transpose()?;
-        terms.splice(..0, intercept);
-        // Only one set of groups can take in the intercept.
-        for group in &formula.groups {
-            terms.push(self.group(prefix, group, target, intercept.take())?);
+        if has_intercept {
+            let name = format!("{prefix}_intercept");
+            let intercept = self.priors.intercept(&name, scale, add_up(shifts))?;
+            terms.insert(0, intercept);
+            if let Some(grouping) = self.groupings.first_mut() {
+                grouping.share(intercept - scale.level);
+            }
+        }
+        for grouping in self.groupings.drain(..) {
+            terms.push(grouping.declare(&mut self.priors, target)?);
         }
         for offset in &formula.offsets {
             terms.push(self.columns.declare(self.model, offset)?);
@@ -160,6 +178,7 @@ impl<'m> Predictors<'m> {
         &mut self,
         prefix: &str,
         arithmetic: &Arithmetic,
+        values: &[f64],
         column: Scale,
         scale: Scale,
     ) -> Result<(Expr<'m>, Option<Expr<'m>>)> {
@@ -172,6 +191,10 @@ impl<'m> Predictors<'m> {
             Scale { level: 0.0, unit: scale.unit / column.unit },
             None,
         )?;
+        if let Some((grouping, values)) = self.constant_within_groups(values) {
+            let centred: Vec<_> = values.iter().map(|value| value - column.level).collect();
+            grouping.share(slope * grouping.data(label, centred)?);
+        }
         let values = self.columns.declare(self.model, arithmetic)?;
         Ok(if column.level == 0.0 {
             (slope * values, None)
@@ -197,6 +220,7 @@ impl<'m> Predictors<'m> {
         if levels.len() == skipped {
             return Err(name.place.error(never_varies(label)));
         }
+        let codes: Vec<_> = categories.codes.iter().flatten().map(|&code| code as usize).collect();
         let groups = self.model.groups(label, categories)?;
         let (dim, level) = if has_reference {
             (format!("{label}_contrast"), 0.0)
@@ -211,31 +235,29 @@ impl<'m> Predictors<'m> {
             Scale { level, unit: scale.unit / INDICATOR_SD },
             Some(&dim),
         )?;
-        let coding =
-            Array2::from_shape_fn((levels.len(), levels.len() - skipped), |(level, effect)| {
-                f64::from(level == effect + skipped)
-            });
+        let width = levels.len() - skipped;
+        let coding = |codes: &[usize]| {
+            let is_own = |(row, effect): (usize, usize)| f64::from(codes[row] == effect + skipped);
+            Array2::from_shape_fn((codes.len(), width), is_own)
+        };
+        if let Some((grouping, codes)) = self.constant_within_groups(&codes)
+            && codes.len() * width <= MAX_SHARED_CODING
+        {
+            grouping.share(grouping.data(&dim, coding(&codes))?.dot(effects) - level);
+        }
+        let coding = coding(&Vec::from_iter(0..levels.len()));
         let coding = self.model.data_over(&format!("{dim}_coding"), &groups.dim(), coding)?;
         Ok(coding.dot(effects).at(groups))
     }
 
-    fn group(
+    /// The first grouping in whose groups a column does not vary, and its value in each.
+    fn constant_within_groups<T: Copy + PartialEq>(
         &mut self,
-        prefix: &str,
-        name: &Name,
-        target: Target,
-        intercept: Option<Expr<'m>>,
-    ) -> Result<Expr<'m>> {
-        let (label, categories) = (self.columns.name(name), self.columns.categories(name)?);
-        let mut sizes = vec![0_u32; categories.levels.len()];
-        categories.codes.iter().flatten().for_each(|&code| sizes[code as usize] += 1);
-        sizes.sort_unstable();
-        let information = target.information * f64::from(sizes[(sizes.len() - 1) / 2]);
-        let (name, groups) = (format!("{prefix}_{label}"), self.model.groups(label, categories)?);
-        Ok(self
-            .priors
-            .group_effects(&name, &groups.dim(), target.scale, information, intercept)?
-            .at(groups))
+        values: &[T],
+    ) -> Option<(&mut Grouping<'m>, Vec<T>)> {
+        self.groupings
+            .iter_mut()
+            .find_map(|grouping| grouping.by_group(values).map(|values| (grouping, values)))
     }
 }
 

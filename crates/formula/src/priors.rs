@@ -4,7 +4,6 @@ use crate::error::Result;
 use crate::likelihood::Parameter;
 use crate::scale::Scale;
 use crate::syntax::{Law, Prior};
-use arboleda_model::families::Normal;
 use arboleda_model::{Distribution, Expr, Family, Model};
 use std::fmt;
 
@@ -34,7 +33,7 @@ pub(crate) struct Priors<'m> {
 }
 
 /// The name of a variable on the scale that it is sampled on. Summaries and traces leave it out.
-fn standardised(name: &str) -> String {
+pub(crate) fn standardised(name: &str) -> String {
     format!("{name}__")
 }
 
@@ -94,30 +93,9 @@ impl<'m> Priors<'m> {
         Ok(self.model.deterministic(name, LEAST_NOISE * scale.unit + excess)?)
     }
 
-    /// Independent normal effects along `dim`, with mean 0 and a learned standard deviation.
-    ///
-    /// They are sampled in partly non-centred form (Papaspiliopoulos, Roberts and Sköld 2003).
-    /// Where the deviation is too small for a group's `information` to resolve, what is sampled is
-    /// an effect over the deviation. Where it is large, it is the effect plus `intercept`, which
-    /// the data fix. The prior is the same whatever these two are; they only speed the sampler.
-    pub fn group_effects(
-        &mut self,
-        name: &str,
-        dim: &str,
-        scale: Scale,
-        information: f64,
-        intercept: Option<Expr<'m>>,
-    ) -> Result<Expr<'m>> {
-        let sd = self.positive(&format!("{name}_sd"), deviation(scale), f64::INFINITY)?;
-        let signal = information * (sd / scale.unit) * (sd / scale.unit);
-        let spread = (1.0 + signal).sqrt();
-        let unit = sd / spread;
-        let taken = intercept.map(|intercept| (intercept - scale.level) * signal / (1.0 + signal));
-        let mean = taken.map_or(0.0.into(), |taken| taken / unit);
-        let sampled =
-            self.model.random(&standardised(name), Normal::new(mean, spread).over(dim))?;
-        let effects = taken.into_iter().fold(unit * sampled, |effects, taken| effects - taken);
-        Ok(self.model.deterministic(name, effects)?)
+    /// The standard deviation of group effects.
+    pub fn deviation(&mut self, name: &str, scale: Scale) -> Result<Expr<'m>> {
+        self.positive(name, deviation(scale), f64::INFINITY)
     }
 
     /// A slope, or with `dim` one for each of its positions. It is sampled in units of `scale`,

@@ -161,3 +161,18 @@ fn a_new_level_of_a_linear_term_is_refused_by_name_and_row() {
     let error = graph(&["y ~ ward"], Poisson).with_rows(&new).unwrap_err().to_string();
     assert!(error.contains("`ward` is `attic` in row 2"), "{error}");
 }
+
+/// Terms that are constant within groups are sampled with the groups, which must not show.
+#[test]
+fn a_term_of_whole_groups_may_take_any_value_in_new_rows() {
+    let table = table("y,dose,arm,patient\n1,2,a,p\n2,2,a,p\n4,5,b,q\n3,5,b,q\n9,6,a,r\n");
+    let regression = Regression::new("y ~ dose + arm + (1 | patient)", Normal).unwrap();
+    let graph = regression.build(&table).unwrap().model.graph().unwrap();
+    let new = (Data::new().with("dose", [7.0, 1.0]))
+        .with("arm", Categories::from_labels(["b", "a"]))
+        .with("patient", Categories::from_labels(["p", "new"]));
+    let names = ["mu", "mu_intercept", "mu_dose", "mu_arm", "mu_patient"];
+    let [mu, intercept, dose, arm, patient] = prior_draw(&graph.with_rows(&new).unwrap(), names, 1);
+    let sums = [7.0 * dose[0] + arm[0] + patient[0], dose[0] + patient[3]];
+    assert_rows(&mu, |i| intercept[0] + sums[i]);
+}

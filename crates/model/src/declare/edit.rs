@@ -145,6 +145,7 @@ impl Graph {
                 dims,
                 levels,
                 observed: false,
+                padded: false,
                 values,
             });
         }
@@ -220,6 +221,7 @@ impl Graph {
             dims: dims.clone(),
             levels,
             observed: true,
+            padded: false,
             values,
         });
         let id = self.add_variable(name, dims, Definition::Observed(law, self.inputs.len() - 1))?;

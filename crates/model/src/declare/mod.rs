@@ -61,21 +61,40 @@ impl Model {
 
     /// Declares numbers, or a matrix, with an entry per row. Predictions replace them by name.
     pub fn data(&self, name: &str, values: impl Into<Column>) -> Result<Expr<'_>> {
-        self.declare_data(name, None, &values.into())
+        self.declare_data(name, None, &values.into(), false)
     }
 
     /// Declares data whose first axis is the dimension `dim`, such as a number for each group.
     pub fn data_over(&self, name: &str, dim: &str, values: impl Into<Column>) -> Result<Expr<'_>> {
-        self.declare_data(name, Some(dim), &values.into())
+        self.declare_data(name, Some(dim), &values.into(), false)
     }
 
-    fn declare_data(&self, name: &str, dim: Option<&str>, column: &Column) -> Result<Expr<'_>> {
+    /// Like [`data_over`](Self::data_over) along `groups`, but a group that the fit has not seen
+    /// gets zeros when predicting, rather than being an error.
+    pub fn group_data(
+        &self,
+        name: &str,
+        groups: Groups<'_>,
+        values: impl Into<Column>,
+    ) -> Result<Expr<'_>> {
+        self.declare_data(name, Some(&groups.dim()), &values.into(), true)
+    }
+
+    fn declare_data(
+        &self,
+        name: &str,
+        dim: Option<&str>,
+        column: &Column,
+        padded: bool,
+    ) -> Result<Expr<'_>> {
         if column.kind() == ColumnKind::Categories {
             return Err(column.wrong_kind(name, ColumnKind::Numbers));
         }
         let input = self.edit(|graph| {
             let dim = dim.map(|dim| graph.dim(dim)).transpose()?;
-            graph.add_input(name, column, dim)
+            let input = graph.add_input(name, column, dim)?;
+            graph.inputs[input].padded = padded;
+            Ok(input)
         })?;
         Ok(self.node(Op::Input(input)))
     }

@@ -63,6 +63,9 @@ pub struct Input {
     /// For categories, the axis whose labels the values index.
     pub(crate) levels: Option<DimId>,
     pub(crate) observed: bool,
+    /// Whether a new position on its first axis gets zeros, rather than being an error.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) padded: bool,
     #[serde(skip)]
     pub(crate) values: Arc<[f64]>,
 }

@@ -28,6 +28,9 @@ impl Graph {
             }
             replaced[id] = true;
         }
+        if replaced.contains(&true) {
+            graph.pad(&mut replaced);
+        }
         graph.check_levels(&replaced)?;
         for (input, _) in graph.inputs.iter_mut().zip(&replaced).filter(|(_, replaced)| !**replaced)
         {
@@ -43,6 +46,18 @@ impl Graph {
         let operands = graph.variables.iter().flat_map(|variable| variable.operands());
         graph.check_computed_data(operands.copied())?;
         Ok(graph)
+    }
+
+    /// Gives new groups their zeros, which counts as replacing the input.
+    fn pad(&mut self, replaced: &mut [bool]) {
+        for (id, replaced) in replaced.iter_mut().enumerate() {
+            let input = &self.inputs[id];
+            if input.padded {
+                let values = input.values.iter().copied().chain(std::iter::repeat(0.0));
+                self.inputs[id].values = values.take(self.size(&input.dims)).collect();
+                *replaced = true;
+            }
+        }
     }
 
     fn replace(&mut self, id: usize, column: &Column) -> Result<()> {
