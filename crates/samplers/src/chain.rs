@@ -102,7 +102,7 @@ impl<'p> Chain<'p> {
         }
         let closes = self.schedule.closes_forest_window(step);
         for forest in &mut self.forests {
-            forest.observe();
+            forest.observe(&self.point);
             if closes {
                 forest.close_window(self.schedule.phase(step + 1));
             }

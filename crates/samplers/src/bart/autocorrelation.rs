@@ -1,4 +1,4 @@
-//! How many steps the linear predictor takes to forget itself, by the means of batches of steps.
+//! How many steps a forest takes to forget itself, by the means of batches of steps.
 
 use crate::moments::Moments;
 
@@ -22,8 +22,8 @@ impl Autocorrelation {
         Self { spacing, values: vec![0.0; rows], batch: vec![0.0; rows], steps: Moments::new(rows), batches: Moments::new(rows) }
     }
 
-    pub fn observe(&mut self, predictor: &[f64]) {
-        for ((value, batch), &now) in self.values.iter_mut().zip(&mut self.batch).zip(predictor.iter().step_by(self.spacing)) {
+    pub fn observe(&mut self, forest: &[f64]) {
+        for ((value, batch), &now) in self.values.iter_mut().zip(&mut self.batch).zip(forest.iter().step_by(self.spacing)) {
             (*value, *batch) = (now, *batch + now / BATCH as f64);
         }
         self.steps.add(&self.values);

@@ -205,8 +205,8 @@ impl<'p> ForestSampler<'p> {
     }
 
     /// Learns from a step of tuning.
-    pub fn observe(&mut self) {
-        self.effort.autocorrelation.observe(&self.predictor);
+    pub fn observe(&mut self, point: &Point) {
+        self.effort.autocorrelation.observe(&point.forests[self.index]);
         if let Some(anchor) = &mut self.anchor {
             anchor.observe(&self.predictor);
         }
