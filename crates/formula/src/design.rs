@@ -7,7 +7,8 @@ use arboleda_model::MAX_VALUES;
 use arboleda_table::Table;
 use ndarray::Array2;
 
-/// The response and the columns of a formula such as `price ~ log(area) + district`, in their own units.
+/// The response and the columns of a formula such as `price ~ log(area) + district`, in their own
+/// units.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Design {
@@ -15,7 +16,8 @@ pub struct Design {
     pub response: String,
     /// The response, in the rows that have one.
     pub y: Vec<f64>,
-    /// A name for each column of `x`. A category has an indicator `column[level]` for each level but its first.
+    /// A name for each column of `x`. A category has an indicator `column[level]` for each level
+    /// but its first.
     pub terms: Vec<String>,
     /// A row for each of `y`, without a column for the intercept.
     pub x: Array2<f64>,

@@ -15,7 +15,8 @@ const MAX_TERMS: usize = 1000;
 /// The most values that the terms besides BART may take to compute, over all rows.
 const MAX_VALUES: usize = 500_000_000;
 
-/// A regression as the user states it. The text is checked as it is given, and the columns by [`build`](Self::build).
+/// A regression as the user states it. The text is checked as it is given, and the columns by
+/// [`build`](Self::build).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Regression {
@@ -39,7 +40,8 @@ pub struct RegressionModel {
 }
 
 impl Regression {
-    /// A regression whose `formula` has the response left of `~`, and the terms of `mu` on the right.
+    /// A regression whose `formula` has the response left of `~`, and the terms of `mu` on the
+    /// right.
     pub fn new(formula: &str, likelihood: Likelihood) -> Result<Self> {
         let mu = Formula::parse(formula)?;
         match (&mu.trials, likelihood == Likelihood::Binomial) {

@@ -52,7 +52,8 @@ impl Response {
         Categories { levels: self.classes.clone(), codes }.into()
     }
 
-    /// Whether the response is a measurement that never varies, so that nothing bounds its noise from below.
+    /// Whether the response is a measurement that never varies, so that nothing bounds its noise
+    /// from below.
     pub fn is_constant_measurement(&self) -> bool {
         (self.likelihood.link() == Link::Identity || self.likelihood == Likelihood::Gamma)
             && self.values.len() > 1

@@ -9,7 +9,8 @@ use arboleda_model::families::{
 use arboleda_model::{Distribution, Expr, Family, rounded};
 use std::fmt;
 
-/// Each family with its name and those of its parameters. All but `mu`, `lower` and `upper` are positive.
+/// Each family with its name and those of its parameters. All but `mu`, `lower` and `upper` are
+/// positive.
 const FAMILIES: [(Family, &str, &[&str]); 11] = [
     (Family::Normal, "normal", &["mu", "sigma"]),
     (Family::StudentT, "student-t", &["nu", "mu", "sigma"]),
