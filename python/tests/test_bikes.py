@@ -87,7 +87,7 @@ def test_loo_is_that_of_the_report(fit: xr.DataTree, folder: Path) -> None:
     assert shown is not None
     loo = az.loo(fit)
     expected = [loo.elpd_loo, loo.se, loo.p_loo] if ARVIZ_0 else [loo.elpd, loo.se, loo.p]
-    # The report has one decimal, and ArviZ 0.23 smooths one more draw of the tail.
+    # The report has one decimal, and ArviZ 0.23 has n for n - 1 in the standard error.
     assert [float(number) for number in shown.groups()] == pytest.approx(expected, abs=0.1)
 
 

@@ -90,6 +90,12 @@ impl Comparison {
     }
 }
 
+/// "a, b or c".
+fn alternatives(mut names: Vec<String>) -> String {
+    let last = names.pop().unwrap_or_default();
+    if names.is_empty() { last } else { format!("{} or {last}", names.join(", ")) }
+}
+
 impl fmt::Display for Comparison {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cells = |fit: &ComparedFit| {
@@ -116,7 +122,7 @@ impl fmt::Display for Comparison {
         if close.is_empty() {
             out.write_str(", by more than two standard errors.")?;
         } else {
-            write!(out, ", but not clearly better than {}.", close.join(" or "))?;
+            write!(out, ", but not clearly better than {}.", alternatives(close))?;
         }
         if self.fits.iter().any(|fit| fit.unreliable > 0) {
             out.write_str("\nhigh_k counts observations whose Pareto k is too high; those fits' elpd may be overstated.")?;

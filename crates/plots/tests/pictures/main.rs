@@ -106,7 +106,8 @@ fn names_stay_text_and_pictures_can_share_a_page() {
 
 #[test]
 fn odd_numbers_give_a_picture_or_an_error() {
-    let distortions: [(fn(f64) -> f64, bool); 9] = [
+    type Distortion = fn(f64) -> f64;
+    let distortions: [(Distortion, bool); 9] = [
         (|_| 0.0, true),
         (|_| 3.0, true),
         (|value| value * 1e-200, true),
