@@ -31,9 +31,9 @@ impl<'p> Chain<'p> {
     pub fn new(index: usize, posterior: &'p Posterior<'p>, settings: &Sampling, mut rng: Random, workers: Workers) -> Result<Self, Error> {
         let mut evaluator = Evaluator::new(posterior);
         let point = evaluator.start(&mut rng)?;
-        let sites = posterior.forests().iter().enumerate();
-        let forests = sites.map(|(index, site)| ForestSampler::new(index, site, settings, workers, &mut rng));
         let (dimension, steps) = (point.parameters.len(), settings.tune + settings.draws);
+        let sites = posterior.forests().iter().enumerate();
+        let forests = sites.map(|(index, site)| ForestSampler::new(index, site, dimension, settings, workers, &mut rng));
         Ok(Self {
             forests: forests.collect(),
             nuts: (dimension > 0).then(|| Nuts::new(dimension, settings)),

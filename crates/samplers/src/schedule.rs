@@ -1,5 +1,8 @@
 //! When tuning does what.
 
+/// The fewest steps in which dual averaging settles on a step size for a new metric.
+const STEP_SIZE_STEPS: usize = 20;
+
 /// What a step may do besides sampling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
@@ -28,7 +31,7 @@ impl Schedule {
     /// Whether NUTS adopts a new metric after `step`. The windows double, and leave the last
     /// fifth of tuning to the step size.
     pub fn closes_metric_window(self, step: usize) -> bool {
-        let last = self.tune - self.tune / 5;
+        let last = self.tune.saturating_sub((self.tune / 5).max(STEP_SIZE_STEPS));
         ends(last, |end| end / 2).take_while(|&end| end >= 8).any(|end| end == step + 1)
     }
 

@@ -9,7 +9,7 @@ pub const LANES: usize = 8;
 /// `out[i] = f(a[i])`. `f` must inline and be free of branches to become vector code.
 #[inline]
 pub fn map(out: &mut [f64], a: &[f64], f: impl Fn(f64) -> f64) {
-    vectorized!(_ => for (out, &a) in out.iter_mut().zip(a) {
+    vectorized!(_, [f] => for (out, &a) in out.iter_mut().zip(a) {
         *out = f(a);
     });
 }
@@ -17,7 +17,7 @@ pub fn map(out: &mut [f64], a: &[f64], f: impl Fn(f64) -> f64) {
 /// `out[i] = f(a[i], b[i])`, where a slice of one value stands for that value throughout.
 #[inline]
 pub fn zip(out: &mut [f64], a: &[f64], b: &[f64], f: impl Fn(f64, f64) -> f64) {
-    vectorized!(_ => match (a, b) {
+    vectorized!(_, [f] => match (a, b) {
         (&[a], b) => for (out, &b) in out.iter_mut().zip(b) {
             *out = f(a, b);
         },
@@ -33,14 +33,14 @@ pub fn zip(out: &mut [f64], a: &[f64], b: &[f64], f: impl Fn(f64, f64) -> f64) {
 /// `out[i] = f(out[i], a[i], b[i], c[i])`.
 #[inline]
 pub fn update(out: &mut [f64], [a, b, c]: [&[f64]; 3], f: impl Fn(f64, f64, f64, f64) -> f64) {
-    vectorized!(_ => for (((out, &a), &b), &c) in out.iter_mut().zip(a).zip(b).zip(c) {
+    vectorized!(_, [f] => for (((out, &a), &b), &c) in out.iter_mut().zip(a).zip(b).zip(c) {
         *out = f(*out, a, b, c);
     });
 }
 
 /// `out += scale * a`.
 pub fn add_scaled(out: &mut [f64], scale: f64, a: &[f64]) {
-    vectorized!(_ => for (out, &a) in out.iter_mut().zip(a) {
+    vectorized!(_, [scale] => for (out, &a) in out.iter_mut().zip(a) {
         *out += scale * a;
     });
 }
@@ -96,7 +96,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 pub fn dot_rows(out: &mut [f64], matrix: &[f64], stride: usize, vector: &[f64]) {
     let (fours, rest) = out.as_chunks_mut::<4>();
     let parts = vector.as_chunks::<LANES>().0;
-    vectorized!(simd => {
+    vectorized!(simd, [matrix, stride, parts] => {
         // Four rows share the loads of `vector` and the shuffles that sum their lanes.
         for (i, out) in fours.iter_mut().enumerate() {
             let row = |j: usize| &matrix[(4 * i + j) * stride..].as_chunks::<LANES>().0[..parts.len()];
@@ -154,7 +154,7 @@ pub fn combine_rows(out: &mut [f64], matrix: &[f64], stride: usize, weights: &[f
     if weights.is_empty() {
         return out.fill(0.0);
     }
-    vectorized!(simd => {
+    vectorized!(simd, [out, matrix, stride, weights] => {
         let mut done = 0;
         while done < out.len() {
             let (out, matrix) = (&mut out[done..], &matrix[done..]);
@@ -177,7 +177,7 @@ pub fn combine_rows(out: &mut [f64], matrix: &[f64], stride: usize, weights: &[f
 /// Adds `weights[i] * vector` to the row that starts at `matrix[i * stride]`. The length of
 /// `vector` is a multiple of [`LANES`].
 pub fn add_outer(matrix: &mut [f64], stride: usize, weights: &[f64], vector: &[f64]) {
-    vectorized!(simd => for (i, &weight) in weights.iter().enumerate() {
+    vectorized!(simd, [matrix, stride, vector] => for (i, &weight) in weights.iter().enumerate() {
         let row = matrix[i * stride..].as_chunks_mut::<LANES>().0;
         for (out, part) in row.iter_mut().zip(vector.as_chunks::<LANES>().0) {
             let before = f64x8::load_array_ref(simd, out);
@@ -189,7 +189,7 @@ pub fn add_outer(matrix: &mut [f64], stride: usize, weights: &[f64], vector: &[f
 /// The inner products of the vectors of length `len` that start at `starts` in `data`: the lower
 /// triangle, row by row. `len` is a multiple of [`LANES`].
 pub fn inner_products(out: &mut [f64], data: &[f64], starts: &[usize], len: usize) {
-    vectorized!(simd => {
+    vectorized!(simd, [out, data, starts, len] => {
         let mut next = 0;
         for (i, &row) in starts.iter().enumerate() {
             let row = data[row..][..len].as_chunks::<LANES>().0;
@@ -208,7 +208,7 @@ pub fn inner_products(out: &mut [f64], data: &[f64], starts: &[usize], len: usiz
 /// `out` is the sum of the vectors that start at `plus` in `data`, less those that start at
 /// `minus`. Its length is a multiple of [`LANES`].
 pub fn signed_sum(out: &mut [f64], data: &[f64], plus: &[usize], minus: &[usize]) {
-    vectorized!(simd => for (i, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+    vectorized!(simd, [data, plus, minus] => for (i, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
         let mut total = f64x8::splat(simd, 0.0);
         for start in plus {
             total += f64x8::from_slice(simd, &data[start + i * LANES..][..LANES]);

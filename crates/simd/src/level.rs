@@ -12,9 +12,15 @@ pub(crate) static LEVEL: LazyLock<Level> =
     });
 
 /// Compiles `$body` once per instruction set and runs the chosen one.
+///
+/// The body is a closure, which would reload what it borrows after every store. The variables in
+/// brackets are moved into it instead.
 macro_rules! vectorized {
-    ($simd:pat => $body:expr) => {
-        fearless_simd::dispatch!(*$crate::level::LEVEL, $simd => $body)
+    ($simd:pat $(, [$($moved:ident),*])? => $body:expr) => {
+        fearless_simd::dispatch!(*$crate::level::LEVEL, $simd => {
+            $($(let $moved = $moved;)*)?
+            $body
+        })
     };
 }
 pub(crate) use vectorized;

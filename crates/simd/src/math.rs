@@ -23,10 +23,10 @@ fn polynomial<const PAIRS: usize>(x: f64, coefficients: [[f64; 2]; PAIRS]) -> f6
     let square = x * x;
     let [mut even, mut odd] = coefficients[PAIRS - 1];
     for i in (0..PAIRS - 1).rev() {
-        even = even * square + coefficients[i][0];
-        odd = odd * square + coefficients[i][1];
+        even = even.mul_add(square, coefficients[i][0]);
+        odd = odd.mul_add(square, coefficients[i][1]);
     }
-    even + x * odd
+    x.mul_add(odd, even)
 }
 
 /// `1/2!, 1/3!, ...` in pairs.
@@ -35,6 +35,16 @@ const fn inverse_factorials<const PAIRS: usize>() -> [[f64; 2]; PAIRS] {
     while i < 2 * PAIRS {
         factorial *= (i + 2) as f64;
         pairs[i / 2][i % 2] = 1.0 / factorial;
+        i += 1;
+    }
+    pairs
+}
+
+/// `1/3, 1/5, ...` in pairs.
+const fn odd_reciprocals<const PAIRS: usize>() -> [[f64; 2]; PAIRS] {
+    let (mut pairs, mut i) = ([[0.0; 2]; PAIRS], 0);
+    while i < 2 * PAIRS {
+        pairs[i / 2][i % 2] = 1.0 / (2 * i + 3) as f64;
         i += 1;
     }
     pairs
@@ -49,9 +59,9 @@ fn power_of_two(rounded: f64) -> f64 {
 #[inline(always)]
 pub fn exp(x: f64) -> f64 {
     let x = select(x < -746.0, -746.0, select(x > 710.0, 710.0, x));
-    let k = (x * LOG2_E + ROUNDER) - ROUNDER;
-    let r = (x - k * LN_2_HIGH) - k * LN_2_LOW;
-    let series = 1.0 + (r + r * r * polynomial(r, const { inverse_factorials::<6>() }));
+    let k = x.mul_add(LOG2_E, ROUNDER) - ROUNDER;
+    let r = k.mul_add(-LN_2_LOW, k.mul_add(-LN_2_HIGH, x));
+    let series = 1.0 + (r * r).mul_add(polynomial(r, const { inverse_factorials::<6>() }), r);
     // 2^k alone would overflow or underflow at the ends of the range; its halves do not.
     let half = 0.5 * k + ROUNDER;
     series * power_of_two(half) * power_of_two((k - (half - ROUNDER)) + ROUNDER)
@@ -60,13 +70,6 @@ pub fn exp(x: f64) -> f64 {
 /// The natural logarithm.
 #[inline(always)]
 pub fn ln(x: f64) -> f64 {
-    const ODD_RECIPROCALS: [[f64; 2]; 5] = [
-        [1.0 / 3.0, 1.0 / 5.0],
-        [1.0 / 7.0, 1.0 / 9.0],
-        [1.0 / 11.0, 1.0 / 13.0],
-        [1.0 / 15.0, 1.0 / 17.0],
-        [1.0 / 19.0, 1.0 / 21.0],
-    ];
     let subnormal = x < f64::MIN_POSITIVE;
     let bits = select(subnormal, x * (1u64 << 54) as f64, x).to_bits();
     // x = 2^k m with m between the square roots of 1/2 and 2, and ln m = 2 atanh(s).
@@ -75,7 +78,7 @@ pub fn ln(x: f64) -> f64 {
     let k = biased - select(subnormal, 1077.0, 1023.0);
     let m = f64::from_bits((shifted & ((1 << 52) - 1)) + FRAC_1_SQRT_2.to_bits());
     let s = (m - 1.0) / (m + 1.0);
-    let series = 2.0 * s * (s * s) * polynomial(s * s, ODD_RECIPROCALS);
+    let series = 2.0 * s * (s * s) * polynomial(s * s, const { odd_reciprocals::<5>() });
     let finite = k * LN_2_HIGH + (2.0 * s + (series + k * LN_2_LOW));
     let not_positive = select(x == 0.0, f64::NEG_INFINITY, f64::NAN);
     select(x > 0.0, select(x < f64::INFINITY, finite, x), not_positive)
@@ -89,10 +92,18 @@ pub fn ln_1p(x: f64) -> f64 {
     ln(rounded) + select(correction.is_nan(), 0.0, correction)
 }
 
+/// [`ln_1p`] for `x` from 0 to 1, where the series for atanh needs no reduction.
+#[inline(always)]
+pub fn ln_1p_of_fraction(x: f64) -> f64 {
+    let twice = x / (1.0 + 0.5 * x);
+    let square = 0.25 * twice * twice;
+    (twice * square).mul_add(polynomial(square, const { odd_reciprocals::<8>() }), twice)
+}
+
 /// `ln(1 + exp(x))`.
 #[inline(always)]
 pub fn softplus(x: f64) -> f64 {
-    select(x > 0.0, x, 0.0) + ln_1p(exp(-x.abs()))
+    select(x > 0.0, x, 0.0) + ln_1p_of_fraction(exp(-x.abs()))
 }
 
 /// `1 / (1 + exp(-x))`.
@@ -106,7 +117,7 @@ pub fn sigmoid(x: f64) -> f64 {
 #[inline(always)]
 pub fn ln_add_exp(a: f64, b: f64) -> f64 {
     let gap = select(a == b, 0.0, (a - b).abs());
-    select(a > b, a, b) + ln_1p(exp(-gap))
+    select(a > b, a, b) + ln_1p_of_fraction(exp(-gap))
 }
 
 /// How far to raise `x` for Stirling's series, the product `x (x + 1) ...` of the steps taken,

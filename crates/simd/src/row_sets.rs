@@ -11,7 +11,7 @@ pub const WORD: usize = 64;
 /// `last` move to `left`, and the others stay.
 pub fn split_below(rows: &mut [u64], left: &mut [u64], bins: &[u8], shift: u8, last: u8) {
     let words = rows.iter_mut().zip(left).zip(bins.as_chunks::<WORD>().0);
-    vectorized!(simd => for ((rows, left), bins) in words {
+    vectorized!(simd, [shift, last] => for ((rows, left), bins) in words {
         let below = (u8x64::load_array_ref(simd, bins) + shift).simd_le(last).to_bitmask();
         *left = *rows & below;
         *rows &= !below;
@@ -26,7 +26,7 @@ pub fn split_by_table(rows: &mut [u64], left: &mut [u64], bins: &[u8], table: &[
     let high: [u8; WORD] = std::array::from_fn(|i| bytes[16 + i % 16]);
     let bits: [u8; WORD] = std::array::from_fn(|i| 1 << (i % 8));
     let words = rows.iter_mut().zip(left).zip(bins.as_chunks::<WORD>().0);
-    vectorized!(simd => for ((rows, left), bins) in words {
+    vectorized!(simd, [low, high, bits] => for ((rows, left), bins) in words {
         let bins = u8x64::load_array_ref(simd, bins);
         let byte = (bins >> 3) & 15;
         let byte = bins.simd_lt(128).select(
@@ -65,10 +65,13 @@ pub fn masked_sum(rows: &[u64], values: &[f64]) -> f64 {
 
 /// Adds a finite `amount` to `values` at `rows`.
 pub fn masked_add(values: &mut [f64], rows: &[u64], amount: f64) {
-    vectorized!(simd => for (&word, values) in rows.iter().zip(values.as_chunks_mut::<WORD>().0) {
-        let factors = doubled(simd, word);
-        for (i, values) in values.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-            factors(i).mul_add(0.5 * amount, f64x8::load_array_ref(simd, values)).store_array(values);
+    vectorized!(simd => {
+        let half = f64x8::splat(simd, 0.5 * amount);
+        for (&word, values) in rows.iter().zip(values.as_chunks_mut::<WORD>().0) {
+            let factors = doubled(simd, word);
+            for (i, values) in values.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+                factors(i).mul_add(half, f64x8::load_array_ref(simd, values)).store_array(values);
+            }
         }
     });
 }
@@ -109,7 +112,7 @@ pub fn overlaps(
     sets: &[[u64; LANES]],
     stride: usize,
 ) {
-    vectorized!(simd => for (group, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+    vectorized!(simd, [rows, weights, sets, stride] => for (group, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
         let mut total = f64x8::splat(simd, 0.0);
         for ((sets, &word), &weight) in sets[group * stride..].iter().zip(rows).zip(weights) {
             let shared = u64x8::load_array_ref(simd, sets) & word;
@@ -123,7 +126,7 @@ pub fn overlaps(
 pub fn add_sets(values: &mut [f64], amounts: &[f64], sets: &[[u64; LANES]], stride: usize) {
     // The totals of half a word fit in the registers of every instruction set.
     const HALF: usize = WORD / 2;
-    vectorized!(simd => for (half, values) in values.as_chunks_mut::<HALF>().0.iter_mut().enumerate() {
+    vectorized!(simd, [amounts, sets, stride] => for (half, values) in values.as_chunks_mut::<HALF>().0.iter_mut().enumerate() {
         let mut totals = [f64x8::splat(simd, 0.0); HALF / LANES];
         for (group, amounts) in amounts.chunks(LANES).enumerate() {
             for (word, &amount) in sets[group * stride + half / 2].iter().zip(amounts) {
@@ -142,7 +145,7 @@ pub fn add_sets(values: &mut [f64], amounts: &[f64], sets: &[[u64; LANES]], stri
 /// Adds `weight` to `out[j]` for each set `j` that has the row at `place`, with sets
 /// as in [`overlaps`], for each `(place, weight)` of `rows`.
 pub fn add_memberships(out: &mut [f64], rows: &[(usize, f64)], sets: &[[u64; LANES]], stride: usize) {
-    vectorized!(simd => for (group, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+    vectorized!(simd, [rows, sets, stride] => for (group, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
         let mut total = f64x8::splat(simd, 0.0);
         for &(place, weight) in rows {
             let words = u64x8::load_array_ref(simd, &sets[group * stride + place / WORD]);

@@ -126,7 +126,29 @@ fn kernel_row_sets_match_loops_over_rows() {
             let shared = (0..words).map(|w| rows[w] & sets[j / LANES * words + w][j % LANES]);
             assert_close(got, weight(&shared.collect::<Vec<_>>()), 1e-11);
         }
+        let (mut by_row, listed): (_, Vec<_>) = ([0.0; 2 * LANES], members(&rows).map(|i| (i, weights[i / WORD])).collect());
+        add_memberships(&mut by_row, &listed, &sets, words);
+        by_row.iter().zip(out).for_each(|(&got, expected)| assert_close(got, expected, 1e-11));
+
+        let (amounts, mut added) = (uniform(&mut rng, LANES + 3), values.clone());
+        add_sets(&mut added, &amounts, &sets, words);
+        for (i, &got) in added.iter().enumerate() {
+            let has_row = |&j: &usize| sets[j / LANES * words + i / WORD][j % LANES] >> (i % WORD) & 1 == 1;
+            assert_close(got, values[i] + (0..amounts.len()).filter(has_row).map(|j| amounts[j]).sum::<f64>(), 1e-14);
+        }
+        assert_eq!(distance(&rows, &left), members(&right).count());
     }
+}
+
+#[test]
+fn aligned_buffers_keep_their_values_and_start_on_a_cache_line() {
+    let mut buffer = Aligned::<f64>::default();
+    for len in 1..200 {
+        buffer.grow_to(len);
+        buffer[len - 1] += len as f64;
+        assert_eq!(buffer.as_ptr().addr() % 64, 0);
+    }
+    assert!(buffer.clone().iter().copied().eq((1..200).map(f64::from)));
 }
 
 #[test]
@@ -140,16 +162,25 @@ fn kernel_matrix_products_match_plain_loops() {
         assert_close(sum(&across), across.iter().sum(), 1e-13);
 
         let mut out = vec![0.0; height];
-        dot_rows(&mut out, &matrix, stride, &across);
+        let whole = width / LANES * LANES;
+        dot_rows(&mut out, &matrix, stride, &across[..whole]);
         for (i, &got) in out.iter().enumerate() {
-            assert_close(got, (0..width).map(|j| at(i, j) * across[j]).sum(), 1e-13);
+            assert_close(got, (0..whole).map(|j| at(i, j) * across[j]).sum(), 1e-13);
         }
         let mut out = vec![0.0; width];
         combine_rows(&mut out, &matrix, stride, &down);
         for (j, &got) in out.iter().enumerate() {
             assert_close(got, (0..height).map(|i| at(i, j) * down[i]).sum(), 1e-13);
         }
-        let (mut updated, whole) = (matrix.clone(), width / LANES * LANES);
+        let mut out = [0.0; 3];
+        inner_products(&mut out, &matrix, &[2 * stride, 0], whole);
+        for (got, (a, b)) in out.into_iter().zip([(2, 2), (0, 2), (0, 0)]) {
+            assert_close(got, (0..whole).map(|j| at(a, j) * at(b, j)).sum(), 1e-13);
+        }
+        let mut out = vec![0.0; whole];
+        signed_sum(&mut out, &matrix, &[0, stride], &[3 * stride]);
+        assert!((0..whole).all(|j| out[j] == at(0, j) + at(1, j) - at(3, j)));
+        let mut updated = matrix.clone();
         add_outer(&mut updated, stride, &down, &across[..whole]);
         for (k, &got) in updated.iter().enumerate() {
             let (i, j) = (k / stride, k % stride);

@@ -61,7 +61,16 @@ impl Unary {
             Self::Log => each!(x => math::ln(x)),
             Self::Sqrt => each!(x => x.sqrt()),
             Self::Sigmoid => each!(x => math::sigmoid(x)),
-            Self::Softplus => each!(x => math::softplus(x)),
+            // Each half alone is short enough for the processor to overlap its iterations.
+            Self::Softplus => {
+                each!(x => math::exp(-x.abs()));
+                simd::update(
+                    out,
+                    [a; 3],
+                    #[inline(always)]
+                    |small, x, _, _| math::ln_1p_of_fraction(small) + if x > 0.0 { x } else { 0.0 },
+                );
+            }
             Self::Abs => each!(x => x.abs()),
             Self::Square => each!(x => x * x),
             Self::Recip => each!(x => 1.0 / x),

@@ -7,7 +7,7 @@ use arboleda_model::Conditional;
 use arboleda_simd as simd;
 
 /// The means of the four quarters of a standard normal, scaled to a variance of 1.
-const POINTS: [f64; 4] = [-1.37, -0.35, 0.35, 1.37];
+const POINTS: [f64; 2] = [-1.0, 1.0];
 /// A row's spread is pooled with this many steps' worth of all rows' spread.
 const POOLED_STEPS: f64 = 3.0;
 
@@ -63,8 +63,8 @@ impl Anchor {
     /// Notes where the predictor is.
     pub fn observe(&mut self, predictor: &[f64]) {
         let values = [predictor, &self.values, predictor];
-        simd::update(&mut self.drift, values, |sum, now, anchor, _| sum + (now - anchor));
-        simd::update(&mut self.squares, values, |sum, now, anchor, _| sum + (now - anchor).powi(2));
+        simd::update(&mut self.drift, values, move |sum, now, anchor, _| sum + (now - anchor));
+        simd::update(&mut self.squares, values, move |sum, now, anchor, _| sum + (now - anchor).powi(2));
         self.steps += 1.0;
     }
 
@@ -75,7 +75,7 @@ impl Anchor {
         for (spreads, squares) in self.spreads.chunks_mut(rows).zip(self.squares.chunks(rows)) {
             let pooled = POOLED_STEPS * simd::sum(squares) / (steps * rows as f64);
             if pooled.is_normal() {
-                simd::map(spreads, squares, |squares| ((squares + pooled) / (steps + POOLED_STEPS)).sqrt());
+                simd::map(spreads, squares, move |squares| ((squares + pooled) / (steps + POOLED_STEPS)).sqrt());
             }
         }
         self.drift.fill(0.0);
@@ -98,22 +98,22 @@ impl Anchor {
             let (values, spreads) = (&self.values[own.clone()], &self.spreads[own.clone()]);
             falls.fill(0.0);
             for point in POINTS {
-                simd::zip(&mut at[own.clone()], values, spreads, |value, spread| value + point * spread);
+                simd::zip(&mut at[own.clone()], values, spreads, move |value, spread| value + point * spread);
                 density.gradient(at, gradient);
-                simd::update(&mut self.gradient, [gradient; 3], |sum, slope, _, _| sum + share * finite(slope));
-                simd::update(falls, [gradient; 3], |sum, slope, _, _| sum - point * finite(slope));
+                simd::update(&mut self.gradient, [gradient; 3], move |sum, slope, _, _| sum + share * finite(slope));
+                simd::update(falls, [gradient; 3], move |sum, slope, _, _| sum - point * finite(slope));
             }
             at[own.clone()].copy_from_slice(values);
 
             for (other, falls) in falls.chunks_mut(rows).enumerate() {
-                simd::update(falls, [spreads; 3], |fall, spread, _, _| fall / (POINTS.len() as f64 * spread));
+                simd::update(falls, [spreads; 3], move |fall, spread, _, _| fall / (POINTS.len() as f64 * spread));
                 let half = 0.5 * simd::sum(falls) / rows as f64;
                 self.curvature[output * outputs + other] += half;
                 self.curvature[other * outputs + output] += half;
             }
             let damping = if damped { scale.recip() } else { 0.0 };
             let (clipped, slopes) = (&mut falls[own.clone()], &gradient[own]);
-            simd::update(clipped, [slopes; 3], |curvature, slope, _, _| curvature.max(damping * finite(slope).abs()));
+            simd::update(clipped, [slopes; 3], move |curvature, slope, _, _| curvature.max(damping * finite(slope).abs()));
             simd::add_scaled(&mut self.row_curvatures, fresh * scale * scale, clipped);
             // Rows that curve the wrong way, as a Student t's outliers do, count only so far.
             let floor = if damped { 1.0 } else { 0.5 } * simd::sum(clipped) / rows as f64;

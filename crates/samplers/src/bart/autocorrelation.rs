@@ -1,13 +1,15 @@
-//! How many steps a forest takes to forget itself, by the means of batches of steps.
+//! How many steps the entries of a vector take to forget themselves, by the means of batches of steps.
 
 use crate::moments::Moments;
 
 const BATCH: usize = 20;
 const FEWEST_BATCHES: usize = 4;
-const MOST_ROWS: usize = 256;
+const MOST_ENTRIES: usize = 256;
+/// Past this share of the variance between batches, all that is known is that the time is long.
+const LARGEST_SHARE: f64 = 0.85;
 
 pub(super) struct Autocorrelation {
-    /// Evenly spaced rows stand for all.
+    /// Evenly spaced entries stand for all.
     spacing: usize,
     values: Vec<f64>,
     batch: Vec<f64>,
@@ -17,13 +19,13 @@ pub(super) struct Autocorrelation {
 
 impl Autocorrelation {
     pub fn new(len: usize) -> Self {
-        let spacing = len.div_ceil(MOST_ROWS);
-        let rows = len.div_ceil(spacing);
-        Self { spacing, values: vec![0.0; rows], batch: vec![0.0; rows], steps: Moments::new(rows), batches: Moments::new(rows) }
+        let spacing = len.div_ceil(MOST_ENTRIES).max(1);
+        let len = len.div_ceil(spacing);
+        Self { spacing, values: vec![0.0; len], batch: vec![0.0; len], steps: Moments::new(len), batches: Moments::new(len) }
     }
 
-    pub fn observe(&mut self, forest: &[f64]) {
-        for ((value, batch), &now) in self.values.iter_mut().zip(&mut self.batch).zip(forest.iter().step_by(self.spacing)) {
+    pub fn observe(&mut self, vector: &[f64]) {
+        for ((value, batch), &now) in self.values.iter_mut().zip(&mut self.batch).zip(vector.iter().step_by(self.spacing)) {
             (*value, *batch) = (now, *batch + now / BATCH as f64);
         }
         self.steps.add(&self.values);
@@ -33,12 +35,16 @@ impl Autocorrelation {
         }
     }
 
-    /// The autocorrelation time in steps, unless there were too few: a root mean square over rows,
-    /// in which the slow ones count most.
-    pub fn time(&self) -> Option<f64> {
-        let shares = self.batches.variances().zip(self.steps.variances()).map(|(between, total)| (between / total).min(1.0));
-        let share = (shares.map(|share| share * share).sum::<f64>() / self.values.len() as f64).sqrt();
-        // The share of the variance that lies between batches is about time / BATCH, but levels off at 1.
-        (self.batches.count() >= FEWEST_BATCHES).then(|| BATCH as f64 * share / (1.0 - share))
+    /// The autocorrelation times since the last call, unless that was too few steps ago: a root
+    /// mean square over the entries, and the longest.
+    pub fn close(&mut self) -> Option<[f64; 2]> {
+        let len = self.values.len();
+        let window = std::mem::replace(self, Self { spacing: self.spacing, ..Self::new(len) });
+        let shares = window.batches.variances().zip(window.steps.variances());
+        let shares: Vec<_> = shares.map(|(between, total)| (between / total).min(LARGEST_SHARE)).collect();
+        let typical = (shares.iter().map(|share| share * share).sum::<f64>() / len.max(1) as f64).sqrt();
+        // The share is about time / BATCH for a short time, and levels off at 1.
+        let time = |share: f64| BATCH as f64 * share / (1.0 - share);
+        (window.batches.count() >= FEWEST_BATCHES).then(|| [typical, shares.into_iter().fold(0.0, f64::max)].map(time))
     }
 }

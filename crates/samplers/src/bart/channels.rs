@@ -6,6 +6,9 @@
 
 /// A direction that the data do not see is given this much curvature, relative to the prior's.
 const FLATTEST: f64 = 1e-14;
+/// The most curvature of all rows together, relative to the prior's, that rounding leaves the
+/// algebra of a block accurate for.
+const SHARPEST: f64 = 1e12;
 const MAX_SWEEPS: usize = 30;
 
 /// Matrices have a row for each channel and a column for each output.
@@ -17,11 +20,14 @@ pub(super) struct Channels {
     pub to_outputs: Vec<f64>,
     /// The prior precision of a leaf in each channel.
     pub precisions: Vec<f64>,
+    /// The share of each channel's curvature that is kept, and whether any was not.
+    pub kept: Vec<f64>,
+    pub is_flattened: bool,
 }
 
 impl Channels {
     /// `curvature` is overwritten.
-    pub fn set(&mut self, curvature: &mut [f64], leaf_sd: &[f64]) {
+    pub fn set(&mut self, curvature: &mut [f64], leaf_sd: &[f64], rows: usize) {
         let size = leaf_sd.len();
         for (i, entry) in curvature.iter_mut().enumerate() {
             *entry *= leaf_sd[i / size] * leaf_sd[i % size];
@@ -31,14 +37,18 @@ impl Channels {
         diagonalize(curvature, &mut self.to_outputs, size);
         self.from_outputs.clone_from(&self.to_outputs);
         self.precisions.clear();
+        self.kept.clear();
         for channel in 0..size {
-            let eigenvalue = curvature[channel * (size + 1)].abs().max(FLATTEST);
+            let measured = curvature[channel * (size + 1)].abs().max(FLATTEST);
+            let eigenvalue = measured.min(SHARPEST / rows as f64);
+            self.kept.push(eigenvalue / measured);
             self.precisions.push(eigenvalue.recip());
             for (output, sd) in leaf_sd.iter().enumerate() {
                 self.from_outputs[channel * size + output] *= eigenvalue.sqrt() / sd;
                 self.to_outputs[channel * size + output] *= sd / eigenvalue.sqrt();
             }
         }
+        self.is_flattened = self.kept.iter().any(|&kept| kept < 1.0);
     }
 }
 

@@ -4,6 +4,9 @@ use super::block::{Block, Record, Target};
 use super::tree::{self, Node};
 use arboleda_simd::{self as simd, Aligned};
 
+/// With fewer rows than this a word, going row by row is quicker than going word by word.
+const FEW_ROWS: usize = 2;
+
 /// Where a leaf's rows and its record start in the [`Focus`].
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Leaf {
@@ -172,7 +175,7 @@ impl Focus {
         let start = self.new_record();
         let (earlier, record) = self.records.split_at_mut(start);
         let set = |start: usize| &self.rows[start..][..self.words];
-        let is_close = |similar: &Leaf| (simd::distance(set(similar.rows), set(rows)) as f64) < super::knob::KNOBS[22] * self.words as f64;
+        let is_close = |similar: &Leaf| simd::distance(set(similar.rows), set(rows)) < FEW_ROWS * self.words;
         if let Some(similar) = similar.filter(is_close) {
             record[..self.shape.len].copy_from_slice(&earlier[similar.record..][..self.shape.len]);
             self.block.amend(target, [set(similar.rows), set(rows)], &self.shape, record);

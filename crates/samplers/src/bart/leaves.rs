@@ -102,7 +102,7 @@ impl State<'_> {
         let (change, sd) = (ln_change.exp(), self.leaf_sd[output]);
         let prior = |sd| self.bart.ln_leaf_sd_prior(self.first_output + output, sd);
         scratch.copy_from_slice(&self.fit);
-        simd::map(&mut scratch[output * places..][..places], &self.fit[output * places..], |fit| change * fit);
+        simd::map(&mut scratch[output * places..][..places], &self.fit[output * places..], move |fit| change * fit);
         linear.iter().for_each(|linear| linear.add_to(scratch, 1.0 - change));
         let density = truth.at(layout, scratch);
         if density - truth.current + prior(sd * change) - prior(sd) + ln_change + rng.sample::<f64, _>(Exp1) > 0.0 {

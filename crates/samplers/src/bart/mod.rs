@@ -23,6 +23,7 @@ mod proposal;
 mod stand_in;
 mod state;
 mod tree;
+mod visit;
 mod workers;
 
 pub(crate) use workers::Workers;
@@ -43,6 +44,7 @@ use rand::RngExt;
 use rand_distr::Exp1;
 use stand_in::StandIn;
 use state::State;
+use visit::Visit;
 
 /// The least chance that a block is followed by a slice of one tree's leaves.
 const RAREST_SLICE: f64 = 0.02;
@@ -66,7 +68,7 @@ pub(crate) struct ForestSampler<'p> {
 }
 
 impl<'p> ForestSampler<'p> {
-    pub fn new(index: usize, site: &'p ForestSite<'p>, settings: &Sampling, workers: Workers, rng: &mut Random) -> Self {
+    pub fn new(index: usize, site: &'p ForestSite<'p>, parameters: usize, settings: &Sampling, workers: Workers, rng: &mut Random) -> Self {
         let (mut state, layout) = (State::new(site, rng), Layout::uniform(site.bins(), site.rows()));
         state.fit.reset(state.outputs() * layout.places());
         let zeros = vec![0.0; state.outputs() * site.rows()];
@@ -79,7 +81,7 @@ impl<'p> ForestSampler<'p> {
             anchor: None,
             needs_layout: true,
             proposal,
-            effort: Effort::new(&state, site.rows(), settings),
+            effort: Effort::new(&state, site.rows(), parameters, settings),
             order: (0..state.trees.len()).collect(),
             predictor: zeros.clone(),
             offset: zeros,
@@ -89,7 +91,7 @@ impl<'p> ForestSampler<'p> {
 
     /// The Gibbs cycles that it wants in a draw.
     pub fn cycles(&self) -> usize {
-        (self.effort.sweeps / knob::KNOBS[11].max(1.0)).ceil() as usize
+        self.effort.sweeps.round().max(1.0) as usize
     }
 
     pub fn snapshot(&self, rng: &mut Random) -> Forest {
@@ -109,17 +111,18 @@ impl<'p> ForestSampler<'p> {
         linear.iter().for_each(|linear| linear.add_to(&mut self.state.fit, 1.0));
         let values = &mut point.forests[self.index];
         self.expand(normal, values);
+        let is_exact = normal.is_some() && !self.stand_in.channels.is_flattened;
 
         let (offset, mut predictor) = (std::mem::take(&mut self.offset), std::mem::take(&mut self.predictor));
         let mut truth = Truth::new(density, &offset, &mut predictor);
         let visits = self.effort.sweeps * self.order.len() as f64 / cycles as f64;
-        self.move_blocks(visits, normal.is_none().then_some(&mut truth), linear.as_mut(), phase, rng);
+        self.move_blocks(visits, (!is_exact).then_some(&mut truth), linear.as_mut(), phase, rng);
 
         let (state, layout) = (&mut self.state, &self.stand_in.layout);
         state.prior.update_split_probabilities(state.trees.iter().map(|tree| &tree.nodes[..]), rng);
         if state.bart.fixed_leaf_sd().is_none() {
             state.update_leaf_sd(rng);
-            if normal.is_some() {
+            if is_exact {
                 truth.current = truth.at(layout, &state.fit);
             }
             state.rescale(&mut truth, layout, linear.as_ref(), &mut self.proposal.fit, rng);
@@ -165,7 +168,7 @@ impl<'p> ForestSampler<'p> {
             (None, None) => return,
         };
         simd::zip(scratch, center, &self.offset, |center, offset| center - offset);
-        self.stand_in.channels.set(curvature, &self.state.leaf_sd);
+        self.stand_in.channels.set(curvature, &self.state.leaf_sd, self.site.rows());
         self.stand_in.expand(scratch, gradient);
     }
 
@@ -177,9 +180,8 @@ impl<'p> ForestSampler<'p> {
         for _ in 0..blocks {
             let neighbourhood = Neighbourhood::draw(state, rng);
             let block = neighbourhood.choose(state, order, effort.block, rng);
-            let mut linear = linear.as_deref_mut().filter(|_| rng.random());
             let coefficients = linear.as_ref().map(|linear| linear.values.clone());
-            proposal.draw(state, block, stand_in, linear.as_deref_mut(), (effort.visit, neighbourhood), rng);
+            proposal.draw(state, block, stand_in, linear.as_deref_mut(), Visit { neighbourhood, ..effort.visit }, rng);
             let Some(truth) = truth.as_deref_mut() else {
                 proposal.accept(state, block);
                 continue;
@@ -194,7 +196,7 @@ impl<'p> ForestSampler<'p> {
             if is_accepted {
                 proposal.accept(state, block);
                 (truth.current, approximation) = (density, approximated);
-            } else if let Some((linear, coefficients)) = linear.zip(coefficients) {
+            } else if let Some((linear, coefficients)) = linear.as_mut().zip(coefficients) {
                 linear.values = coefficients;
             }
             if rng.random::<f64>() < effort.rejection.powi(2).max(RAREST_SLICE) {
@@ -206,7 +208,7 @@ impl<'p> ForestSampler<'p> {
 
     /// Learns from a step of tuning.
     pub fn observe(&mut self, point: &Point) {
-        self.effort.autocorrelation.observe(&point.forests[self.index]);
+        self.effort.observe(&point.forests[self.index], &point.parameters);
         if let Some(anchor) = &mut self.anchor {
             anchor.observe(&self.predictor);
         }

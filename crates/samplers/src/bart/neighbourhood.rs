@@ -11,8 +11,11 @@ use crate::chain::Random;
 use arboleda_model::{Region, Test};
 use rand::RngExt;
 use rand::seq::SliceRandom;
-use super::knob::KNOBS;
 
+/// The share of blocks that have a neighbourhood.
+const LOCAL_SHARE: f64 = 0.75;
+/// Half of a window, as a share of the predictor's bins.
+const RADIUS: f64 = 0.15;
 /// The trees looked at for each place in the block.
 const CANDIDATES: usize = 8;
 
@@ -27,11 +30,11 @@ pub(super) struct Neighbourhood {
 impl Neighbourhood {
     /// It depends on the split probabilities, and not on the trees.
     pub fn draw(state: &State<'_>, rng: &mut Random) -> Self {
-        let rule = state.prior.draw_rule(&Region::default(), rng).filter(|_| rng.random_bool(KNOBS[12]));
+        let rule = state.prior.draw_rule(&Region::default(), rng).filter(|_| rng.random_bool(LOCAL_SHARE));
         rule.map_or_else(Self::default, |rule| Self {
             column: Some(rule.column),
             middle: if let Test::Below(limit) = rule.test { limit } else { 0 },
-            radius: (KNOBS[14] * state.bart.predictors()[rule.column as usize].bins() as f64) as u8,
+            radius: (RADIUS * state.bart.predictors()[rule.column as usize].bins() as f64) as u8,
         })
     }
 
@@ -52,7 +55,6 @@ impl Neighbourhood {
                 found += 1;
             }
         }
-        let size = if KNOBS[16] > 0.0 && found > 0 { found.max(KNOBS[16] as usize).min(size) } else { size };
         let block = &mut candidates[..size];
         block.shuffle(rng);
         block

@@ -33,14 +33,15 @@ impl<'p> StandIn<'p> {
         self.slopes.fill(0.0);
         for (slopes, mix) in self.slopes.chunks_mut(places).zip(self.channels.from_outputs.chunks(outputs)) {
             for (anchor, &share) in self.scratch.chunks(places).zip(mix) {
-                simd::update(slopes, [anchor, &self.weights, anchor], |slope, at, weight, _| slope + weight * share * at);
+                simd::update(slopes, [anchor, &self.weights, anchor], move |slope, at, weight, _| slope + weight * share * at);
             }
         }
         let Some(gradient) = gradient else { return };
         self.layout.scatter(gradient, &mut self.scratch);
-        for (slopes, mix) in self.slopes.chunks_mut(places).zip(self.channels.to_outputs.chunks(outputs)) {
+        let channels = self.channels.to_outputs.chunks(outputs).zip(&self.channels.kept);
+        for (slopes, (mix, kept)) in self.slopes.chunks_mut(places).zip(channels) {
             for (gradient, &share) in self.scratch.chunks(places).zip(mix) {
-                simd::add_scaled(slopes, share, gradient);
+                simd::add_scaled(slopes, kept * share, gradient);
             }
         }
     }
@@ -51,7 +52,7 @@ impl<'p> StandIn<'p> {
         let channels = self.slopes.chunks(places).zip(self.channels.from_outputs.chunks(outputs));
         for (residuals, (slopes, mix)) in residuals.chunks_mut(places).zip(channels) {
             for (output, (fit, &share)) in fit.chunks(places).zip(mix).enumerate() {
-                simd::update(residuals, [slopes, &self.weights, fit], |partial, slope, weight, fit| {
+                simd::update(residuals, [slopes, &self.weights, fit], move |partial, slope, weight, fit| {
                     (if output == 0 { slope } else { partial }) - weight * share * fit
                 });
             }
@@ -64,7 +65,7 @@ impl<'p> StandIn<'p> {
         let (terms, mut total) = (&mut self.scratch[..places], 0.0);
         for (slopes, mix) in self.slopes.chunks(places).zip(self.channels.from_outputs.chunks(outputs)) {
             simd::combine_rows(terms, fit, places, mix);
-            simd::update(terms, [slopes, &self.weights, slopes], |y, slope, weight, _| y * (slope - 0.5 * weight * y));
+            simd::update(terms, [slopes, &self.weights, slopes], move |y, slope, weight, _| y * (slope - 0.5 * weight * y));
             total += simd::sum(terms);
         }
         total

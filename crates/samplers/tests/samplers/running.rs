@@ -67,6 +67,17 @@ fn tuning_finds_counts_that_are_a_million_times_apart() {
 }
 
 #[test]
+fn data_with_no_noise_at_all_are_interpolated() {
+    let x: Vec<_> = (0..100).map(f64::from).collect();
+    let y: Vec<_> = x.iter().map(|&x| if x > 40.0 { 5.0 } else { 0.0 }).collect();
+    let model = Model::new();
+    let f = model.bart("f", Bart::new(&Data::new().with("x", x)).trees(10)).unwrap();
+    model.observe("y", Normal::new(f, model.random("sigma", HalfNormal::new(1.0)).unwrap()), y.clone()).unwrap();
+    let f = Run::new(&model, Sampling::default().draws(100)).values("f");
+    assert!(f.rows().into_iter().all(|draw| draw.iter().zip(&y).all(|(f, y)| (f - y).abs() < 1e-3)));
+}
+
+#[test]
 fn almost_noiseless_data_are_fitted_to_their_noise() {
     const NOISE: f64 = 1e-5;
     let x = Data::new().with("x", (0..200).map(|row| f64::from(row / 50)).collect::<Vec<_>>());
