@@ -1,6 +1,6 @@
 //! One chain: Gibbs cycles over the forests and the free variables.
 
-use crate::bart::{ForestSampler, Workers};
+use crate::bart::{Circumstances, ForestSampler, Workers};
 use crate::driver::{Progress, Stats};
 use crate::error::Error;
 use crate::nuts::{Nuts, NutsStats};
@@ -28,12 +28,26 @@ pub(crate) struct Chain<'p> {
 }
 
 impl<'p> Chain<'p> {
-    pub fn new(index: usize, posterior: &'p Posterior<'p>, settings: &Sampling, mut rng: Random, workers: Workers) -> Result<Self, Error> {
+    pub fn new(
+        index: usize,
+        posterior: &'p Posterior<'p>,
+        settings: &Sampling,
+        mut rng: Random,
+        workers: Workers,
+    ) -> Result<Self, Error> {
         let mut evaluator = Evaluator::new(posterior);
         let point = evaluator.start(&mut rng)?;
         let (dimension, steps) = (point.parameters.len(), settings.tune + settings.draws);
+        let given = Circumstances {
+            forests: point.forests.len(),
+            parameters: dimension,
+            tune: settings.tune,
+            moves: settings.moves,
+        };
         let sites = posterior.forests().iter().enumerate();
-        let forests = sites.map(|(index, site)| ForestSampler::new(index, site, dimension, settings, workers, &mut rng));
+        let forests = sites.map(|(index, site)| {
+            ForestSampler::new(index, site, given, settings.particles, workers, &mut rng)
+        });
         Ok(Self {
             forests: forests.collect(),
             nuts: (dimension > 0).then(|| Nuts::new(dimension, settings)),
@@ -97,7 +111,8 @@ impl<'p> Chain<'p> {
     }
 
     fn adapt(&mut self, step: usize) {
-        if let Some(nuts) = self.nuts.as_mut().filter(|_| self.schedule.closes_metric_window(step)) {
+        if let Some(nuts) = self.nuts.as_mut().filter(|_| self.schedule.closes_metric_window(step))
+        {
             nuts.close_window();
         }
         let closes = self.schedule.closes_forest_window(step);

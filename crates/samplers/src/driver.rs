@@ -87,11 +87,16 @@ impl Sampling {
         self.check()?;
         let barts = graph.variables().iter().filter_map(|variable| variable.bart());
         // A typical tree has three leaves and five nodes.
-        let forests = barts.map(|bart| bart.trees() * (24 * bart.outputs() + 20 * bart.forests()) + 8 * bart.forests() * bart.predictors().len());
+        let forests = barts.map(|bart| {
+            bart.trees() * (24 * bart.outputs() + 20 * bart.forests())
+                + 8 * bart.forests() * bart.predictors().len()
+        });
         let per_draw = 8 * graph.parameter_count() + forests.sum::<usize>();
         match (per_draw, (per_draw + 200).saturating_mul(self.chains * self.draws) >> 30) {
             (0, _) => Err(Error::NothingToSample),
-            (_, gibibytes @ MAX_GIBIBYTES..) => Err(Error::TooLarge { gibibytes, limit: MAX_GIBIBYTES }),
+            (_, gibibytes @ MAX_GIBIBYTES..) => {
+                Err(Error::TooLarge { gibibytes, limit: MAX_GIBIBYTES })
+            }
             _ => Ok(()),
         }
     }
@@ -99,7 +104,11 @@ impl Sampling {
 
 /// Samples the posterior of `graph`: its BART variables by particle Gibbs and local moves, and its
 /// free variables by NUTS.
-pub fn sample(graph: &Graph, settings: Sampling, observer: &impl Observer) -> Result<Samples, Error> {
+pub fn sample(
+    graph: &Graph,
+    settings: Sampling,
+    observer: &impl Observer,
+) -> Result<Samples, Error> {
     settings.check_for(graph)?;
     let settings = settings.with_some_seed();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.threads.unwrap_or(0)).build();
@@ -109,7 +118,13 @@ pub fn sample(graph: &Graph, settings: Sampling, observer: &impl Observer) -> Re
     let mut stream = Random::seed_from_u64(settings.seed.unwrap_or_default());
     let start = |index| {
         stream.jump();
-        Chain::new(index, &posterior, &settings, stream.clone(), Workers { idle: threads > settings.chains })
+        Chain::new(
+            index,
+            &posterior,
+            &settings,
+            stream.clone(),
+            Workers { idle: threads > settings.chains },
+        )
     };
     let waiting = Mutex::new((0..settings.chains).map(start).collect::<Result<Vec<_>, _>>()?);
     let cancelled = AtomicBool::new(false);
@@ -121,7 +136,8 @@ pub fn sample(graph: &Graph, settings: Sampling, observer: &impl Observer) -> Re
 
     let mut chains = waiting.into_inner().unwrap_or_else(PoisonError::into_inner);
     chains.sort_by_key(|chain| chain.progress().chain);
-    let (mut draws, mut stats): (Vec<_>, Vec<_>) = chains.into_iter().map(Chain::into_draws).filter(|(draws, _)| !draws.is_empty()).unzip();
+    let (mut draws, mut stats): (Vec<_>, Vec<_>) =
+        chains.into_iter().map(Chain::into_draws).filter(|(draws, _)| !draws.is_empty()).unzip();
     let kept = draws.iter().map(Vec::len).min().ok_or(Error::Cancelled)?;
     draws.iter_mut().for_each(|draws| draws.truncate(kept));
     stats.iter_mut().for_each(|stats| stats.truncate(kept));
@@ -136,7 +152,8 @@ fn take_turns(waiting: &Mutex<Vec<Chain<'_>>>, observer: &impl Observer, cancell
         let mut chains = waiting.lock().unwrap_or_else(PoisonError::into_inner);
         chains.extend(rested.take());
         let behind = (0..chains.len()).min_by_key(|&i| chains[i].progress().step);
-        let has_work = |chain: &Chain<'_>| !chain.is_finished() && !cancelled.load(Ordering::Relaxed);
+        let has_work =
+            |chain: &Chain<'_>| !chain.is_finished() && !cancelled.load(Ordering::Relaxed);
         let Some(behind) = behind.filter(|&i| has_work(&chains[i])) else {
             return;
         };

@@ -11,7 +11,9 @@ pub enum Error {
     Setting { name: &'static str, value: String, allowed: String },
     #[error("the model has no free or BART variable, so there is nothing to sample")]
     NothingToSample,
-    #[error("the draws would take about {gibibytes} GiB, past the limit of {limit} GiB; ask for fewer chains, draws or trees")]
+    #[error(
+        "the draws would take about {gibibytes} GiB, past the limit of {limit} GiB; ask for fewer chains, draws or trees"
+    )]
     TooLarge { gibibytes: usize, limit: usize },
     #[error("sampling was cancelled during tuning, before any draw was made")]
     Cancelled,

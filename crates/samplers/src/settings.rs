@@ -35,7 +35,17 @@ pub struct Sampling {
 
 impl Default for Sampling {
     fn default() -> Self {
-        Self { chains: 4, tune: 1000, draws: 1000, seed: None, threads: None, particles: 4, moves: None, target_accept: 0.8, max_tree_depth: 10 }
+        Self {
+            chains: 4,
+            tune: 1000,
+            draws: 1000,
+            seed: None,
+            threads: None,
+            particles: 4,
+            moves: None,
+            target_accept: 0.8,
+            max_tree_depth: 10,
+        }
     }
 }
 
@@ -121,13 +131,19 @@ impl Sampling {
             ("moves", self.moves.unwrap_or(0), 0..=100_000),
             ("max_tree_depth", self.max_tree_depth, 1..=20),
         ];
-        if let Some((name, value, range)) = counts.into_iter().find(|(_, value, range)| !range.contains(value)) {
+        if let Some((name, value, range)) =
+            counts.into_iter().find(|(_, value, range)| !range.contains(value))
+        {
             let allowed = format!("from {} to {}", range.start(), range.end());
             return Err(Error::Setting { name, value: value.to_string(), allowed });
         }
         if !(self.target_accept > 0.0 && self.target_accept < 1.0) {
             let allowed = "strictly between 0 and 1".into();
-            return Err(Error::Setting { name: "target_accept", value: self.target_accept.to_string(), allowed });
+            return Err(Error::Setting {
+                name: "target_accept",
+                value: self.target_accept.to_string(),
+                allowed,
+            });
         }
         Ok(())
     }

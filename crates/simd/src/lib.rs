@@ -19,5 +19,6 @@ pub use dense::{
     signed_sum, sum, update, zip,
 };
 pub use row_sets::{
-    WORD, add_memberships, add_sets, distance, masked_add, masked_sum, overlaps, split_below, split_by_table, weighted_count,
+    WORD, add_memberships, add_sets, distance, masked_add, masked_sum, overlaps, split_below,
+    split_by_table, weighted_count,
 };

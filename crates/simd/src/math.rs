@@ -131,11 +131,7 @@ fn raise(x: f64) -> (f64, f64, f64) {
         product *= factor;
     }
     let small = x < STIRLING_FROM;
-    (
-        select(small, STIRLING_FROM, 0.0),
-        select(small, product, 1.0),
-        select(small, derivative, 0.0),
-    )
+    (select(small, STIRLING_FROM, 0.0), select(small, product, 1.0), select(small, derivative, 0.0))
 }
 
 /// `ln Γ(x + count) - ln Γ(x)` for positive `x`, accurate even where `x` dwarfs `count`.

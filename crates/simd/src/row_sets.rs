@@ -144,7 +144,12 @@ pub fn add_sets(values: &mut [f64], amounts: &[f64], sets: &[[u64; LANES]], stri
 
 /// Adds `weight` to `out[j]` for each set `j` that has the row at `place`, with sets
 /// as in [`overlaps`], for each `(place, weight)` of `rows`.
-pub fn add_memberships(out: &mut [f64], rows: &[(usize, f64)], sets: &[[u64; LANES]], stride: usize) {
+pub fn add_memberships(
+    out: &mut [f64],
+    rows: &[(usize, f64)],
+    sets: &[[u64; LANES]],
+    stride: usize,
+) {
     vectorized!(simd, [rows, sets, stride] => for (group, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
         let mut total = f64x8::splat(simd, 0.0);
         for &(place, weight) in rows {

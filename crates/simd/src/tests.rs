@@ -12,10 +12,7 @@ fn uniform(rng: &mut Xoshiro256PlusPlus, len: usize) -> Vec<f64> {
 #[track_caller]
 fn assert_close(got: f64, expected: f64, tolerance: f64) {
     let same = got == expected || (got.is_nan() && expected.is_nan());
-    assert!(
-        same || (got - expected).abs() <= tolerance,
-        "{got:e} is not {expected:e}"
-    );
+    assert!(same || (got - expected).abs() <= tolerance, "{got:e} is not {expected:e}");
 }
 
 fn members(rows: &[u64]) -> impl Iterator<Item = usize> {
@@ -25,18 +22,7 @@ fn members(rows: &[u64]) -> impl Iterator<Item = usize> {
 #[test]
 fn kernel_math_matches_the_standard_library() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-    let mut x = vec![
-        0.0,
-        1.0,
-        -1.0,
-        5e-324,
-        1e-310,
-        709.7,
-        709.8,
-        -745.0,
-        -746.0,
-        f64::MAX,
-    ];
+    let mut x = vec![0.0, 1.0, -1.0, 5e-324, 1e-310, 709.7, 709.8, -745.0, -746.0, f64::MAX];
     x.extend([f64::NAN, f64::INFINITY, f64::NEG_INFINITY]);
     for scale in [1e-300, 1e-9, 1.0, 30.0, 750.0, 1e200] {
         x.extend(uniform(&mut rng, 2000).iter().map(|u| u * scale));
@@ -56,13 +42,7 @@ fn kernel_math_matches_the_standard_library() {
     map(&mut out, &x, math::softplus);
     check(&out, |x| if x > 40.0 { x } else { x.exp().ln_1p() });
     map(&mut out, &x, math::sigmoid);
-    check(&out, |x| {
-        if x < -40.0 {
-            x.exp()
-        } else {
-            1.0 / (1.0 + (-x).exp())
-        }
-    });
+    check(&out, |x| if x < -40.0 { x.exp() } else { 1.0 / (1.0 + (-x).exp()) });
 }
 
 #[test]
@@ -70,17 +50,9 @@ fn rising_factorials_match_the_gamma_function_and_its_limit() {
     for x in [1e-5, 0.3, 1.0, 9.99, 10.0, 345.6] {
         for count in [0.0, 0.5, 1.0, 9.0, 977.0] {
             let exact = ln_gamma(x + count) - ln_gamma(x);
-            assert_close(
-                math::ln_rising(x, count),
-                exact,
-                1e-12 * (1.0 + exact.abs()),
-            );
+            assert_close(math::ln_rising(x, count), exact, 1e-12 * (1.0 + exact.abs()));
             let exact = digamma(x + count) - digamma(x);
-            assert_close(
-                math::ln_rising_slope(x, count),
-                exact,
-                1e-11 * (1.0 + exact),
-            );
+            assert_close(math::ln_rising_slope(x, count), exact, 1e-11 * (1.0 + exact));
         }
     }
     assert_close(math::ln_rising(1e18, 3.0), 3.0 * 1e18f64.ln(), 1e-13);
@@ -103,15 +75,9 @@ fn kernel_row_sets_match_loops_over_rows() {
         check_split(&left, &right, &|bin| bin < 150 || bin == 255);
         let (mut right, table): (_, [u64; 4]) = (rows.clone(), rng.random());
         split_by_table(&mut right, &mut left, &bins, &table);
-        check_split(&left, &right, &|bin| {
-            members(&table).any(|i| i == usize::from(bin))
-        });
+        check_split(&left, &right, &|bin| members(&table).any(|i| i == usize::from(bin)));
 
-        assert_close(
-            masked_sum(&rows, &values),
-            members(&rows).map(|i| values[i]).sum(),
-            1e-12,
-        );
+        assert_close(masked_sum(&rows, &values), members(&rows).map(|i| values[i]).sum(), 1e-12);
         let (mut added, mut expected) = (values.clone(), values.clone());
         masked_add(&mut added, &rows, 0.5);
         members(&rows).for_each(|i| expected[i] += 0.5);
@@ -126,15 +92,21 @@ fn kernel_row_sets_match_loops_over_rows() {
             let shared = (0..words).map(|w| rows[w] & sets[j / LANES * words + w][j % LANES]);
             assert_close(got, weight(&shared.collect::<Vec<_>>()), 1e-11);
         }
-        let (mut by_row, listed): (_, Vec<_>) = ([0.0; 2 * LANES], members(&rows).map(|i| (i, weights[i / WORD])).collect());
+        let (mut by_row, listed): (_, Vec<_>) =
+            ([0.0; 2 * LANES], members(&rows).map(|i| (i, weights[i / WORD])).collect());
         add_memberships(&mut by_row, &listed, &sets, words);
         by_row.iter().zip(out).for_each(|(&got, expected)| assert_close(got, expected, 1e-11));
 
         let (amounts, mut added) = (uniform(&mut rng, LANES + 3), values.clone());
         add_sets(&mut added, &amounts, &sets, words);
         for (i, &got) in added.iter().enumerate() {
-            let has_row = |&j: &usize| sets[j / LANES * words + i / WORD][j % LANES] >> (i % WORD) & 1 == 1;
-            assert_close(got, values[i] + (0..amounts.len()).filter(has_row).map(|j| amounts[j]).sum::<f64>(), 1e-14);
+            let has_row =
+                |&j: &usize| sets[j / LANES * words + i / WORD][j % LANES] >> (i % WORD) & 1 == 1;
+            assert_close(
+                got,
+                values[i] + (0..amounts.len()).filter(has_row).map(|j| amounts[j]).sum::<f64>(),
+                1e-14,
+            );
         }
         assert_eq!(distance(&rows, &left), members(&right).count());
     }

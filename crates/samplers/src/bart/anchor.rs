@@ -6,7 +6,7 @@
 use arboleda_model::Conditional;
 use arboleda_simd as simd;
 
-/// The means of the four quarters of a standard normal, scaled to a variance of 1.
+/// Where the gradient is taken, in units of the spread.
 const POINTS: [f64; 2] = [-1.0, 1.0];
 /// A row's spread is pooled with this many steps' worth of all rows' spread.
 const POOLED_STEPS: f64 = 3.0;
@@ -39,7 +39,10 @@ impl Anchor {
         let (zeros, rows) = (vec![0.0; predictor.len()], predictor.len() / scales.len());
         Self {
             values: predictor.to_vec(),
-            spreads: scales.iter().flat_map(|scale| std::iter::repeat_n(0.25 * scale, rows)).collect(),
+            spreads: scales
+                .iter()
+                .flat_map(|scale| std::iter::repeat_n(0.25 * scale, rows))
+                .collect(),
             scales: scales.to_vec(),
             gradient: zeros.clone(),
             curvature: vec![0.0; scales.len().pow(2)],
@@ -64,7 +67,9 @@ impl Anchor {
     pub fn observe(&mut self, predictor: &[f64]) {
         let values = [predictor, &self.values, predictor];
         simd::update(&mut self.drift, values, move |sum, now, anchor, _| sum + (now - anchor));
-        simd::update(&mut self.squares, values, move |sum, now, anchor, _| sum + (now - anchor).powi(2));
+        simd::update(&mut self.squares, values, move |sum, now, anchor, _| {
+            sum + (now - anchor).powi(2)
+        });
         self.steps += 1.0;
     }
 
@@ -72,10 +77,16 @@ impl Anchor {
     pub fn relocate(&mut self) {
         let (rows, steps) = (self.row_curvatures.len(), std::mem::take(&mut self.steps));
         simd::add_scaled(&mut self.values, steps.recip(), &self.drift);
-        for (spreads, squares) in self.spreads.chunks_mut(rows).zip(self.squares.chunks(rows)) {
+        let outputs = self.spreads.chunks_mut(rows).zip(self.squares.chunks(rows));
+        for ((spreads, squares), &scale) in outputs.zip(&self.scales) {
             let pooled = POOLED_STEPS * simd::sum(squares) / (steps * rows as f64);
             if pooled.is_normal() {
-                simd::map(spreads, squares, move |squares| ((squares + pooled) / (steps + POOLED_STEPS)).sqrt());
+                // No row spreads further than its own likelihood allows, whatever the others do.
+                simd::zip(spreads, squares, &self.row_curvatures, move |squares, curvature| {
+                    ((squares + pooled) / (steps + POOLED_STEPS))
+                        .min(scale * scale / curvature)
+                        .sqrt()
+                });
             }
         }
         self.drift.fill(0.0);
@@ -98,22 +109,32 @@ impl Anchor {
             let (values, spreads) = (&self.values[own.clone()], &self.spreads[own.clone()]);
             falls.fill(0.0);
             for point in POINTS {
-                simd::zip(&mut at[own.clone()], values, spreads, move |value, spread| value + point * spread);
+                simd::zip(&mut at[own.clone()], values, spreads, move |value, spread| {
+                    value + point * spread
+                });
                 density.gradient(at, gradient);
-                simd::update(&mut self.gradient, [gradient; 3], move |sum, slope, _, _| sum + share * finite(slope));
-                simd::update(falls, [gradient; 3], move |sum, slope, _, _| sum - point * finite(slope));
+                simd::update(&mut self.gradient, [gradient; 3], move |sum, slope, _, _| {
+                    sum + share * finite(slope)
+                });
+                simd::update(falls, [gradient; 3], move |sum, slope, _, _| {
+                    sum - point * finite(slope)
+                });
             }
             at[own.clone()].copy_from_slice(values);
 
             for (other, falls) in falls.chunks_mut(rows).enumerate() {
-                simd::update(falls, [spreads; 3], move |fall, spread, _, _| fall / (POINTS.len() as f64 * spread));
+                simd::update(falls, [spreads; 3], move |fall, spread, _, _| {
+                    fall / (POINTS.len() as f64 * spread)
+                });
                 let half = 0.5 * simd::sum(falls) / rows as f64;
                 self.curvature[output * outputs + other] += half;
                 self.curvature[other * outputs + output] += half;
             }
             let damping = if damped { scale.recip() } else { 0.0 };
             let (clipped, slopes) = (&mut falls[own.clone()], &gradient[own]);
-            simd::update(clipped, [slopes; 3], move |curvature, slope, _, _| curvature.max(damping * finite(slope).abs()));
+            simd::update(clipped, [slopes; 3], move |curvature, slope, _, _| {
+                curvature.max(damping * finite(slope).abs())
+            });
             simd::add_scaled(&mut self.row_curvatures, fresh * scale * scale, clipped);
             // Rows that curve the wrong way, as a Student t's outliers do, count only so far.
             let floor = if damped { 1.0 } else { 0.5 } * simd::sum(clipped) / rows as f64;

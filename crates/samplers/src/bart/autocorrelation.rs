@@ -21,11 +21,19 @@ impl Autocorrelation {
     pub fn new(len: usize) -> Self {
         let spacing = len.div_ceil(MOST_ENTRIES).max(1);
         let len = len.div_ceil(spacing);
-        Self { spacing, values: vec![0.0; len], batch: vec![0.0; len], steps: Moments::new(len), batches: Moments::new(len) }
+        Self {
+            spacing,
+            values: vec![0.0; len],
+            batch: vec![0.0; len],
+            steps: Moments::new(len),
+            batches: Moments::new(len),
+        }
     }
 
     pub fn observe(&mut self, vector: &[f64]) {
-        for ((value, batch), &now) in self.values.iter_mut().zip(&mut self.batch).zip(vector.iter().step_by(self.spacing)) {
+        for ((value, batch), &now) in
+            self.values.iter_mut().zip(&mut self.batch).zip(vector.iter().step_by(self.spacing))
+        {
             (*value, *batch) = (now, *batch + now / BATCH as f64);
         }
         self.steps.add(&self.values);
@@ -41,10 +49,13 @@ impl Autocorrelation {
         let len = self.values.len();
         let window = std::mem::replace(self, Self { spacing: self.spacing, ..Self::new(len) });
         let shares = window.batches.variances().zip(window.steps.variances());
-        let shares: Vec<_> = shares.map(|(between, total)| (between / total).min(LARGEST_SHARE)).collect();
-        let typical = (shares.iter().map(|share| share * share).sum::<f64>() / len.max(1) as f64).sqrt();
+        let shares: Vec<_> =
+            shares.map(|(between, total)| (between / total).min(LARGEST_SHARE)).collect();
+        let typical =
+            (shares.iter().map(|share| share * share).sum::<f64>() / len.max(1) as f64).sqrt();
         // The share is about time / BATCH for a short time, and levels off at 1.
         let time = |share: f64| BATCH as f64 * share / (1.0 - share);
-        (window.batches.count() >= FEWEST_BATCHES).then(|| [typical, shares.into_iter().fold(0.0, f64::max)].map(time))
+        (window.batches.count() >= FEWEST_BATCHES)
+            .then(|| [typical, shares.into_iter().fold(0.0, f64::max)].map(time))
     }
 }

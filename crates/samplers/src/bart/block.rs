@@ -77,7 +77,8 @@ impl Block {
             factor.clear(self.slots);
             factor.precision = precision;
         }
-        (self.words, self.loadings_width) = (stand_in.layout.words(), linear.map_or(0, Linear::width));
+        (self.words, self.loadings_width) =
+            (stand_in.layout.words(), linear.map_or(0, Linear::width));
         self.slots = 0;
         self.free.clear();
     }
@@ -123,7 +124,14 @@ impl Block {
         let overlaps = (1 + 2 * channels).next_multiple_of(LANES);
         let loadings = overlaps + slots.next_multiple_of(LANES);
         let projections = loadings + self.loadings_width;
-        Record { channels, overlaps, loadings, projections, width, len: projections + channels * width }
+        Record {
+            channels,
+            overlaps,
+            loadings,
+            projections,
+            width,
+            len: projections + channels * width,
+        }
     }
 
     /// Writes the parts of the record of `rows` that take a pass over them.
@@ -134,9 +142,18 @@ impl Block {
             let (rows, weights) = (&rows[words.clone()], &weights[words.clone()]);
             record[Record::WEIGHT] = simd::weighted_count(rows, weights);
             for (channel, sum) in record[1..=shape.channels].iter_mut().enumerate() {
-                *sum = simd::masked_sum(rows, &target.residuals[(channel * self.words + words.start) * WORD..]);
+                *sum = simd::masked_sum(
+                    rows,
+                    &target.residuals[(channel * self.words + words.start) * WORD..],
+                );
             }
-            simd::overlaps(&mut record[shape.overlaps..], rows, weights, &sets[words.start..], self.words);
+            simd::overlaps(
+                &mut record[shape.overlaps..],
+                rows,
+                weights,
+                &sets[words.start..],
+                self.words,
+            );
         });
         if let Some(linear) = target.linear {
             linear.load(rows, &mut record[shape.loadings..shape.projections]);
@@ -144,7 +161,13 @@ impl Block {
     }
 
     /// Turns those parts of the record of the set `from` into those of `to`, row by row.
-    pub fn amend(&mut self, target: &Target<'_>, [from, to]: [&[u64]; 2], shape: &Record, record: &mut [f64]) {
+    pub fn amend(
+        &mut self,
+        target: &Target<'_>,
+        [from, to]: [&[u64]; 2],
+        shape: &Record,
+        record: &mut [f64],
+    ) {
         self.changes.clear();
         let weights = &*target.stand_in.layout.weights;
         for (word, (&from, &to)) in from.iter().zip(to).enumerate() {
@@ -157,8 +180,14 @@ impl Block {
             }
         }
         record[Record::WEIGHT] += self.changes.iter().map(|(_, weight)| weight).sum::<f64>();
-        for (sum, residuals) in record[1..].iter_mut().zip(target.residuals.chunks(self.words * WORD)) {
-            *sum += self.changes.iter().map(|&(place, weight)| weight.signum() * residuals[place]).sum::<f64>();
+        for (sum, residuals) in
+            record[1..].iter_mut().zip(target.residuals.chunks(self.words * WORD))
+        {
+            *sum += self
+                .changes
+                .iter()
+                .map(|&(place, weight)| weight.signum() * residuals[place])
+                .sum::<f64>();
         }
         let overlaps = &mut record[shape.overlaps..shape.loadings];
         simd::add_memberships(overlaps, &self.changes, self.sets.as_chunks().0, self.words);
@@ -171,9 +200,11 @@ impl Block {
     pub fn recall(&self, slot: usize, shape: &Record, record: &mut [f64]) {
         let overlaps = &self.overlaps[slot * self.capacity..][..self.slots];
         record[Record::WEIGHT] = overlaps[slot];
-        record[1..=shape.channels].copy_from_slice(&self.sums[slot * shape.channels..][..shape.channels]);
+        record[1..=shape.channels]
+            .copy_from_slice(&self.sums[slot * shape.channels..][..shape.channels]);
         record[shape.overlaps..][..self.slots].copy_from_slice(overlaps);
-        record[shape.loadings..shape.projections].copy_from_slice(&self.loadings[slot * self.loadings_width..][..self.loadings_width]);
+        record[shape.loadings..shape.projections]
+            .copy_from_slice(&self.loadings[slot * self.loadings_width..][..self.loadings_width]);
     }
 
     /// Completes a record from those parts.
@@ -184,7 +215,8 @@ impl Block {
         let (overlaps, loadings) = overlaps.split_at(shape.loadings - shape.overlaps);
         let overlaps = net(&overlaps[..self.slots], loadings, &self.loadings, &mut self.scratch);
         for (channel, factor) in self.factors.iter().enumerate() {
-            let explained = factor.project(overlaps, &mut projections[channel * shape.width..][..shape.width]);
+            let explained =
+                factor.project(overlaps, &mut projections[channel * shape.width..][..shape.width]);
             head[shape.unexplained(channel)] = head[1 + channel] - explained;
         }
     }
@@ -193,7 +225,8 @@ impl Block {
     /// and its record has its overlaps with all other leaves taken in so far.
     pub fn fill(&mut self, slot: usize, tree: &[usize], shape: &Record, record: &[f64]) {
         let known = self.slots.min(shape.loadings - shape.overlaps);
-        let (overlaps, loadings) = (&mut self.scratch[..self.slots], &record[shape.loadings..shape.projections]);
+        let (overlaps, loadings) =
+            (&mut self.scratch[..self.slots], &record[shape.loadings..shape.projections]);
         overlaps[..known].copy_from_slice(&record[shape.overlaps..][..known]);
         overlaps[known..].fill(0.0);
         tree.iter().for_each(|&sibling| overlaps[sibling] = 0.0);
@@ -232,7 +265,12 @@ impl Block {
 
 /// A set's `overlaps` with the slots, less what its `loadings` and theirs explain.
 #[inline]
-fn net<'a>(overlaps: &'a [f64], loadings: &[f64], of_slots: &[f64], scratch: &'a mut [f64]) -> &'a [f64] {
+fn net<'a>(
+    overlaps: &'a [f64],
+    loadings: &[f64],
+    of_slots: &[f64],
+    scratch: &'a mut [f64],
+) -> &'a [f64] {
     if loadings.is_empty() {
         return overlaps;
     }

@@ -58,11 +58,13 @@ fn diagonalize(matrix: &mut [f64], basis: &mut [f64], size: usize) {
     for _ in 0..MAX_SWEEPS {
         let mut rotated = false;
         for (p, q) in (0..size).flat_map(|p| (0..p).map(move |q| (p, q))) {
-            let (first, second, shared) = (matrix[p * size + p], matrix[q * size + q], matrix[p * size + q]);
+            let (first, second, shared) =
+                (matrix[p * size + p], matrix[q * size + q], matrix[p * size + q]);
             if shared * shared > 1e-8 * (first * second).abs() + FLATTEST * FLATTEST {
                 let (sin, cos) = (0.5 * (2.0 * shared / (first - second)).atan()).sin_cos();
                 let rotate = |values: &mut [f64], a: usize, b: usize| {
-                    (values[a], values[b]) = (cos * values[a] + sin * values[b], cos * values[b] - sin * values[a]);
+                    (values[a], values[b]) =
+                        (cos * values[a] + sin * values[b], cos * values[b] - sin * values[a]);
                 };
                 (0..size).for_each(|i| rotate(matrix, p * size + i, q * size + i));
                 (0..size).for_each(|i| rotate(matrix, i * size + p, i * size + q));

@@ -4,13 +4,20 @@
 //! follow from the size of the problem and from what tuning sees, never from the clock.
 
 use super::autocorrelation::Autocorrelation;
-use super::knob::KNOBS;
 use super::state::State;
 use super::visit::Visit;
 use crate::schedule::Phase;
-use crate::settings::Sampling;
+use arboleda_model::ForestSite;
 use arboleda_simd::WORD;
 
+/// The autocorrelation time aimed at, in draws, is this over the cube root of the number of rows:
+/// the more rows, the further the slowest one lags behind the typical one.
+const AIM: f64 = 6.0;
+/// What all forests may cost in a draw, and what each may cost on top for each word of a row set.
+const BUDGET: f64 = 350_000.0;
+const BUDGET_PER_WORD: f64 = 800.0;
+/// Tuning does the work of this many draws, or of more if the budget leaves the draws correlated.
+const DRAWS_OF_TUNING: f64 = 100.0;
 /// A move costs the words of a row set, plus this much, for each leaf of its tree.
 const OVERHEAD: f64 = 30.0;
 /// The fewest and the most moves in a visit. Past the most, the tree has little left to learn until
@@ -23,12 +30,26 @@ const PARTICLE_STEPS_ALONE: f64 = 4.0;
 /// Blocks grow while the correction rejects less than the first share, and shrink past the second.
 const REJECTION: [f64; 2] = [0.35, 0.5];
 const SMALLEST_BLOCK: usize = 4;
+/// Fewer moves than this in a draw would cost less than the rest of the draw.
+const FEWEST_MOVES: f64 = 60.0;
+const RAREST_SLICE: f64 = 0.02;
+const FEW_ROWS: f64 = 30.0;
+
+/// What the effort depends on besides the forest.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Circumstances {
+    pub forests: usize,
+    pub parameters: usize,
+    pub tune: usize,
+    /// The local moves per tree and draw, if the user fixed them.
+    pub moves: Option<usize>,
+}
 
 pub(super) struct Effort {
     rows: usize,
-    /// The local moves per tree and draw, if the user fixed them.
-    fixed: Option<usize>,
-    /// The moves per tree that a draw would need.
+    given: Circumstances,
+    /// The autocorrelation time aimed at, and the moves per tree that a draw would need for it.
+    aim: f64,
     wanted: f64,
     /// The trees in a block, and the most that the correction allows.
     pub block: usize,
@@ -37,7 +58,7 @@ pub(super) struct Effort {
     /// The visits to each tree in a step.
     pub sweeps: f64,
     /// The share of blocks that the correction rejected in the last window.
-    pub rejection: f64,
+    rejection: f64,
     proposed: usize,
     rejected: usize,
     of_forest: Autocorrelation,
@@ -45,10 +66,13 @@ pub(super) struct Effort {
 }
 
 impl Effort {
-    pub fn new(state: &State<'_>, rows: usize, parameters: usize, settings: &Sampling) -> Self {
+    pub fn new(state: &State<'_>, site: &ForestSite<'_>, given: Circumstances) -> Self {
+        // What trees share with a linear term changes slowly, and is too little of them to be seen.
+        let (rows, caution) = (site.rows(), if site.linear_terms() > 0 { 2.0 } else { 1.0 });
         let mut effort = Self {
             rows,
-            fixed: settings.moves,
+            given,
+            aim: AIM / (caution * (rows as f64).cbrt()),
             // Until tuning knows better: the more rows, the narrower the posterior of the trees.
             wanted: 2.0 * (rows as f64).sqrt(),
             block: 0,
@@ -59,24 +83,26 @@ impl Effort {
             proposed: 0,
             rejected: 0,
             of_forest: Autocorrelation::new(rows * state.outputs()),
-            of_parameters: Autocorrelation::new(parameters),
+            of_parameters: Autocorrelation::new(given.parameters),
         };
-        effort.plan(state, if settings.tune == 0 { Phase::Sampling } else { Phase::Search });
+        effort.plan(state, if given.tune == 0 { Phase::Sampling } else { Phase::Search });
         effort
     }
 
     fn plan(&mut self, state: &State<'_>, phase: Phase) {
         let [fewest, most] = MOVES_PER_VISIT;
-        let (moves, per_visit) = match self.fixed {
+        let (moves, per_visit) = match self.given.moves {
             Some(0) => (PARTICLE_STEPS_ALONE, PARTICLE_STEPS_ALONE),
             Some(moves) => (moves as f64, most.min(moves as f64)),
-            None => (self.affordable(state, phase), (0.5 * self.wanted).round().clamp(fewest, most)),
+            None => {
+                (self.affordable(state, phase), (0.5 * self.wanted).round().clamp(fewest, most))
+            }
         };
         self.sweeps = moves / per_visit;
         self.visit.moves = per_visit as usize;
-        self.visit.particle_share = if self.fixed == Some(0) { 1.0 } else { PARTICLE_SHARE };
+        self.visit.particle_share = if self.given.moves == Some(0) { 1.0 } else { PARTICLE_SHARE };
         // The algebra of a block grows with the square of its leaves, which long visits repay.
-        let (trees, leaves) = (state.trees.len(), KNOBS[7] * per_visit + 4.0);
+        let (trees, leaves) = (state.trees.len(), 0.8 * per_visit + 4.0);
         let affordable = (leaves * trees as f64 / state.leaves() as f64).ceil() as usize;
         self.block = affordable.max(SMALLEST_BLOCK).min(self.acceptable_block).min(trees);
     }
@@ -85,9 +111,19 @@ impl Effort {
     fn affordable(&self, state: &State<'_>, phase: Phase) -> f64 {
         let words = (self.rows * state.outputs()) as f64 / WORD as f64;
         let cost = state.leaves() as f64 * (words + OVERHEAD);
-        let moves = if KNOBS[10] > 0.0 { KNOBS[10] } else { self.wanted.min((KNOBS[17] + KNOBS[18] * words) / cost) };
-        let for_tuning = (KNOBS[9] * moves).max(KNOBS[18] * words / cost);
-        if phase == Phase::Sampling { moves } else { for_tuning.min(moves) }
+        let budget = BUDGET / self.given.forests as f64 + BUDGET_PER_WORD * words;
+        let moves = self.wanted.min(budget / cost);
+        if phase == Phase::Sampling {
+            return moves;
+        }
+        moves.min(DRAWS_OF_TUNING * moves.max(0.25 * self.wanted) / self.given.tune as f64)
+    }
+
+    /// The chance that a block is followed by a slice of one tree's leaves. It is needed where the
+    /// stand-in fails altogether, and where few rows leave the posterior with heavier tails.
+    pub fn slice_chance(&self) -> f64 {
+        let for_tails = self.rejection * (FEW_ROWS / self.rows as f64).min(1.0);
+        self.rejection.powi(4).max(for_tails).max(RAREST_SLICE)
     }
 
     pub fn count(&mut self, accepted: bool) {
@@ -115,10 +151,10 @@ impl Effort {
         let times = self.of_forest.close().zip(self.of_parameters.close());
         let time = times.map(|([typical, _], [_, longest])| typical.max(0.5 * longest));
         if let Some(time) = time {
-            let wanted = self.sweeps * self.visit.moves as f64 * time / KNOBS[20];
-            self.wanted = (wanted * self.wanted).sqrt().max(MOVES_PER_VISIT[0]);
+            let wanted = self.sweeps * self.visit.moves as f64 * time / self.aim;
+            let fewest = MOVES_PER_VISIT[0].max(FEWEST_MOVES / state.trees.len() as f64);
+            self.wanted = (wanted * self.wanted).sqrt().max(fewest);
         }
         self.plan(state, next);
-        if KNOBS[23] > 0.0 && next == Phase::Sampling { eprint!("[block {} rej {:.2} leaves {} time {:.1} wanted {:.0} moves {:.1}] ", self.block, self.rejection, state.leaves(), time.unwrap_or(0.0), self.wanted, self.sweeps * self.visit.moves as f64); }
     }
 }

@@ -64,7 +64,8 @@ impl Factor {
     /// Puts a leaf in a free slot: one more step of Gram and Schmidt.
     pub fn add(&mut self, slot: usize, overlaps: &[f64], weight: f64, sum: f64) {
         let (width, new) = (self.width(), self.leaves);
-        let (projection, products) = (&mut self.vector[..width], &mut self.products[..overlaps.len()]);
+        let (projection, products) =
+            (&mut self.vector[..width], &mut self.products[..overlaps.len()]);
         simd::combine_rows(projection, &self.rows, self.stride, overlaps);
         let unexplained = (weight - simd::dot(projection, projection)).max(0.0);
         let scale = (self.precision + unexplained).sqrt().recip();

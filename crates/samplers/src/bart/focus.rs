@@ -99,7 +99,12 @@ impl Focus {
     /// Puts `version` into the block, and writes its `slots`.
     pub fn close(&mut self, version: &Version, slots: &mut Vec<usize>) {
         slots.clear();
-        slots.extend(version.leaves.iter().map(|leaf| self.block.claim(&self.rows[leaf.rows..][..self.words])));
+        slots.extend(
+            version
+                .leaves
+                .iter()
+                .map(|leaf| self.block.claim(&self.rows[leaf.rows..][..self.words])),
+        );
         for (leaf, &slot) in version.leaves.iter().zip(&*slots) {
             self.block.fill(slot, slots, &self.shape, &self.records[leaf.record..]);
         }
@@ -120,12 +125,21 @@ impl Focus {
 
     /// Appends the leaves into which the subtree that `nodes` starts with divides the rows of `replaced`.
     #[inline]
-    fn partition(&mut self, target: &Target<'_>, replaced: &[Leaf], nodes: &[Node], leaves: &mut Vec<Leaf>) {
+    fn partition(
+        &mut self,
+        target: &Target<'_>,
+        replaced: &[Leaf],
+        nodes: &[Node],
+        leaves: &mut Vec<Leaf>,
+    ) {
         let (words, mut rows) = (self.words, self.new_rows());
         let (earlier, union) = self.rows.split_at_mut(rows);
         union[..words].copy_from_slice(&earlier[replaced[0].rows..][..words]);
         for leaf in &replaced[1..] {
-            union.iter_mut().zip(&earlier[leaf.rows..][..words]).for_each(|(union, word)| *union |= word);
+            union
+                .iter_mut()
+                .zip(&earlier[leaf.rows..][..words])
+                .for_each(|(union, word)| *union |= word);
         }
         for node in nodes {
             if let Some(rule) = node {
@@ -153,7 +167,8 @@ impl Focus {
         let is_paired = leaves.len() == replaced.len();
         for (i, leaf) in leaves.iter_mut().enumerate() {
             let rows = &self.rows[leaf.rows..][..self.words];
-            let is_same = |old: &&Leaf| rows.iter().zip(&self.rows[old.rows..]).all(|(a, b)| a == b);
+            let is_same =
+                |old: &&Leaf| rows.iter().zip(&self.rows[old.rows..]).all(|(a, b)| a == b);
             if let Some(same) = replaced.iter().find(is_same) {
                 *leaf = *same;
                 self.lost.retain(|&record| record != same.record);
@@ -175,7 +190,8 @@ impl Focus {
         let start = self.new_record();
         let (earlier, record) = self.records.split_at_mut(start);
         let set = |start: usize| &self.rows[start..][..self.words];
-        let is_close = |similar: &Leaf| simd::distance(set(similar.rows), set(rows)) < FEW_ROWS * self.words;
+        let is_close =
+            |similar: &Leaf| simd::distance(set(similar.rows), set(rows)) < FEW_ROWS * self.words;
         if let Some(similar) = similar.filter(is_close) {
             record[..self.shape.len].copy_from_slice(&earlier[similar.record..][..self.shape.len]);
             self.block.amend(target, [set(similar.rows), set(rows)], &self.shape, record);

@@ -8,7 +8,7 @@ use arboleda_simd::{Aligned, WORD};
 use std::borrow::Cow;
 
 /// A word's weights stay below its smallest times this, plus some slack.
-const RATIO: f64 = 1.5;
+const RATIO: f64 = 2.0;
 /// The slack keeps rows that hardly count from taking many words. It is this share of the mean
 /// curvature or of the prior's, whichever is less.
 const SLACK: f64 = 0.1;
@@ -41,7 +41,8 @@ impl<'p> Layout<'p> {
         let slack = SLACK / mean.max(1.0);
         let weight = |row: u32| (curvatures[row as usize] / mean).max(LIGHTEST * slack);
         // Positive floats order as their bits do.
-        let keys = (0..rows as u32).map(|row| u64::from((weight(row) as f32).to_bits()) << 32 | u64::from(row));
+        let keys = (0..rows as u32)
+            .map(|row| u64::from((weight(row) as f32).to_bits()) << 32 | u64::from(row));
         let mut keys: Vec<_> = keys.collect();
         keys.sort_unstable();
 

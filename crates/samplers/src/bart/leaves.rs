@@ -12,6 +12,7 @@ use std::f64::consts::TAU;
 
 /// The standard deviation of a proposed change in the log of a leaf scale, made with its leaves.
 const RESCALING: f64 = 0.5;
+const REFLECTED_SHARE: f64 = 0.7;
 /// A slice that has shrunk this often is a point, within rounding.
 const MAX_SHRINKS: usize = 100;
 
@@ -41,7 +42,13 @@ impl<'a> Truth<'a> {
 impl State<'_> {
     /// Elliptical slice sampling (Murray, Adams and MacKay 2010) of a random tree's leaves. It
     /// always moves, so it brings a chain back from where the stand-in is hopeless.
-    pub fn slice_leaves(&mut self, truth: &mut Truth<'_>, layout: &Layout<'_>, scratch: &mut Aligned<f64>, rng: &mut Random) {
+    pub fn slice_leaves(
+        &mut self,
+        truth: &mut Truth<'_>,
+        layout: &Layout<'_>,
+        scratch: &mut Aligned<f64>,
+        rng: &mut Random,
+    ) {
         let chosen = rng.random_range(0..self.trees.len());
         let tree = &mut self.trees[chosen];
         let scales = self.leaf_sd.iter().cycle().take(tree.values.len());
@@ -51,7 +58,11 @@ impl State<'_> {
         let mut bracket = [angle - TAU, angle];
         for _ in 0..MAX_SHRINKS {
             let (sin, cos) = angle.sin_cos();
-            let changes = tree.values.iter().zip(&other).map(|(value, other)| (cos - 1.0) * value + sin * other);
+            let changes = tree
+                .values
+                .iter()
+                .zip(&other)
+                .map(|(value, other)| (cos - 1.0) * value + sin * other);
             let changes: Vec<_> = changes.collect();
             scratch.copy_from_slice(&self.fit);
             add_tree(layout, &tree.nodes, &changes, scratch);
@@ -67,11 +78,14 @@ impl State<'_> {
         }
     }
 
-    /// Slice samples the log of each leaf scale given the leaves, which suits strong data.
+    /// Moves the log of each leaf scale given the leaves, which suits strong data. Mostly it is
+    /// mirrored in the log of the leaves' own scale, which goes further than a fresh draw would;
+    /// otherwise it takes a random step. Both proposals are symmetric.
     pub fn update_leaf_sd(&mut self, rng: &mut Random) {
         let (count, outputs) = (self.leaves() as f64, self.outputs());
         for (output, sd) in self.leaf_sd.iter_mut().enumerate() {
-            let values = self.trees.iter().flat_map(|tree| tree.values[output..].iter().step_by(outputs));
+            let values =
+                self.trees.iter().flat_map(|tree| tree.values[output..].iter().step_by(outputs));
             let squares: f64 = values.map(|value| (value / *sd).powi(2)).sum();
             // Leaves that are still at their start say nothing of the scale.
             if squares == 0.0 {
@@ -82,31 +96,48 @@ impl State<'_> {
                 let prior = self.bart.ln_leaf_sd_prior(self.first_output + output, *sd * change);
                 prior + (1.0 - count) * ln_change - 0.5 * squares / (change * change)
             };
-            let (level, width) = (density(0.0) - rng.sample::<f64, _>(Exp1), 6.0 / count.sqrt());
-            let low = -width * rng.random::<f64>();
-            let mut bracket = [low, low + width];
-            let accepted = (0..MAX_SHRINKS).find_map(|_| {
-                let ln_change = bracket[0] + (bracket[1] - bracket[0]) * rng.random::<f64>();
-                bracket[usize::from(ln_change > 0.0)] = ln_change;
-                (density(ln_change) > level).then_some(ln_change)
-            });
-            *sd *= accepted.unwrap_or(0.0).exp();
+            let noise = rng.sample::<f64, _>(StandardNormal) / count.sqrt();
+            let is_reflected = rng.random_bool(REFLECTED_SHARE);
+            let ln_change =
+                if is_reflected { (squares / count).ln() + 0.1 * noise } else { 1.5 * noise };
+            if density(ln_change) - density(0.0) + rng.sample::<f64, _>(Exp1) > 0.0 {
+                *sd *= ln_change.exp();
+            }
         }
     }
 
     /// Scales a random output's leaves together with their scale, which suits weak data. In units of
     /// the scale the leaves stay put, so the ratio is likelihood times the prior of the scale's log.
-    pub fn rescale(&mut self, truth: &mut Truth<'_>, layout: &Layout<'_>, linear: Option<&Linear>, scratch: &mut Aligned<f64>, rng: &mut Random) {
+    pub fn rescale(
+        &mut self,
+        truth: &mut Truth<'_>,
+        layout: &Layout<'_>,
+        linear: Option<&Linear>,
+        scratch: &mut Aligned<f64>,
+        rng: &mut Random,
+    ) {
         let (outputs, places) = (self.outputs(), layout.places());
-        let (output, ln_change) = (rng.random_range(0..outputs), RESCALING * rng.sample::<f64, _>(StandardNormal));
+        let (output, ln_change) =
+            (rng.random_range(0..outputs), RESCALING * rng.sample::<f64, _>(StandardNormal));
         let (change, sd) = (ln_change.exp(), self.leaf_sd[output]);
         let prior = |sd| self.bart.ln_leaf_sd_prior(self.first_output + output, sd);
         scratch.copy_from_slice(&self.fit);
-        simd::map(&mut scratch[output * places..][..places], &self.fit[output * places..], move |fit| change * fit);
+        simd::map(
+            &mut scratch[output * places..][..places],
+            &self.fit[output * places..],
+            move |fit| change * fit,
+        );
         linear.iter().for_each(|linear| linear.add_to(scratch, 1.0 - change));
         let density = truth.at(layout, scratch);
-        if density - truth.current + prior(sd * change) - prior(sd) + ln_change + rng.sample::<f64, _>(Exp1) > 0.0 {
-            let values = self.trees.iter_mut().flat_map(|tree| tree.values[output..].iter_mut().step_by(outputs));
+        if density - truth.current + prior(sd * change) - prior(sd)
+            + ln_change
+            + rng.sample::<f64, _>(Exp1)
+            > 0.0
+        {
+            let values = self
+                .trees
+                .iter_mut()
+                .flat_map(|tree| tree.values[output..].iter_mut().step_by(outputs));
             values.for_each(|value| *value *= change);
             std::mem::swap(&mut self.fit, scratch);
             (self.leaf_sd[output], truth.current) = (sd * change, density);

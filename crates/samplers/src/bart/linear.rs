@@ -31,13 +31,27 @@ impl Linear {
         let (mut groups, mut slopes) = (vec![0; layout.places()], vec![0.0; layout.places()]);
         layout.scatter(&term.slopes, &mut slopes);
         term.groups.iter().enumerate().for_each(|(row, &group)| groups[layout.place(row)] = group);
-        let values = parameters[term.start..].iter().zip(&term.priors).map(|(value, (mean, _))| value - mean);
+        let values = parameters[term.start..]
+            .iter()
+            .zip(&term.priors)
+            .map(|(value, (mean, _))| value - mean);
         let zeros = vec![0.0; term.priors.len()];
-        Self { start: term.start, values: values.collect(), priors: term.priors, groups, loadings: slopes.clone(), slopes, sds: zeros.clone(), means: zeros }
+        Self {
+            start: term.start,
+            values: values.collect(),
+            priors: term.priors,
+            groups,
+            loadings: slopes.clone(),
+            slopes,
+            sds: zeros.clone(),
+            means: zeros,
+        }
     }
 
     pub fn store(&self, parameters: &mut [f64]) {
-        for ((parameter, value), (mean, _)) in parameters[self.start..].iter_mut().zip(&self.values).zip(&self.priors) {
+        for ((parameter, value), (mean, _)) in
+            parameters[self.start..].iter_mut().zip(&self.values).zip(&self.priors)
+        {
             *parameter = mean + value;
         }
     }
@@ -57,7 +71,10 @@ impl Linear {
     /// Takes out of `residuals`, which leave out the term, what the coefficients explain.
     pub fn integrate(&mut self, stand_in: &StandIn<'_>, residuals: &mut [f64]) {
         let scale = stand_in.channels.from_outputs[0];
-        self.sds.iter_mut().zip(&self.priors).for_each(|(precision, (_, sd))| *precision = sd.powi(-2));
+        self.sds
+            .iter_mut()
+            .zip(&self.priors)
+            .for_each(|(precision, (_, sd))| *precision = sd.powi(-2));
         self.means.fill(0.0);
         for (place, &group) in self.groups.iter().enumerate() {
             let slope = scale * self.slopes[place];
@@ -69,7 +86,9 @@ impl Linear {
             *sd = sd.sqrt().recip();
             *mean *= *sd;
         }
-        for ((loading, residual), &group) in self.loadings.iter_mut().zip(residuals).zip(&self.groups) {
+        for ((loading, residual), &group) in
+            self.loadings.iter_mut().zip(residuals).zip(&self.groups)
+        {
             *loading *= self.sds[group as usize];
             *residual -= *loading * self.means[group as usize];
         }

@@ -4,15 +4,20 @@
 //! integrate out. The result is accepted with probability `exp(E(new) - E(old))`, where `E` is the
 //! true log density less the stand-in's: Liu's surrogate transition. A poor stand-in costs speed,
 //! never correctness.
+//!
+//! From the outside in: [`forest`] prepares the stand-in, [`correction`] accepts or rejects a
+//! [`proposal`] for a block, which pays each tree a [`visit`] of [`moves`] and [`particle_gibbs`],
+//! scored by [`focus`] against the [`block`].
 
 mod anchor;
 mod autocorrelation;
 mod block;
 mod channels;
+mod correction;
 mod effort;
 mod factor;
 mod focus;
-mod knob;
+mod forest;
 mod layout;
 mod leaves;
 mod linear;
@@ -26,205 +31,6 @@ mod tree;
 mod visit;
 mod workers;
 
+pub(crate) use effort::Circumstances;
+pub(crate) use forest::ForestSampler;
 pub(crate) use workers::Workers;
-
-use crate::chain::Random;
-use crate::schedule::Phase;
-use crate::settings::Sampling;
-use anchor::Anchor;
-use arboleda_model::{Conditional, Evaluator, Forest, ForestSite, NormalMean, Point};
-use arboleda_simd as simd;
-use effort::Effort;
-use layout::Layout;
-use leaves::Truth;
-use linear::Linear;
-use neighbourhood::Neighbourhood;
-use proposal::Proposal;
-use rand::RngExt;
-use rand_distr::Exp1;
-use stand_in::StandIn;
-use state::State;
-use visit::Visit;
-
-/// The least chance that a block is followed by a slice of one tree's leaves.
-const RAREST_SLICE: f64 = 0.02;
-
-pub(crate) struct ForestSampler<'p> {
-    index: usize,
-    site: &'p ForestSite<'p>,
-    state: State<'p>,
-    stand_in: StandIn<'p>,
-    /// `None` before the first update, and if the likelihood is its own stand-in.
-    anchor: Option<Anchor>,
-    /// Whether the anchor has moved since the rows were laid out.
-    needs_layout: bool,
-    proposal: Proposal,
-    effort: Effort,
-    /// The positions of all trees, in any order.
-    order: Vec<usize>,
-    /// By row: the linear predictor, and that less the sum of the trees.
-    predictor: Vec<f64>,
-    offset: Vec<f64>,
-}
-
-impl<'p> ForestSampler<'p> {
-    pub fn new(index: usize, site: &'p ForestSite<'p>, parameters: usize, settings: &Sampling, workers: Workers, rng: &mut Random) -> Self {
-        let (mut state, layout) = (State::new(site, rng), Layout::uniform(site.bins(), site.rows()));
-        state.fit.reset(state.outputs() * layout.places());
-        let zeros = vec![0.0; state.outputs() * site.rows()];
-        let mut proposal = Proposal::new(settings.particles, workers);
-        proposal.fit.resize(state.fit.len());
-        Self {
-            index,
-            site,
-            stand_in: StandIn::new(layout, state.outputs()),
-            anchor: None,
-            needs_layout: true,
-            proposal,
-            effort: Effort::new(&state, site.rows(), parameters, settings),
-            order: (0..state.trees.len()).collect(),
-            predictor: zeros.clone(),
-            offset: zeros,
-            state,
-        }
-    }
-
-    /// The Gibbs cycles that it wants in a draw.
-    pub fn cycles(&self) -> usize {
-        self.effort.sweeps.round().max(1.0) as usize
-    }
-
-    pub fn snapshot(&self, rng: &mut Random) -> Forest {
-        self.state.snapshot(rng)
-    }
-
-    /// Does its part of one of a draw's `cycles`.
-    pub fn update(&mut self, evaluator: &mut Evaluator<'p>, point: &mut Point, cycles: usize, phase: Phase, rng: &mut Random) {
-        let terms = self.site.linear_terms();
-        let term = (terms > 0).then(|| evaluator.linear_term(self.index, rng.random_range(0..terms), point, rng));
-        let (mut density, normal) = evaluator.over_forest(self.index, point, &mut self.predictor);
-        if normal.is_none() {
-            self.measure(&mut density, phase, point.forests.len() > 1);
-        }
-        // For the length of the update, the term counts as part of the sum of the trees.
-        let mut linear = term.map(|term| Linear::new(term, &point.parameters, &self.stand_in.layout));
-        linear.iter().for_each(|linear| linear.add_to(&mut self.state.fit, 1.0));
-        let values = &mut point.forests[self.index];
-        self.expand(normal, values);
-        let is_exact = normal.is_some() && !self.stand_in.channels.is_flattened;
-
-        let (offset, mut predictor) = (std::mem::take(&mut self.offset), std::mem::take(&mut self.predictor));
-        let mut truth = Truth::new(density, &offset, &mut predictor);
-        let visits = self.effort.sweeps * self.order.len() as f64 / cycles as f64;
-        self.move_blocks(visits, (!is_exact).then_some(&mut truth), linear.as_mut(), phase, rng);
-
-        let (state, layout) = (&mut self.state, &self.stand_in.layout);
-        state.prior.update_split_probabilities(state.trees.iter().map(|tree| &tree.nodes[..]), rng);
-        if state.bart.fixed_leaf_sd().is_none() {
-            state.update_leaf_sd(rng);
-            if is_exact {
-                truth.current = truth.at(layout, &state.fit);
-            }
-            state.rescale(&mut truth, layout, linear.as_ref(), &mut self.proposal.fit, rng);
-        }
-        (self.offset, self.predictor) = (offset, predictor);
-        layout.gather(&state.fit, &mut self.predictor);
-        simd::add_scaled(&mut self.predictor, 1.0, &self.offset);
-
-        if let Some(linear) = linear {
-            linear.add_to(&mut state.fit, -1.0);
-            linear.store(&mut point.parameters);
-        }
-        layout.gather(&state.fit, values);
-        for (values, center) in values.chunks_mut(layout.rows).zip(&state.bart.center()[self.site.outputs()]) {
-            values.iter_mut().for_each(|value| *value += center);
-        }
-    }
-
-    /// Measures the density at the anchor. The rows are laid out anew if the anchor is new, and
-    /// always beside another forest, which changes the weight of each row in its own way.
-    fn measure(&mut self, density: &mut Conditional<'_>, phase: Phase, has_company: bool) {
-        let scales = &self.state.bart.spread()[self.site.outputs()];
-        let anchor = self.anchor.get_or_insert_with(|| Anchor::new(&self.predictor, scales));
-        anchor.measure(density, phase == Phase::Search);
-        if std::mem::take(&mut self.needs_layout) || has_company {
-            let layout = Layout::weighted(self.site.bins(), anchor.row_curvatures());
-            anchor.forget_curvatures();
-            self.stand_in.layout.gather(&self.state.fit, &mut self.offset);
-            self.state.fit.reset(scales.len() * layout.places());
-            layout.scatter(&self.offset, &mut self.state.fit);
-            self.proposal.fit.resize(self.state.fit.len());
-            self.stand_in = StandIn::new(layout, scales.len());
-        }
-    }
-
-    /// Sets the offset, and the stand-in for the present values of everything else in the model.
-    fn expand(&mut self, normal: Option<NormalMean<'_>>, scratch: &mut [f64]) {
-        self.stand_in.layout.gather(&self.state.fit, scratch);
-        simd::zip(&mut self.offset, &self.predictor, scratch, |predictor, fit| predictor - fit);
-        let (curvature, center, gradient) = match (&mut self.anchor, normal) {
-            (Some(anchor), _) => (&mut anchor.curvature[..], &anchor.values[..], Some(&anchor.gradient[..])),
-            (None, Some(normal)) => (&mut [normal.precision][..], normal.observed, None),
-            (None, None) => return,
-        };
-        simd::zip(scratch, center, &self.offset, |center, offset| center - offset);
-        self.stand_in.channels.set(curvature, &self.state.leaf_sd, self.site.rows());
-        self.stand_in.expand(scratch, gradient);
-    }
-
-    /// Moves blocks until about `visits` trees have been visited. Without `truth` nothing is corrected.
-    fn move_blocks(&mut self, visits: f64, mut truth: Option<&mut Truth<'_>>, mut linear: Option<&mut Linear>, phase: Phase, rng: &mut Random) {
-        let Self { state, stand_in, proposal, effort, order, .. } = self;
-        let mut approximation = if truth.is_some() { stand_in.log_density(&state.fit) } else { 0.0 };
-        let blocks = (visits / effort.block as f64 + rng.random::<f64>()) as usize;
-        for _ in 0..blocks {
-            let neighbourhood = Neighbourhood::draw(state, rng);
-            let block = neighbourhood.choose(state, order, effort.block, rng);
-            let coefficients = linear.as_ref().map(|linear| linear.values.clone());
-            proposal.draw(state, block, stand_in, linear.as_deref_mut(), Visit { neighbourhood, ..effort.visit }, rng);
-            let Some(truth) = truth.as_deref_mut() else {
-                proposal.accept(state, block);
-                continue;
-            };
-
-            let (density, approximated) = (truth.at(&stand_in.layout, &proposal.fit), stand_in.log_density(&proposal.fit));
-            let gain = density - truth.current;
-            let is_accepted = gain - (approximated - approximation) + rng.sample::<f64, _>(Exp1) > 0.0;
-            // Far from the anchor the correction rejects nearly all, so the search takes any gain.
-            let is_accepted = is_accepted || (phase == Phase::Search && gain > 0.0);
-            effort.count(is_accepted);
-            if is_accepted {
-                proposal.accept(state, block);
-                (truth.current, approximation) = (density, approximated);
-            } else if let Some((linear, coefficients)) = linear.as_mut().zip(coefficients) {
-                linear.values = coefficients;
-            }
-            if rng.random::<f64>() < effort.rejection.powi(2).max(RAREST_SLICE) {
-                state.slice_leaves(truth, &stand_in.layout, &mut proposal.fit, rng);
-                approximation = stand_in.log_density(&state.fit);
-            }
-        }
-    }
-
-    /// Learns from a step of tuning.
-    pub fn observe(&mut self, point: &Point) {
-        self.effort.observe(&point.forests[self.index], &point.parameters);
-        if let Some(anchor) = &mut self.anchor {
-            anchor.observe(&self.predictor);
-        }
-    }
-
-    /// Adapts to what it has observed since the last call.
-    pub fn close_window(&mut self, next: Phase) {
-        if let Some(anchor) = &mut self.anchor {
-            anchor.relocate();
-            if next == Phase::Search {
-                anchor.forget_curvatures();
-            }
-            self.needs_layout = true;
-        }
-        // Rounding errors of the wild first steps do not outlive tuning.
-        self.state.sum_trees(&self.stand_in.layout);
-        self.effort.close_window(&self.state, next);
-    }
-}

@@ -75,7 +75,11 @@ impl Proposer<'_> {
         new.extend_from_slice(&old[at..leaf]);
         new.push(None);
         new.extend_from_slice(&old[leaf..]);
-        Some(Move { at, ln_ratio: self.ln_insertions_per_deletion(old.len() / 2) - self.prior.ln_rule(self.region, &rule) })
+        Some(Move {
+            at,
+            ln_ratio: self.ln_insertions_per_deletion(old.len() / 2)
+                - self.prior.ln_rule(self.region, &rule),
+        })
     }
 
     /// Any leaf goes, with its parent.
@@ -87,7 +91,11 @@ impl Proposer<'_> {
         new.extend_from_slice(&old[..at]);
         new.extend_from_slice(&old[at + 1..leaf]);
         new.extend_from_slice(&old[leaf + 1..]);
-        Some(Move { at, ln_ratio: self.prior.ln_rule(self.region, &old[at]?) - self.ln_insertions_per_deletion(splits - 1) })
+        Some(Move {
+            at,
+            ln_ratio: self.prior.ln_rule(self.region, &old[at]?)
+                - self.ln_insertions_per_deletion(splits - 1),
+        })
     }
 
     /// A split gets a new rule from the prior.
@@ -97,7 +105,11 @@ impl Proposer<'_> {
         let rule = self.prior.draw_rule(self.region, rng)?;
         new.extend_from_slice(old);
         new[at] = Some(rule);
-        Some(Move { at, ln_ratio: self.prior.ln_rule(self.region, &old[at]?) - self.prior.ln_rule(self.region, &rule) })
+        Some(Move {
+            at,
+            ln_ratio: self.prior.ln_rule(self.region, &old[at]?)
+                - self.prior.ln_rule(self.region, &rule),
+        })
     }
 
     /// A cut moves, or one level or the missing values change sides. The step depends on the
@@ -113,9 +125,11 @@ impl Proposer<'_> {
                 levels[level / 64] ^= 1 << (level % 64);
             }
             Test::Below(limit) => {
-                let longest = (predictor.bins() as f64 * self.longest_shift) as u8 >> rng.random_range(0..3u32);
+                let longest = (predictor.bins() as f64 * self.longest_shift) as u8
+                    >> rng.random_range(0..3u32);
                 let step = rng.random_range(1..=longest.max(1));
-                *limit = if rng.random() { limit.checked_add(step) } else { limit.checked_sub(step) }?;
+                *limit =
+                    if rng.random() { limit.checked_add(step) } else { limit.checked_sub(step) }?;
             }
         }
         new.extend_from_slice(old);
@@ -129,10 +143,12 @@ impl Proposer<'_> {
     fn pivot(&mut self, old: &[Node], new: &mut Vec<Node>, rng: &mut Random) -> Option<Move> {
         let child = self.pick_split(old, 1, rng)?;
         let at = tree::parent(old, child);
-        let (child_side, kept_side) = (usize::from(child != at + 1), usize::from(rng.random::<bool>()));
+        let (child_side, kept_side) =
+            (usize::from(child != at + 1), usize::from(rng.random::<bool>()));
         let subtree = |at| &old[at..tree::end(old, at)];
         let grandchildren = tree::children(old, child);
-        let mut others = [grandchildren[1 - kept_side], tree::children(old, at)[1 - child_side]].map(subtree);
+        let mut others =
+            [grandchildren[1 - kept_side], tree::children(old, at)[1 - child_side]].map(subtree);
         others.swap(0, rng.random_range(0..2));
         let mut lower = [subtree(grandchildren[kept_side]), others[0]];
         lower.swap(0, child_side);

@@ -30,7 +30,8 @@ pub(super) struct Neighbourhood {
 impl Neighbourhood {
     /// It depends on the split probabilities, and not on the trees.
     pub fn draw(state: &State<'_>, rng: &mut Random) -> Self {
-        let rule = state.prior.draw_rule(&Region::default(), rng).filter(|_| rng.random_bool(LOCAL_SHARE));
+        let rule =
+            state.prior.draw_rule(&Region::default(), rng).filter(|_| rng.random_bool(LOCAL_SHARE));
         rule.map_or_else(Self::default, |rule| Self {
             column: Some(rule.column),
             middle: if let Test::Below(limit) = rule.test { limit } else { 0 },
@@ -47,7 +48,13 @@ impl Neighbourhood {
     }
 
     /// Picks `size` of `trees` in a random order, with those it contains taken first.
-    pub fn choose<'t>(self, state: &State<'_>, trees: &'t mut [usize], size: usize, rng: &mut Random) -> &'t [usize] {
+    pub fn choose<'t>(
+        self,
+        state: &State<'_>,
+        trees: &'t mut [usize],
+        size: usize,
+        rng: &mut Random,
+    ) -> &'t [usize] {
         let (candidates, mut found) = (trees.partial_shuffle(rng, CANDIDATES * size).0, 0);
         for i in 0..candidates.len() {
             if found < size && self.contains(&state.trees[candidates[i]].nodes) {

@@ -40,7 +40,14 @@ impl ParticleGibbs {
     }
 
     /// The version that follows `current`, if it is another.
-    pub fn step(&mut self, focus: &mut Focus, target: &Target<'_>, prior: &TreePrior, current: &Version, rng: &mut Random) -> Option<&Version> {
+    pub fn step(
+        &mut self,
+        focus: &mut Focus,
+        target: &Target<'_>,
+        prior: &TreePrior,
+        current: &Version,
+        rng: &mut Random,
+    ) -> Option<&Version> {
         let mut root = 0;
         while rng.random_bool(DESCENT) {
             current.nodes[root]?;
@@ -53,11 +60,13 @@ impl ParticleGibbs {
         seed.version.nodes.extend(current.nodes[..root].iter().chain([&None]).chain(after));
         focus.evaluate(target, current, &mut seed.version, root);
 
-        let is_open = |particle: &Particle| particle.next + after.len() < particle.version.nodes.len();
+        let is_open =
+            |particle: &Particle| particle.next + after.len() < particle.version.nodes.len();
         let mut is_first_stage = true;
         while is_first_stage || self.parents.iter().any(is_open) {
             for (index, particle) in self.particles.iter_mut().enumerate() {
-                let parent = &self.parents[if index == 0 || is_first_stage { 0 } else { resample(&self.parents, rng) }];
+                let parent = &self.parents
+                    [if index == 0 || is_first_stage { 0 } else { resample(&self.parents, rng) }];
                 particle.version.copy_from(&parent.version);
                 particle.next = parent.next;
                 while is_open(particle) {
@@ -88,7 +97,8 @@ impl ParticleGibbs {
 }
 
 fn accumulate(particles: &mut [Particle]) {
-    let largest = particles.iter().map(|particle| particle.weight).fold(f64::NEG_INFINITY, f64::max);
+    let largest =
+        particles.iter().map(|particle| particle.weight).fold(f64::NEG_INFINITY, f64::max);
     let mut total = 0.0;
     for particle in particles {
         total += (particle.weight - largest).exp();

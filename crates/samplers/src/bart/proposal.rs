@@ -47,7 +47,15 @@ impl Proposal {
     }
 
     /// Proposes new trees for those of `block`, and sets new coefficients in `linear`.
-    pub fn draw(&mut self, state: &State<'_>, block: &[usize], stand_in: &StandIn<'_>, mut linear: Option<&mut Linear>, visit: Visit, rng: &mut Random) {
+    pub fn draw(
+        &mut self,
+        state: &State<'_>,
+        block: &[usize],
+        stand_in: &StandIn<'_>,
+        mut linear: Option<&mut Linear>,
+        visit: Visit,
+        rng: &mut Random,
+    ) {
         self.take_out(state, block, stand_in, linear.as_deref());
         let mut residuals = std::mem::take(&mut self.residuals);
         residuals.resize(self.fit.len());
@@ -56,7 +64,12 @@ impl Proposal {
             linear.integrate(stand_in, &mut residuals);
         }
 
-        let target = Target { stand_in, residuals: &residuals, linear: linear.as_deref(), workers: self.workers };
+        let target = Target {
+            stand_in,
+            residuals: &residuals,
+            linear: linear.as_deref(),
+            workers: self.workers,
+        };
         self.slots[..block.len()].iter().for_each(|slots| self.focus.admit(&target, slots));
         for ((&tree, slots), proposed) in block.iter().zip(&mut self.slots).zip(&mut self.trees) {
             self.visitor.current.nodes.clone_from(&state.trees[tree].nodes);
@@ -78,7 +91,13 @@ impl Proposal {
     }
 
     /// Claims slots for the block's leaves, and sets `fit` to the sum without them.
-    fn take_out(&mut self, state: &State<'_>, block: &[usize], stand_in: &StandIn<'_>, linear: Option<&Linear>) {
+    fn take_out(
+        &mut self,
+        state: &State<'_>,
+        block: &[usize],
+        stand_in: &StandIn<'_>,
+        linear: Option<&Linear>,
+    ) {
         let (layout, leaves) = (&stand_in.layout, &mut self.focus.block);
         self.trees.resize_with(self.trees.len().max(block.len()), Tree::default);
         self.slots.resize_with(self.trees.len(), Vec::new);
@@ -86,12 +105,15 @@ impl Proposal {
         for (&tree, slots) in block.iter().zip(&mut self.slots) {
             slots.clear();
             let nodes = state.trees[tree].nodes.iter().copied();
-            layout.bins.for_each_leaf(nodes, 0..layout.words(), &mut self.stack, |rows| slots.push(leaves.claim(rows)));
+            layout.bins.for_each_leaf(nodes, 0..layout.words(), &mut self.stack, |rows| {
+                slots.push(leaves.claim(rows))
+            });
         }
         self.fit.resize(state.fit.len());
         self.fit.copy_from_slice(&state.fit);
         for (output, fit) in self.fit.chunks_mut(layout.places()).enumerate() {
-            let values = block.iter().flat_map(|&tree| state.trees[tree].values.chunks(state.outputs()));
+            let values =
+                block.iter().flat_map(|&tree| state.trees[tree].values.chunks(state.outputs()));
             self.amounts.clear();
             self.amounts.extend(values.map(|leaf| -leaf[output]));
             leaves.add_to(fit, &self.amounts, self.workers);
@@ -102,7 +124,13 @@ impl Proposal {
     }
 
     /// Draws the leaves of the first `members` trees jointly, and adds them to `fit`.
-    fn put_back(&mut self, members: usize, stand_in: &StandIn<'_>, mut linear: Option<&mut Linear>, rng: &mut Random) {
+    fn put_back(
+        &mut self,
+        members: usize,
+        stand_in: &StandIn<'_>,
+        mut linear: Option<&mut Linear>,
+        rng: &mut Random,
+    ) {
         let (leaves, outputs) = (&mut self.focus.block, stand_in.channels.precisions.len());
         self.values.resize(outputs * leaves.slots(), 0.0);
         leaves.draw(&mut self.values, linear.as_deref_mut(), rng);
@@ -112,7 +140,9 @@ impl Proposal {
         for (output, fit) in self.fit.chunks_mut(stand_in.layout.places()).enumerate() {
             self.amounts.clear();
             self.amounts.resize(leaves.slots(), 0.0);
-            for (values, mix) in self.values.chunks(leaves.slots()).zip(stand_in.channels.to_outputs.chunks(outputs)) {
+            for (values, mix) in
+                self.values.chunks(leaves.slots()).zip(stand_in.channels.to_outputs.chunks(outputs))
+            {
                 simd::add_scaled(&mut self.amounts, mix[output], values);
             }
             leaves.add_to(fit, &self.amounts, self.workers);

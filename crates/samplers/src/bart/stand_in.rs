@@ -20,9 +20,18 @@ pub(super) struct StandIn<'p> {
 impl<'p> StandIn<'p> {
     pub fn new(layout: Layout<'p>, outputs: usize) -> Self {
         let mut weights = Aligned::zeros(layout.places());
-        weights.chunks_mut(WORD).zip(&*layout.weights).for_each(|(word, &weight)| word.fill(weight));
+        weights
+            .chunks_mut(WORD)
+            .zip(&*layout.weights)
+            .for_each(|(word, &weight)| word.fill(weight));
         let zeros = Aligned::zeros(outputs * layout.places());
-        Self { layout, channels: Channels::default(), weights, slopes: zeros.clone(), scratch: zeros }
+        Self {
+            layout,
+            channels: Channels::default(),
+            weights,
+            slopes: zeros.clone(),
+            scratch: zeros,
+        }
     }
 
     /// Expands the log density around the sum `anchor`, where it has `gradient` or else its peak.
@@ -31,9 +40,15 @@ impl<'p> StandIn<'p> {
         let (places, outputs) = (self.layout.places(), self.channels.precisions.len());
         self.layout.scatter(anchor, &mut self.scratch);
         self.slopes.fill(0.0);
-        for (slopes, mix) in self.slopes.chunks_mut(places).zip(self.channels.from_outputs.chunks(outputs)) {
+        for (slopes, mix) in
+            self.slopes.chunks_mut(places).zip(self.channels.from_outputs.chunks(outputs))
+        {
             for (anchor, &share) in self.scratch.chunks(places).zip(mix) {
-                simd::update(slopes, [anchor, &self.weights, anchor], move |slope, at, weight, _| slope + weight * share * at);
+                simd::update(
+                    slopes,
+                    [anchor, &self.weights, anchor],
+                    move |slope, at, weight, _| slope + weight * share * at,
+                );
             }
         }
         let Some(gradient) = gradient else { return };
@@ -52,9 +67,13 @@ impl<'p> StandIn<'p> {
         let channels = self.slopes.chunks(places).zip(self.channels.from_outputs.chunks(outputs));
         for (residuals, (slopes, mix)) in residuals.chunks_mut(places).zip(channels) {
             for (output, (fit, &share)) in fit.chunks(places).zip(mix).enumerate() {
-                simd::update(residuals, [slopes, &self.weights, fit], move |partial, slope, weight, fit| {
-                    (if output == 0 { slope } else { partial }) - weight * share * fit
-                });
+                simd::update(
+                    residuals,
+                    [slopes, &self.weights, fit],
+                    move |partial, slope, weight, fit| {
+                        (if output == 0 { slope } else { partial }) - weight * share * fit
+                    },
+                );
             }
         }
     }
@@ -63,9 +82,13 @@ impl<'p> StandIn<'p> {
     pub fn log_density(&mut self, fit: &[f64]) -> f64 {
         let (places, outputs) = (self.layout.places(), self.channels.precisions.len());
         let (terms, mut total) = (&mut self.scratch[..places], 0.0);
-        for (slopes, mix) in self.slopes.chunks(places).zip(self.channels.from_outputs.chunks(outputs)) {
+        for (slopes, mix) in
+            self.slopes.chunks(places).zip(self.channels.from_outputs.chunks(outputs))
+        {
             simd::combine_rows(terms, fit, places, mix);
-            simd::update(terms, [slopes, &self.weights, slopes], move |y, slope, weight, _| y * (slope - 0.5 * weight * y));
+            simd::update(terms, [slopes, &self.weights, slopes], move |y, slope, weight, _| {
+                y * (slope - 0.5 * weight * y)
+            });
             total += simd::sum(terms);
         }
         total

@@ -30,8 +30,16 @@ impl<'p> State<'p> {
             Tree { values: vec![0.0; nodes.len().div_ceil(2) * outputs.len()], nodes }
         };
         let trees = (0..bart.trees()).map(tree).collect();
-        let leaf_sd = outputs.clone().map(|output| bart.leaf_sd_quantile(output, rng.random_range(0.3..0.8)));
-        Self { bart, first_output: outputs.start, trees, prior, leaf_sd: leaf_sd.collect(), fit: Aligned::default() }
+        let leaf_sd =
+            outputs.clone().map(|output| bart.leaf_sd_quantile(output, rng.random_range(0.3..0.8)));
+        Self {
+            bart,
+            first_output: outputs.start,
+            trees,
+            prior,
+            leaf_sd: leaf_sd.collect(),
+            fit: Aligned::default(),
+        }
     }
 
     pub fn outputs(&self) -> usize {
@@ -53,7 +61,8 @@ impl<'p> State<'p> {
     /// The forest as a draw holds it. In a column with no missing values the coins for their side
     /// are independent of all else, so they are tossed again.
     pub fn snapshot(&self, rng: &mut Random) -> Forest {
-        let mut forest = Forest::new(self.leaf_sd.clone(), self.prior.split_probabilities().to_vec());
+        let mut forest =
+            Forest::new(self.leaf_sd.clone(), self.prior.split_probabilities().to_vec());
         let mut nodes = Vec::new();
         forest.reserve(2 * self.leaves() - self.trees.len(), self.leaves());
         for tree in &self.trees {

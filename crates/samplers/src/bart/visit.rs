@@ -14,7 +14,7 @@ use rand_distr::Exp1;
 /// The longest shift of a cut, as a share of the bins, is this over the root of the number of rows.
 const SHIFT: f64 = 3.0;
 /// Of a visit's moves, about this many fall to each split.
-const MOVES_PER_SPLIT: usize = 4;
+const MOVES_PER_SPLIT: usize = 6;
 
 /// What is done to each tree of a block.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,12 +35,24 @@ pub(super) struct Visitor {
 
 impl Visitor {
     pub fn new(particles: usize) -> Self {
-        Self { current: Version::default(), candidate: Version::default(), particle_gibbs: ParticleGibbs::new(particles), region: Region::default() }
+        Self {
+            current: Version::default(),
+            candidate: Version::default(),
+            particle_gibbs: ParticleGibbs::new(particles),
+            region: Region::default(),
+        }
     }
 
     /// Moves the current version. Every move is reversible, and stays so when it is refused for
     /// crossing the border of the neighbourhood.
-    pub fn visit(&mut self, visit: Visit, focus: &mut Focus, target: &Target<'_>, state: &State<'_>, rng: &mut Random) {
+    pub fn visit(
+        &mut self,
+        visit: Visit,
+        focus: &mut Focus,
+        target: &Target<'_>,
+        state: &State<'_>,
+        rng: &mut Random,
+    ) {
         let Self { current, candidate, particle_gibbs, region } = self;
         let is_inside = visit.neighbourhood.contains(&current.nodes);
         let stays = |version: &Version| visit.neighbourhood.contains(&version.nodes) == is_inside;
@@ -66,7 +78,8 @@ impl Visitor {
                     current_prior = ln_prior(current, proposer.region);
                     continue;
                 }
-            } else if let Some(proposed) = proposer.propose(&current.nodes, &mut candidate.nodes, rng)
+            } else if let Some(proposed) =
+                proposer.propose(&current.nodes, &mut candidate.nodes, rng)
                 && stays(candidate)
                 && let candidate_prior = ln_prior(candidate, proposer.region)
                 && candidate_prior > f64::NEG_INFINITY

@@ -18,7 +18,12 @@ pub(crate) struct Workers {
 impl Workers {
     /// Sets `out` to the sum of what `part` writes for each range of words.
     #[inline]
-    pub(super) fn sum(self, words: usize, out: &mut [f64], part: impl Fn(Range<usize>, &mut [f64]) + Sync) {
+    pub(super) fn sum(
+        self,
+        words: usize,
+        out: &mut [f64],
+        part: impl Fn(Range<usize>, &mut [f64]) + Sync,
+    ) {
         if words <= CHUNK {
             return part(0..words, out);
         }

@@ -29,10 +29,15 @@ impl MetricWindow {
             return false;
         }
         let window = std::mem::replace(self, Self::new(scales.len()));
-        for ((scale, of_position), of_gradient) in scales.iter_mut().zip(window.positions.variances()).zip(window.gradients.variances()) {
+        for ((scale, of_position), of_gradient) in
+            scales.iter_mut().zip(window.positions.variances()).zip(window.gradients.variances())
+        {
             // A constant gradient says nothing, and a coordinate that did not move says less.
             let estimates = [(of_position / of_gradient).sqrt(), of_position];
-            *scale = estimates.into_iter().find(|estimate| estimate.is_normal()).map_or(*scale, f64::sqrt);
+            *scale = estimates
+                .into_iter()
+                .find(|estimate| estimate.is_normal())
+                .map_or(*scale, f64::sqrt);
         }
         true
     }

@@ -52,9 +52,20 @@ impl Nuts {
     }
 
     /// Moves `position`, and while tuning learns from the move.
-    pub fn transition(&mut self, position: &mut [f64], density: &mut Conditional<'_>, phase: Phase, rng: &mut impl Rng) -> NutsStats {
+    pub fn transition(
+        &mut self,
+        position: &mut [f64],
+        density: &mut Conditional<'_>,
+        phase: Phase,
+        rng: &mut impl Rng,
+    ) -> NutsStats {
         if std::mem::take(&mut self.needs_step_size) {
-            self.step_size.restart(self.trajectory.find_step_size(position, density, self.step_size.tuned(), rng));
+            self.step_size.restart(self.trajectory.find_step_size(
+                position,
+                density,
+                self.step_size.tuned(),
+                rng,
+            ));
         }
         let tuning = phase != Phase::Sampling;
         let step_size = if tuning { self.step_size.exploring() } else { self.step_size.tuned() };

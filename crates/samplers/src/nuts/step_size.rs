@@ -16,18 +16,32 @@ pub(super) struct DualAveraging {
 
 impl DualAveraging {
     pub fn new(target: f64) -> Self {
-        Self { target, anchor: 0.0, count: 0.0, mean_shortfall: 0.0, ln_step: 0.0, mean_ln_step: 0.0 }
+        Self {
+            target,
+            anchor: 0.0,
+            count: 0.0,
+            mean_shortfall: 0.0,
+            ln_step: 0.0,
+            mean_ln_step: 0.0,
+        }
     }
 
     pub fn restart(&mut self, step_size: f64) {
         let ln_step = step_size.ln();
-        *self = Self { anchor: (10.0 * step_size).ln(), ln_step, mean_ln_step: ln_step, ..Self::new(self.target) };
+        *self = Self {
+            anchor: (10.0 * step_size).ln(),
+            ln_step,
+            mean_ln_step: ln_step,
+            ..Self::new(self.target)
+        };
     }
 
     pub fn learn(&mut self, acceptance_rate: f64) {
         self.count += 1.0;
-        self.mean_shortfall += (self.target - acceptance_rate - self.mean_shortfall) / (self.count + STABILIZER);
-        self.ln_step = (self.anchor - self.count.sqrt() / SHRINKAGE * self.mean_shortfall).clamp(-300.0, 300.0);
+        self.mean_shortfall +=
+            (self.target - acceptance_rate - self.mean_shortfall) / (self.count + STABILIZER);
+        self.ln_step = (self.anchor - self.count.sqrt() / SHRINKAGE * self.mean_shortfall)
+            .clamp(-300.0, 300.0);
         self.mean_ln_step += (self.ln_step - self.mean_ln_step) * self.count.powf(-FORGETTING);
     }
 

@@ -49,12 +49,16 @@ impl State {
     }
 
     fn leapfrog(&mut self, density: &mut Conditional<'_>, step: f64, scales: &[f64]) {
-        for (((position, momentum), gradient), scale) in self.position.iter_mut().zip(&mut self.momentum).zip(&self.gradient).zip(scales) {
+        for (((position, momentum), gradient), scale) in
+            self.position.iter_mut().zip(&mut self.momentum).zip(&self.gradient).zip(scales)
+        {
             *momentum += 0.5 * step * scale * gradient;
             *position += step * scale * *momentum;
         }
         self.log_density = density.gradient(&self.position, &mut self.gradient);
-        for ((momentum, gradient), scale) in self.momentum.iter_mut().zip(&self.gradient).zip(scales) {
+        for ((momentum, gradient), scale) in
+            self.momentum.iter_mut().zip(&self.gradient).zip(scales)
+        {
             *momentum += 0.5 * step * scale * gradient;
         }
     }
@@ -91,9 +95,18 @@ impl Span {
         self.ln_weight = ln_weight;
         let mut along = [0.0; 6];
         for i in 0..self.total.len() {
-            let (start, before, after, end) = (self.first[i], self.last[i], next.first[i], next.last[i]);
-            let (whole, early, late) = (self.total[i] + next.total[i], self.total[i] + after, before + next.total[i]);
-            let products = [whole * start, whole * end, early * start, early * after, late * before, late * end];
+            let (start, before, after, end) =
+                (self.first[i], self.last[i], next.first[i], next.last[i]);
+            let (whole, early, late) =
+                (self.total[i] + next.total[i], self.total[i] + after, before + next.total[i]);
+            let products = [
+                whole * start,
+                whole * end,
+                early * start,
+                early * after,
+                late * before,
+                late * end,
+            ];
             along.iter_mut().zip(products).for_each(|(sum, product)| *sum += product);
             self.total[i] = whole;
         }
@@ -105,9 +118,24 @@ impl Span {
 impl Trajectory {
     pub fn new(dimension: usize, max_depth: usize) -> Self {
         let zeros = || vec![0.0; dimension];
-        let state = State { position: zeros(), momentum: zeros(), gradient: zeros(), log_density: 0.0 };
-        let span = Span { first: zeros(), last: zeros(), total: zeros(), ln_weight: 0.0, position: zeros(), gradient: zeros(), energy: 0.0 };
-        Self { scales: vec![1.0; dimension], head: state.clone(), tail: state, spans: vec![span; max_depth + 2], max_depth }
+        let state =
+            State { position: zeros(), momentum: zeros(), gradient: zeros(), log_density: 0.0 };
+        let span = Span {
+            first: zeros(),
+            last: zeros(),
+            total: zeros(),
+            ln_weight: 0.0,
+            position: zeros(),
+            gradient: zeros(),
+            energy: 0.0,
+        };
+        Self {
+            scales: vec![1.0; dimension],
+            head: state.clone(),
+            tail: state,
+            spans: vec![span; max_depth + 2],
+            max_depth,
+        }
     }
 
     pub fn scales_mut(&mut self) -> &mut [f64] {
@@ -120,7 +148,12 @@ impl Trajectory {
     }
 
     /// Puts both ends at `position` with a fresh momentum, and returns the energy.
-    fn launch(&mut self, position: &[f64], density: &mut Conditional<'_>, rng: &mut impl Rng) -> f64 {
+    fn launch(
+        &mut self,
+        position: &[f64],
+        density: &mut Conditional<'_>,
+        rng: &mut impl Rng,
+    ) -> f64 {
         self.tail.position.copy_from_slice(position);
         self.tail.log_density = density.gradient(position, &mut self.tail.gradient);
         self.tail.momentum.fill_with(|| rng.sample(StandardNormal));
@@ -129,7 +162,13 @@ impl Trajectory {
     }
 
     /// Doubles or halves `step` to about the longest with which one leapfrog step is likely to be accepted.
-    pub fn find_step_size(&mut self, position: &[f64], density: &mut Conditional<'_>, mut step: f64, rng: &mut impl Rng) -> f64 {
+    pub fn find_step_size(
+        &mut self,
+        position: &[f64],
+        density: &mut Conditional<'_>,
+        mut step: f64,
+        rng: &mut impl Rng,
+    ) -> f64 {
         let initial = self.launch(position, density, rng);
         let mut is_accurate = |step| {
             self.head.copy_from(&self.tail);
@@ -146,7 +185,13 @@ impl Trajectory {
         if grows { 0.5 * step } else { step }
     }
 
-    pub fn sample(&mut self, position: &mut [f64], density: &mut Conditional<'_>, step_size: f64, rng: &mut impl Rng) -> NutsStats {
+    pub fn sample(
+        &mut self,
+        position: &mut [f64],
+        density: &mut Conditional<'_>,
+        step_size: f64,
+        rng: &mut impl Rng,
+    ) -> NutsStats {
         let initial = self.launch(position, density, rng);
         self.spans[0].reset(&self.head, initial);
         let mut stats = NutsStats { step_size, ..NutsStats::default() };
@@ -168,11 +213,23 @@ impl Trajectory {
         }
         position.copy_from_slice(&self.spans[0].position);
         let acceptance_rate = stats.acceptance_rate / stats.n_steps as f64;
-        NutsStats { energy: self.spans[0].energy, acceptance_rate, reached_max_treedepth: !stopped, ..stats }
+        NutsStats {
+            energy: self.spans[0].energy,
+            acceptance_rate,
+            reached_max_treedepth: !stopped,
+            ..stats
+        }
     }
 
     /// Builds a span as long as the trajectory so far in `spans[1]`, unless part of it turns or diverges.
-    fn extend(&mut self, density: &mut Conditional<'_>, step: f64, initial: f64, stats: &mut NutsStats, rng: &mut impl Rng) -> bool {
+    fn extend(
+        &mut self,
+        density: &mut Conditional<'_>,
+        step: f64,
+        initial: f64,
+        stats: &mut NutsStats,
+        rng: &mut impl Rng,
+    ) -> bool {
         let mut top = 0;
         for count in 1..=1usize << stats.tree_depth {
             self.head.leapfrog(density, step, &self.scales);
@@ -190,7 +247,9 @@ impl Trajectory {
                 let (earlier, later) = self.spans.split_at_mut(top);
                 let ln_later = later[0].ln_weight;
                 top -= 1;
-                if earlier[top].join(&mut later[0], |ln_total| rng.random::<f64>() < (ln_later - ln_total).exp()) {
+                if earlier[top].join(&mut later[0], |ln_total| {
+                    rng.random::<f64>() < (ln_later - ln_total).exp()
+                }) {
                     return false;
                 }
             }

@@ -1,7 +1,7 @@
 //! The samplers against posteriors that are known without MCMC.
 
-mod oracle;
 mod nuts;
+mod oracle;
 mod prior;
 mod reference;
 mod running;
@@ -30,7 +30,10 @@ impl Known {
     fn check(self, name: &str, draws: ArrayView2<'_, f64>) {
         let (mean, sd, error) = (draws.mean().unwrap(), draws.std(1.0), mcse_mean(draws));
         let found = format!("{name}: mean {mean:.4} ± {error:.4} and sd {sd:.4}, for {self:?}");
-        assert!(error < 0.02 * self.sd && mcse_sd(draws) < 0.025 * self.sd, "too few draws: {found}");
+        assert!(
+            error < 0.02 * self.sd && mcse_sd(draws) < 0.025 * self.sd,
+            "too few draws: {found}"
+        );
         assert!((mean - self.mean).abs() < 4.0 * error.hypot(self.mean_error), "{found}");
         assert!((sd / self.sd - 1.0).abs() < 0.05, "{found}");
     }
@@ -78,7 +81,9 @@ impl Run {
     fn splits(&self) -> Array3<f64> {
         self.map(|draw| {
             let forests: Vec<_> = draw.forests.iter().map(|forest| forest.splits()).collect();
-            (0..forests[0].len()).map(|column| forests.iter().map(|splits| splits[column] as f64).sum()).collect()
+            (0..forests[0].len())
+                .map(|column| forests.iter().map(|splits| splits[column] as f64).sum())
+                .collect()
         })
     }
 
@@ -90,5 +95,8 @@ impl Run {
 /// The default moves, and particle Gibbs alone.
 fn both_mixtures() -> [(&'static str, Sampling); 2] {
     let settings = Sampling::default().chains(2);
-    [("default", settings.clone().draws(20_000)), ("particle Gibbs", settings.moves(0).draws(50_000))]
+    [
+        ("default", settings.clone().draws(20_000)),
+        ("particle Gibbs", settings.moves(0).draws(50_000)),
+    ]
 }

@@ -21,7 +21,8 @@ fn conjugate_posteriors_on_very_different_scales() -> Result<(), Error> {
     let run = Run::new(&model, Sampling::default().draws(5000));
     Known::exactly(8000.0 / 2.25, 1000.0 / 1.5).check("mean", run.scalar("mean").view());
     Known::exactly(12_002.0 / 4.0, 12_002f64.sqrt() / 4.0).check("rate", run.scalar("rate").view());
-    Known::exactly(2.0 / 23.0, (42.0f64 / 24.0).sqrt() / 23.0).check("chance", run.scalar("chance").view());
+    Known::exactly(2.0 / 23.0, (42.0f64 / 24.0).sqrt() / 23.0)
+        .check("chance", run.scalar("chance").view());
     Ok(())
 }
 
@@ -44,12 +45,22 @@ fn eight_schools_by_quadrature() -> [Known; 2] {
     let mut sums = [0.0; 5];
     for tau in (0..40_000).map(|i| (f64::from(i) + 0.5) * 0.005) {
         let precisions = ERRORS.map(|error| (error * error + tau * tau).recip());
-        let moment = |power| precisions.iter().zip(EFFECTS).map(|(precision, y)| precision * y.powi(power)).sum::<f64>();
+        let moment = |power| {
+            precisions
+                .iter()
+                .zip(EFFECTS)
+                .map(|(precision, y)| precision * y.powi(power))
+                .sum::<f64>()
+        };
         let variance = (0.04 + moment(0)).recip();
         let mu = variance * moment(1);
-        let evidence = (variance * precisions.iter().product::<f64>() * (mu * moment(1) - moment(2)).exp()).sqrt();
+        let evidence =
+            (variance * precisions.iter().product::<f64>() * (mu * moment(1) - moment(2)).exp())
+                .sqrt();
         let weight = evidence / (25.0 + tau * tau);
-        sums.iter_mut().zip([1.0, mu, mu * mu + variance, tau, tau * tau]).for_each(|(sum, value)| *sum += weight * value);
+        sums.iter_mut()
+            .zip([1.0, mu, mu * mu + variance, tau, tau * tau])
+            .for_each(|(sum, value)| *sum += weight * value);
     }
     let sums = sums.map(|sum| sum / sums[0]);
     [1, 3].map(|i| Known::exactly(sums[i], (sums[i + 1] - sums[i] * sums[i]).sqrt()))

@@ -11,13 +11,19 @@ fn no_observations_give_the_prior() {
     let steps: Vec<_> = (0..200).map(f64::from).collect();
     let x = Data::new().with("a", steps.clone()).with("b", steps.clone()).with("c", steps);
     let model = Model::new();
-    model.bart("f", Bart::new(&x).trees(TREES).center(1.0).spread(SPREAD).split_prior([0.5, 1.0, 2.5])).unwrap();
+    model
+        .bart(
+            "f",
+            Bart::new(&x).trees(TREES).center(1.0).spread(SPREAD).split_prior([0.5, 1.0, 2.5]),
+        )
+        .unwrap();
 
     // A half-Cauchy with this scale, cut off at five times it.
     let (scale, mass) = (SPREAD / (TREES as f64).sqrt(), 5f64.atan());
     let (mean, square) = (scale * 26f64.ln() / (2.0 * mass), scale * scale * (5.0 - mass) / mass);
     let leaf_sd = Known::exactly(mean, (square - mean * mean).sqrt());
-    let shares = [0.125, 0.25, 0.625].map(|mean: f64| Known::exactly(mean, (mean * (1.0 - mean) / 5.0).sqrt()));
+    let shares = [0.125, 0.25, 0.625]
+        .map(|mean: f64| Known::exactly(mean, (mean * (1.0 - mean) / 5.0).sqrt()));
     let f = Known::exactly(1.0, (TREES as f64 * square).sqrt());
     let (mean, square) = (0..30).rev().fold((1.0, 1.0), |(mean, square), depth| {
         let split = 0.95 / f64::from(1 + depth).powi(2);
@@ -27,9 +33,19 @@ fn no_observations_give_the_prior() {
 
     for (mixture, settings) in both_mixtures() {
         let run = Run::new(&model, settings);
-        check_all(&format!("{mixture}: leaf_sd"), &[leaf_sd], &run.map(|draw| draw.forests[0].leaf_sd().to_vec()));
-        check_all(&format!("{mixture}: s"), &shares, &run.map(|draw| draw.forests[0].split_probabilities().to_vec()));
-        let sizes = run.map(|draw| draw.forests[0].trees().map(|tree| tree.rules().count().div_ceil(2) as f64).collect());
+        check_all(
+            &format!("{mixture}: leaf_sd"),
+            &[leaf_sd],
+            &run.map(|draw| draw.forests[0].leaf_sd().to_vec()),
+        );
+        check_all(
+            &format!("{mixture}: s"),
+            &shares,
+            &run.map(|draw| draw.forests[0].split_probabilities().to_vec()),
+        );
+        let sizes = run.map(|draw| {
+            draw.forests[0].trees().map(|tree| tree.rules().count().div_ceil(2) as f64).collect()
+        });
         check_all(&format!("{mixture}: leaves"), &[leaves; TREES], &sizes);
         f.check(&format!("{mixture}: f"), run.values("f").index_axis(ndarray::Axis(2), 70));
     }

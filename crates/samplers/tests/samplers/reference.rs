@@ -1,12 +1,19 @@
 //! The eight models of `tests/reference`.
 
 use crate::{Known, Run, both_mixtures, check_all};
-use arboleda_model::families::{Bernoulli, Exponential, HalfNormal, NegativeBinomial, Normal, Poisson};
+use arboleda_model::families::{
+    Bernoulli, Exponential, HalfNormal, NegativeBinomial, Normal, Poisson,
+};
 use arboleda_model::{Bart, Data, Error, Model};
 use serde_json::Value;
 
 fn numbers(value: &Value) -> Vec<f64> {
-    value.as_array().map_or_else(|| vec![value], |array| array.iter().collect()).iter().map(|value| value.as_f64().unwrap()).collect()
+    value
+        .as_array()
+        .map_or_else(|| vec![value], |array| array.iter().collect())
+        .iter()
+        .map(|value| value.as_f64().unwrap())
+        .collect()
 }
 
 fn known(value: &Value) -> Vec<Known> {
@@ -29,7 +36,11 @@ fn declare(case: &Value) -> Result<Model, Error> {
         None => bart.spread(number("spread")),
     };
     let has_two_outputs = case["shape"] == 2;
-    let bart = if has_two_outputs { bart.shape(2).separate_trees(case["separate_trees"] == true) } else { bart };
+    let bart = if has_two_outputs {
+        bart.shape(2).separate_trees(case["separate_trees"] == true)
+    } else {
+        bart
+    };
 
     let model = Model::new();
     let f = model.bart("f", bart)?;
@@ -53,7 +64,11 @@ fn agrees(name: &str) {
         check_all(&format!("{mixture}: splits"), &known(&case["splits"]), &run.splits());
         if case["theta"].is_object() {
             let learns_scale = case["spread"].is_number();
-            let theta = if learns_scale { run.map(|draw| draw.forests[0].leaf_sd().to_vec()) } else { run.values("theta") };
+            let theta = if learns_scale {
+                run.map(|draw| draw.forests[0].leaf_sd().to_vec())
+            } else {
+                run.values("theta")
+            };
             check_all(&format!("{mixture}: theta"), &known(&case["theta"]), &theta);
         }
     }
@@ -68,4 +83,13 @@ macro_rules! cases {
     )*};
 }
 
-cases!(poisson_one_tree, poisson_split_prior, negative_binomial, bernoulli, normal, two_outputs_shared, two_outputs_separate, holes_learned_scale);
+cases!(
+    poisson_one_tree,
+    poisson_split_prior,
+    negative_binomial,
+    bernoulli,
+    normal,
+    two_outputs_shared,
+    two_outputs_separate,
+    holes_learned_scale
+);

@@ -21,8 +21,12 @@ fn step_in_counts(rows: usize, low: f64, high: f64) -> Model {
 fn threads_never_change_a_draw() {
     // The second is large enough for idle threads to share its rows.
     for (rows, chains, steps) in [(30, 3, 100), (140_000, 1, 3)] {
-        let (model, settings) = (step_in_counts(rows, 1.0, 6.0), Sampling::default().chains(chains).tune(steps).draws(steps));
-        let [one, four] = [1, 4].map(|threads| Run::new(&model, settings.clone().threads(threads)).samples);
+        let (model, settings) = (
+            step_in_counts(rows, 1.0, 6.0),
+            Sampling::default().chains(chains).tune(steps).draws(steps),
+        );
+        let [one, four] =
+            [1, 4].map(|threads| Run::new(&model, settings.clone().threads(threads)).samples);
         assert!(one.draws == four.draws && one.stats == four.stats);
     }
 }
@@ -30,15 +34,27 @@ fn threads_never_change_a_draw() {
 #[test]
 fn chains_and_seeds_differ() {
     let graph = step_in_counts(30, 1.0, 6.0).graph().unwrap();
-    let [first, second] = [1, 2].map(|seed| sample(&graph, Sampling::default().tune(10).draws(1).seed(seed), &()).unwrap().draws);
+    let [first, second] = [1, 2].map(|seed| {
+        sample(&graph, Sampling::default().tune(10).draws(1).seed(seed), &()).unwrap().draws
+    });
     assert!(first[0] != first[1] && first.iter().all(|chain| !second.contains(chain)));
 }
 
 #[test]
 fn cancelling_keeps_the_draws_so_far() {
-    let (graph, settings) = (step_in_counts(30, 1.0, 6.0).graph().unwrap(), Sampling::default().chains(1).tune(50).draws(100).seed(1));
-    let stop_at = |step| move |progress: Progress| if progress.step < step { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-    let (cut, whole) = (sample(&graph, settings.clone(), &stop_at(70)).unwrap(), sample(&graph, settings.clone(), &()).unwrap());
+    let (graph, settings) = (
+        step_in_counts(30, 1.0, 6.0).graph().unwrap(),
+        Sampling::default().chains(1).tune(50).draws(100).seed(1),
+    );
+    let stop_at = |step| {
+        move |progress: Progress| {
+            if progress.step < step { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        }
+    };
+    let (cut, whole) = (
+        sample(&graph, settings.clone(), &stop_at(70)).unwrap(),
+        sample(&graph, settings.clone(), &()).unwrap(),
+    );
     assert!(cut.interrupted && !whole.interrupted && cut.draws[0] == whole.draws[0][..20]);
     assert!(matches!(sample(&graph, settings, &stop_at(20)), Err(Error::Cancelled)));
 }
@@ -49,7 +65,10 @@ fn settings_out_of_range_are_named() {
     for (settings, message) in [
         (default().chains(0), "chains is 0, but must be from 1 to 1000"),
         (default().particles(1), "particles is 1, but must be from 2 to 1000"),
-        (default().target_accept(f64::NAN), "target_accept is NaN, but must be strictly between 0 and 1"),
+        (
+            default().target_accept(f64::NAN),
+            "target_accept is NaN, but must be strictly between 0 and 1",
+        ),
         (default().chains(1000).draws(10_000_000), "past the limit of 16 GiB"),
     ] {
         let error = sample(&graph, settings, &()).unwrap_err().to_string();
@@ -62,7 +81,10 @@ fn tuning_finds_counts_that_are_a_million_times_apart() {
     let mu = Run::new(&step_in_counts(40, 2.0, 2e6), Sampling::default().draws(200)).values("mu");
     for chain in mu.mean_axis(Axis(1)).unwrap().rows() {
         // Within the standard deviation of a single count.
-        assert!((chain[10] - 2.0).abs() < 2f64.sqrt() && (chain[30] - 2e6).abs() < 2e6f64.sqrt(), "{chain}");
+        assert!(
+            (chain[10] - 2.0).abs() < 2f64.sqrt() && (chain[30] - 2e6).abs() < 2e6f64.sqrt(),
+            "{chain}"
+        );
     }
 }
 
@@ -72,22 +94,38 @@ fn data_with_no_noise_at_all_are_interpolated() {
     let y: Vec<_> = x.iter().map(|&x| if x > 40.0 { 5.0 } else { 0.0 }).collect();
     let model = Model::new();
     let f = model.bart("f", Bart::new(&Data::new().with("x", x)).trees(10)).unwrap();
-    model.observe("y", Normal::new(f, model.random("sigma", HalfNormal::new(1.0)).unwrap()), y.clone()).unwrap();
+    model
+        .observe(
+            "y",
+            Normal::new(f, model.random("sigma", HalfNormal::new(1.0)).unwrap()),
+            y.clone(),
+        )
+        .unwrap();
     let f = Run::new(&model, Sampling::default().draws(100)).values("f");
-    assert!(f.rows().into_iter().all(|draw| draw.iter().zip(&y).all(|(f, y)| (f - y).abs() < 1e-3)));
+    assert!(
+        f.rows().into_iter().all(|draw| draw.iter().zip(&y).all(|(f, y)| (f - y).abs() < 1e-3))
+    );
 }
 
 #[test]
 fn almost_noiseless_data_are_fitted_to_their_noise() {
     const NOISE: f64 = 1e-5;
     let x = Data::new().with("x", (0..200).map(|row| f64::from(row / 50)).collect::<Vec<_>>());
-    let y: Vec<_> = (0..200).map(|row| f64::from(row / 50).powi(2) + if row % 2 == 0 { NOISE } else { -NOISE }).collect();
+    let y: Vec<_> = (0..200)
+        .map(|row| f64::from(row / 50).powi(2) + if row % 2 == 0 { NOISE } else { -NOISE })
+        .collect();
     let model = Model::new();
     let f = model.bart("f", Bart::new(&x).trees(10)).unwrap();
-    model.observe("y", Normal::new(f, model.random("sigma", HalfNormal::new(1.0)).unwrap()), y).unwrap();
+    model
+        .observe("y", Normal::new(f, model.random("sigma", HalfNormal::new(1.0)).unwrap()), y)
+        .unwrap();
     let run = Run::new(&model, Sampling::default().draws(500));
     // The four means take four degrees of freedom, and the flat prior a fifth.
     let expected = NOISE * (200.0f64 / 193.5).sqrt();
     let sigma = run.scalar("sigma");
-    assert!((sigma.mean().unwrap() - expected).abs() < 4.0 * arboleda_diagnostics::mcse_mean(sigma.view()), "{sigma}");
+    assert!(
+        (sigma.mean().unwrap() - expected).abs()
+            < 4.0 * arboleda_diagnostics::mcse_mean(sigma.view()),
+        "{sigma}"
+    );
 }

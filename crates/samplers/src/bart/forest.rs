@@ -1,0 +1,184 @@
+//! A forest's turn in a Gibbs cycle, and its tuning.
+
+use super::anchor::Anchor;
+use super::correction::Blocks;
+use super::effort::{Circumstances, Effort};
+use super::layout::Layout;
+use super::leaves::Truth;
+use super::linear::Linear;
+use super::proposal::Proposal;
+use super::stand_in::StandIn;
+use super::state::State;
+use super::workers::Workers;
+use crate::chain::Random;
+use crate::schedule::Phase;
+use arboleda_model::{Conditional, Evaluator, Forest, ForestSite, NormalMean, Point};
+use arboleda_simd as simd;
+use rand::RngExt;
+
+pub(crate) struct ForestSampler<'p> {
+    index: usize,
+    site: &'p ForestSite<'p>,
+    state: State<'p>,
+    stand_in: StandIn<'p>,
+    /// `None` before the first update, and if the likelihood is its own stand-in.
+    anchor: Option<Anchor>,
+    /// Whether the anchor has moved since the rows were laid out.
+    needs_layout: bool,
+    proposal: Proposal,
+    effort: Effort,
+    /// The positions of all trees, in any order.
+    order: Vec<usize>,
+    /// By row: the linear predictor, and that less the sum of the trees.
+    predictor: Vec<f64>,
+    offset: Vec<f64>,
+}
+
+impl<'p> ForestSampler<'p> {
+    pub fn new(
+        index: usize,
+        site: &'p ForestSite<'p>,
+        given: Circumstances,
+        particles: usize,
+        workers: Workers,
+        rng: &mut Random,
+    ) -> Self {
+        let (mut state, layout) =
+            (State::new(site, rng), Layout::uniform(site.bins(), site.rows()));
+        state.fit.reset(state.outputs() * layout.places());
+        let zeros = vec![0.0; state.outputs() * site.rows()];
+        let mut proposal = Proposal::new(particles, workers);
+        proposal.fit.resize(state.fit.len());
+        Self {
+            index,
+            site,
+            stand_in: StandIn::new(layout, state.outputs()),
+            anchor: None,
+            needs_layout: true,
+            proposal,
+            effort: Effort::new(&state, site, given),
+            order: (0..state.trees.len()).collect(),
+            predictor: zeros.clone(),
+            offset: zeros,
+            state,
+        }
+    }
+
+    /// The Gibbs cycles that it wants in a draw.
+    pub fn cycles(&self) -> usize {
+        self.effort.sweeps.round().max(1.0) as usize
+    }
+
+    pub fn snapshot(&self, rng: &mut Random) -> Forest {
+        self.state.snapshot(rng)
+    }
+
+    /// Does its part of one of a draw's `cycles`.
+    pub fn update(
+        &mut self,
+        evaluator: &mut Evaluator<'p>,
+        point: &mut Point,
+        cycles: usize,
+        phase: Phase,
+        rng: &mut Random,
+    ) {
+        let terms = self.site.linear_terms();
+        let term = (terms > 0)
+            .then(|| evaluator.linear_term(self.index, rng.random_range(0..terms), point, rng));
+        let (mut density, normal) = evaluator.over_forest(self.index, point, &mut self.predictor);
+        if normal.is_none() {
+            self.measure(&mut density, phase, point.forests.len() > 1);
+        }
+        // For the length of the update, the term counts as part of the sum of the trees.
+        let mut linear =
+            term.map(|term| Linear::new(term, &point.parameters, &self.stand_in.layout));
+        linear.iter().for_each(|linear| linear.add_to(&mut self.state.fit, 1.0));
+        let values = &mut point.forests[self.index];
+        self.expand(normal, values);
+        let is_exact = normal.is_some() && !self.stand_in.channels.is_flattened;
+
+        let Self { state, stand_in, proposal, effort, order, .. } = self;
+        let mut truth = Truth::new(density, &self.offset, &mut self.predictor);
+        let visits = effort.sweeps * order.len() as f64 / cycles as f64;
+        let blocks = Blocks { state, stand_in, proposal, effort, order, linear: linear.as_mut() };
+        blocks.run(visits, (!is_exact).then_some(&mut truth), phase, rng);
+
+        let layout = &stand_in.layout;
+        state.prior.update_split_probabilities(state.trees.iter().map(|tree| &tree.nodes[..]), rng);
+        if state.bart.fixed_leaf_sd().is_none() {
+            state.update_leaf_sd(rng);
+            if is_exact {
+                truth.current = truth.at(layout, &state.fit);
+            }
+            state.rescale(&mut truth, layout, linear.as_ref(), &mut proposal.fit, rng);
+        }
+        layout.gather(&state.fit, &mut self.predictor);
+        simd::add_scaled(&mut self.predictor, 1.0, &self.offset);
+
+        if let Some(linear) = linear {
+            linear.add_to(&mut state.fit, -1.0);
+            linear.store(&mut point.parameters);
+        }
+        layout.gather(&state.fit, values);
+        for (values, center) in
+            values.chunks_mut(layout.rows).zip(&state.bart.center()[self.site.outputs()])
+        {
+            values.iter_mut().for_each(|value| *value += center);
+        }
+    }
+
+    /// Measures the density at the anchor. The rows are laid out anew if the anchor is new, and
+    /// always beside another forest, which changes the weight of each row in its own way.
+    fn measure(&mut self, density: &mut Conditional<'_>, phase: Phase, has_company: bool) {
+        let scales = &self.state.bart.spread()[self.site.outputs()];
+        let anchor = self.anchor.get_or_insert_with(|| Anchor::new(&self.predictor, scales));
+        anchor.measure(density, phase == Phase::Search);
+        if std::mem::take(&mut self.needs_layout) || has_company {
+            let layout = Layout::weighted(self.site.bins(), anchor.row_curvatures());
+            anchor.forget_curvatures();
+            self.stand_in.layout.gather(&self.state.fit, &mut self.offset);
+            self.state.fit.reset(scales.len() * layout.places());
+            layout.scatter(&self.offset, &mut self.state.fit);
+            self.proposal.fit.resize(self.state.fit.len());
+            self.stand_in = StandIn::new(layout, scales.len());
+        }
+    }
+
+    /// Sets the offset, and the stand-in for the present values of everything else in the model.
+    fn expand(&mut self, normal: Option<NormalMean<'_>>, scratch: &mut [f64]) {
+        self.stand_in.layout.gather(&self.state.fit, scratch);
+        simd::zip(&mut self.offset, &self.predictor, scratch, |predictor, fit| predictor - fit);
+        let (curvature, center, gradient) = match (&mut self.anchor, normal) {
+            (Some(anchor), _) => {
+                (&mut anchor.curvature[..], &anchor.values[..], Some(&anchor.gradient[..]))
+            }
+            (None, Some(normal)) => (&mut [normal.precision][..], normal.observed, None),
+            (None, None) => return,
+        };
+        simd::zip(scratch, center, &self.offset, |center, offset| center - offset);
+        self.stand_in.channels.set(curvature, &self.state.leaf_sd, self.site.rows());
+        self.stand_in.expand(scratch, gradient);
+    }
+
+    /// Learns from a step of tuning.
+    pub fn observe(&mut self, point: &Point) {
+        self.effort.observe(&point.forests[self.index], &point.parameters);
+        if let Some(anchor) = &mut self.anchor {
+            anchor.observe(&self.predictor);
+        }
+    }
+
+    /// Adapts to what it has observed since the last call.
+    pub fn close_window(&mut self, next: Phase) {
+        if let Some(anchor) = &mut self.anchor {
+            anchor.relocate();
+            if next == Phase::Search {
+                anchor.forget_curvatures();
+            }
+            self.needs_layout = true;
+        }
+        // Rounding errors of the wild first steps do not outlive tuning.
+        self.state.sum_trees(&self.stand_in.layout);
+        self.effort.close_window(&self.state, next);
+    }
+}
