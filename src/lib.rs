@@ -76,11 +76,11 @@ pub use sample::{sample, sample_prior, sample_with};
 /// All that it takes to declare, sample and save a model: `use arboleda::prelude::*`.
 pub mod prelude {
     pub use crate::families::*;
-    pub use crate::{Order, Plot, Rows};
     pub use crate::{
         Bart, Categories, Data, Destination, Fit, Model, ProgressBar, Sampling, Table,
     };
     pub use crate::{Likelihood, Regression, sample, sample_prior, sample_with};
+    pub use crate::{Order, Plot, Rows};
 }
 
 /// The code in these pages of the manual runs with the tests.

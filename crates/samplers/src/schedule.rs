@@ -35,9 +35,11 @@ impl Schedule {
         ends(last, |end| end / 2).take_while(|&end| end >= 8).any(|end| end == step + 1)
     }
 
-    /// Whether the forests adapt after `step`. Their windows start at one step and grow by half.
+    /// Whether the forests adapt after `step`. Each window of the search is one Newton step for the
+    /// stand-in, so those are short; later ones grow by half.
     pub fn closes_forest_window(self, step: usize) -> bool {
-        ends(self.tune, |end| end - end.div_ceil(3)).any(|end| end == step + 1)
+        let previous = |end: usize| end - end.div_ceil(if end > self.tune / 4 { 3 } else { 12 });
+        ends(self.tune, previous).any(|end| end == step + 1)
     }
 }
 

@@ -13,6 +13,7 @@ use std::f64::consts::TAU;
 /// The standard deviation of a proposed change in the log of a leaf scale, made with its leaves.
 const RESCALING: f64 = 0.5;
 const REFLECTED_SHARE: f64 = 0.7;
+const LARGEST_MAGNIFICATION: f64 = 30.0;
 /// A slice that has shrunk this often is a point, within rounding.
 const MAX_SHRINKS: usize = 100;
 
@@ -141,6 +142,12 @@ impl State<'_> {
             values.for_each(|value| *value *= change);
             std::mem::swap(&mut self.fit, scratch);
             (self.leaf_sd[output], truth.current) = (sd * change, density);
+            // The sum's rounding errors are scaled too, and no other move scales them back.
+            self.magnification = (self.magnification * change).max(1.0);
+            if self.magnification > LARGEST_MAGNIFICATION {
+                self.sum_trees(layout);
+                linear.iter().for_each(|linear| linear.add_to(&mut self.fit, 1.0));
+            }
         }
     }
 }

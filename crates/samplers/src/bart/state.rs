@@ -17,6 +17,8 @@ pub(super) struct State<'p> {
     pub leaf_sd: Vec<f64>,
     /// The sum of the trees, by output and place.
     pub fit: Aligned<f64>,
+    /// The most that a rounding error in `fit` has been multiplied by.
+    pub magnification: f64,
 }
 
 impl<'p> State<'p> {
@@ -39,6 +41,7 @@ impl<'p> State<'p> {
             prior,
             leaf_sd: leaf_sd.collect(),
             fit: Aligned::default(),
+            magnification: 1.0,
         }
     }
 
@@ -52,6 +55,7 @@ impl<'p> State<'p> {
 
     /// Sums the trees afresh.
     pub fn sum_trees(&mut self, layout: &Layout<'_>) {
+        self.magnification = 1.0;
         self.fit.reset(self.outputs() * layout.places());
         for tree in &self.trees {
             add_tree(layout, &tree.nodes, &tree.values, &mut self.fit);

@@ -2,7 +2,7 @@
 
 use crate::Run;
 use arboleda_model::families::{HalfNormal, Normal, Poisson};
-use arboleda_model::{Bart, Data, Model};
+use arboleda_model::{Bart, Data, Model, Quantity, Replay};
 use arboleda_samplers::{Error, Progress, Sampling, sample};
 use ndarray::Axis;
 use std::ops::ControlFlow;
@@ -28,6 +28,21 @@ fn threads_never_change_a_draw() {
         let [one, four] =
             [1, 4].map(|threads| Run::new(&model, settings.clone().threads(threads)).samples);
         assert!(one.draws == four.draws && one.stats == four.stats);
+    }
+}
+
+#[test]
+fn the_running_sum_of_the_trees_does_not_drift() {
+    // Data this weak let the leaves be rescaled all the time.
+    let run = Run::new(
+        &step_in_counts(4, 1.0, 2.0),
+        Sampling::default().chains(2).draws(10_000).moves(1),
+    );
+    let mut replay = Replay::new(&run.graph, &[Quantity::LogDensity("y")]).unwrap();
+    for (draw, stats) in run.samples.draws.iter().flatten().zip(run.samples.stats.iter().flatten())
+    {
+        replay.run(draw, 0).unwrap();
+        assert!((replay.values(0).iter().sum::<f64>() - stats.lp).abs() < 1e-9);
     }
 }
 
