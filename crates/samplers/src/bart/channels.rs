@@ -20,35 +20,37 @@ pub(super) struct Channels {
     pub to_outputs: Vec<f64>,
     /// The prior precision of a leaf in each channel.
     pub precisions: Vec<f64>,
-    /// The share of each channel's curvature that is kept, and whether any was not.
+    /// The share of each channel's curvature that is kept.
     pub kept: Vec<f64>,
-    pub is_flattened: bool,
+    /// Whether any curvature had to be raised or lowered.
+    pub is_clamped: bool,
+    matrix: Vec<f64>,
 }
 
 impl Channels {
-    /// `curvature` is overwritten.
-    pub fn set(&mut self, curvature: &mut [f64], leaf_sd: &[f64], rows: usize) {
+    pub fn set(&mut self, curvature: &[f64], leaf_sd: &[f64], rows: usize) {
         let size = leaf_sd.len();
-        for (i, entry) in curvature.iter_mut().enumerate() {
-            *entry *= leaf_sd[i / size] * leaf_sd[i % size];
-        }
+        let scaled = |(i, entry): (usize, &f64)| entry * leaf_sd[i / size] * leaf_sd[i % size];
+        self.matrix.clear();
+        self.matrix.extend(curvature.iter().enumerate().map(scaled));
         self.to_outputs.clear();
         self.to_outputs.extend((0..size * size).map(|i| f64::from(i / size == i % size)));
-        diagonalize(curvature, &mut self.to_outputs, size);
+        diagonalize(&mut self.matrix, &mut self.to_outputs, size);
         self.from_outputs.clone_from(&self.to_outputs);
         self.precisions.clear();
         self.kept.clear();
+        self.is_clamped = false;
         for channel in 0..size {
-            let measured = curvature[channel * (size + 1)].abs().max(FLATTEST);
-            let eigenvalue = measured.min(SHARPEST / rows as f64);
-            self.kept.push(eigenvalue / measured);
+            let measured = self.matrix[channel * (size + 1)].abs();
+            let eigenvalue = measured.max(FLATTEST).min(SHARPEST / rows as f64);
+            self.kept.push((eigenvalue / measured).min(1.0));
+            self.is_clamped |= eigenvalue != measured;
             self.precisions.push(eigenvalue.recip());
             for (output, sd) in leaf_sd.iter().enumerate() {
                 self.from_outputs[channel * size + output] *= eigenvalue.sqrt() / sd;
                 self.to_outputs[channel * size + output] *= sd / eigenvalue.sqrt();
             }
         }
-        self.is_flattened = self.kept.iter().any(|&kept| kept < 1.0);
     }
 }
 

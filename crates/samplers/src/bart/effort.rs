@@ -8,12 +8,13 @@ use super::state::State;
 use super::visit::Visit;
 use crate::schedule::Phase;
 use arboleda_model::ForestSite;
-use arboleda_simd::WORD;
+use arboleda_simd::{LANES, WORD};
 
 /// The autocorrelation time aimed at, in draws, is this over the cube root of the number of rows:
 /// the more rows, the further the slowest one lags behind the typical one.
 const AIM: f64 = 6.0;
-/// What all forests may cost in a draw, and what each may cost on top for each word of a row set.
+/// What a forest may cost in a draw, over the root of the number of forests, and what it may cost
+/// on top for each word of a row set.
 const BUDGET: f64 = 350_000.0;
 const BUDGET_PER_WORD: f64 = 800.0;
 /// Tuning does the work of this many draws, or of more if the budget leaves the draws correlated.
@@ -28,7 +29,7 @@ const PARTICLE_SHARE: f64 = 0.005;
 /// The steps of particle Gibbs per tree and draw, when there are no local moves.
 const PARTICLE_STEPS_ALONE: f64 = 4.0;
 /// Blocks grow while the correction rejects less than the first share, and shrink past the second.
-const REJECTION: [f64; 2] = [0.35, 0.5];
+const REJECTION: [f64; 2] = [0.45, 0.6];
 const SMALLEST_BLOCK: usize = 4;
 /// Fewer moves than this in a draw would cost less than the rest of the draw.
 const FEWEST_MOVES: f64 = 60.0;
@@ -48,6 +49,8 @@ pub(crate) struct Circumstances {
 pub(super) struct Effort {
     rows: usize,
     given: Circumstances,
+    /// The most coefficients that a block has integrated out.
+    coefficients: usize,
     /// The autocorrelation time aimed at, and the moves per tree that a draw would need for it.
     aim: f64,
     wanted: f64,
@@ -72,6 +75,7 @@ impl Effort {
         let mut effort = Self {
             rows,
             given,
+            coefficients: 0,
             aim: AIM / (caution * (rows as f64).cbrt()),
             // Until tuning knows better: the more rows, the narrower the posterior of the trees.
             wanted: 2.0 * (rows as f64).sqrt(),
@@ -110,13 +114,23 @@ impl Effort {
     /// The moves per tree in a step.
     fn affordable(&self, state: &State<'_>, phase: Phase) -> f64 {
         let words = (self.rows * state.outputs()) as f64 / WORD as f64;
-        let cost = state.leaves() as f64 * (words + OVERHEAD);
-        let budget = BUDGET / self.given.forests as f64 + BUDGET_PER_WORD * words;
+        let cost = state.leaves() as f64 * (words + OVERHEAD + (self.coefficients / LANES) as f64);
+        let budget = BUDGET / (self.given.forests as f64).sqrt() + BUDGET_PER_WORD * words;
         let moves = self.wanted.min(budget / cost);
         if phase == Phase::Sampling {
             return moves;
         }
         moves.min(DRAWS_OF_TUNING * moves.max(0.25 * self.wanted) / self.given.tune as f64)
+    }
+
+    /// The Gibbs cycles of a draw: one a sweep, and more where forests wait for each other.
+    pub fn cycles(&self) -> usize {
+        let per_sweep = if self.given.forests > 1 { 1.5 } else { 1.0 };
+        (per_sweep * self.sweeps).round().max(1.0) as usize
+    }
+
+    pub fn charge_for(&mut self, coefficients: usize) {
+        self.coefficients = self.coefficients.max(coefficients);
     }
 
     /// The chance that a block is followed by a slice of one tree's leaves. It is needed where the

@@ -16,6 +16,9 @@ use arboleda_model::{Conditional, Evaluator, Forest, ForestSite, NormalMean, Poi
 use arboleda_simd as simd;
 use rand::RngExt;
 
+/// Laying out more columns than this in every cycle would cost more than it gains.
+const MOST_COLUMNS_TO_REARRANGE: usize = 100;
+
 pub(crate) struct ForestSampler<'p> {
     index: usize,
     site: &'p ForestSite<'p>,
@@ -66,7 +69,7 @@ impl<'p> ForestSampler<'p> {
 
     /// The Gibbs cycles that it wants in a draw.
     pub fn cycles(&self) -> usize {
-        self.effort.sweeps.round().max(1.0) as usize
+        self.effort.cycles()
     }
 
     pub fn snapshot(&self, rng: &mut Random) -> Forest {
@@ -86,16 +89,20 @@ impl<'p> ForestSampler<'p> {
         let term = (terms > 0)
             .then(|| evaluator.linear_term(self.index, rng.random_range(0..terms), point, rng));
         let (mut density, normal) = evaluator.over_forest(self.index, point, &mut self.predictor);
-        if normal.is_none() {
+        let is_alone = point.parameters.is_empty() && point.forests.len() == 1;
+        if normal.is_none() && (self.needs_layout || !is_alone) {
             self.measure(&mut density, phase, point.forests.len() > 1);
         }
         // For the length of the update, the term counts as part of the sum of the trees.
         let mut linear =
             term.map(|term| Linear::new(term, &point.parameters, &self.stand_in.layout));
-        linear.iter().for_each(|linear| linear.add_to(&mut self.state.fit, 1.0));
+        if let Some(linear) = &linear {
+            linear.add_to(&mut self.state.fit, 1.0);
+            self.effort.charge_for(linear.values.len());
+        }
         let values = &mut point.forests[self.index];
         self.expand(normal, values);
-        let is_exact = normal.is_some() && !self.stand_in.channels.is_flattened;
+        let is_exact = normal.is_some() && !self.stand_in.channels.is_clamped;
 
         let Self { state, stand_in, proposal, effort, order, .. } = self;
         let mut truth = Truth::new(density, &self.offset, &mut self.predictor);
@@ -128,12 +135,13 @@ impl<'p> ForestSampler<'p> {
     }
 
     /// Measures the density at the anchor. The rows are laid out anew if the anchor is new, and
-    /// always beside another forest, which changes the weight of each row in its own way.
+    /// in every cycle beside another forest, which changes the weight of each row in its own way.
     fn measure(&mut self, density: &mut Conditional<'_>, phase: Phase, has_company: bool) {
         let scales = &self.state.bart.spread()[self.site.outputs()];
         let anchor = self.anchor.get_or_insert_with(|| Anchor::new(&self.predictor, scales));
         anchor.measure(density, phase == Phase::Search);
-        if std::mem::take(&mut self.needs_layout) || has_company {
+        let is_narrow = self.state.bart.predictors().len() <= MOST_COLUMNS_TO_REARRANGE;
+        if std::mem::take(&mut self.needs_layout) || (has_company && is_narrow) {
             let layout = Layout::weighted(self.site.bins(), anchor.row_curvatures());
             anchor.forget_curvatures();
             self.stand_in.layout.gather(&self.state.fit, &mut self.offset);
@@ -148,11 +156,11 @@ impl<'p> ForestSampler<'p> {
     fn expand(&mut self, normal: Option<NormalMean<'_>>, scratch: &mut [f64]) {
         self.stand_in.layout.gather(&self.state.fit, scratch);
         simd::zip(&mut self.offset, &self.predictor, scratch, |predictor, fit| predictor - fit);
-        let (curvature, center, gradient) = match (&mut self.anchor, normal) {
+        let (curvature, center, gradient) = match (&self.anchor, normal) {
             (Some(anchor), _) => {
-                (&mut anchor.curvature[..], &anchor.values[..], Some(&anchor.gradient[..]))
+                (&anchor.curvature[..], &anchor.values[..], Some(&anchor.gradient[..]))
             }
-            (None, Some(normal)) => (&mut [normal.precision][..], normal.observed, None),
+            (None, Some(normal)) => (&[normal.precision][..], normal.observed, None),
             (None, None) => return,
         };
         simd::zip(scratch, center, &self.offset, |center, offset| center - offset);

@@ -143,7 +143,7 @@ impl State<'_> {
             std::mem::swap(&mut self.fit, scratch);
             (self.leaf_sd[output], truth.current) = (sd * change, density);
             // The sum's rounding errors are scaled too, and no other move scales them back.
-            self.magnification = (self.magnification * change).max(1.0);
+            self.magnification *= change.max(1.0);
             if self.magnification > LARGEST_MAGNIFICATION {
                 self.sum_trees(layout);
                 linear.iter().for_each(|linear| linear.add_to(&mut self.fit, 1.0));

@@ -4,8 +4,7 @@
 //! descendant's rule has no prior probability, and is rejected for that.
 //!
 //! A move picks its node as if the tree had at least a certain size, and does nothing if the node
-//! does not exist. So the nodes of large trees, which are the slow ones, get as many moves each as
-//! those of small trees.
+//! does not exist. So small trees take less of the time, which goes to the large and slow ones.
 
 use super::tree::{self, Node};
 use crate::chain::Random;
@@ -34,11 +33,11 @@ impl Proposer<'_> {
     #[inline]
     pub fn propose(&mut self, old: &[Node], new: &mut Vec<Node>, rng: &mut Random) -> Option<Move> {
         new.clear();
-        match rng.random_range(0..22u32) {
+        match rng.random_range(0..28u32) {
             0..6 => self.insert(old, new, rng),
             6..12 => self.delete(old, new, rng),
-            12..20 => self.shift(old, new, rng),
-            20 => self.change(old, new, rng),
+            12..26 => self.shift(old, new, rng),
+            26 => self.change(old, new, rng),
             _ => self.pivot(old, new, rng),
         }
     }

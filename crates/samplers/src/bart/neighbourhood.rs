@@ -13,7 +13,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 /// The share of blocks that have a neighbourhood.
-const LOCAL_SHARE: f64 = 0.75;
+const LOCAL_SHARE: f64 = 0.8;
 /// Half of a window, as a share of the predictor's bins.
 const RADIUS: f64 = 0.15;
 /// The trees looked at for each place in the block.

@@ -17,7 +17,7 @@ pub(super) struct State<'p> {
     pub leaf_sd: Vec<f64>,
     /// The sum of the trees, by output and place.
     pub fit: Aligned<f64>,
-    /// The most that a rounding error in `fit` has been multiplied by.
+    /// A bound on what any rounding error in `fit` has been multiplied by.
     pub magnification: f64,
 }
 

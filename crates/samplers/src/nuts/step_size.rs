@@ -49,7 +49,10 @@ impl DualAveraging {
         self.ln_step.exp()
     }
 
+    /// The first steps explore around ten times the initial size, so their mean is no answer.
     pub fn tuned(&self) -> f64 {
-        self.mean_ln_step.exp()
+        let longest =
+            if self.count < STABILIZER { self.anchor.exp() / 10.0 } else { f64::INFINITY };
+        self.mean_ln_step.exp().min(longest)
     }
 }
