@@ -7,7 +7,7 @@ use ndarray::Array2;
 /// Rows to predict: a reference to a [`Table`] or to [`Data`].
 #[derive(Clone, Copy, Debug)]
 pub enum NewRows<'a> {
-    /// Each column is read as the kind that it had in the fit.
+    /// Each column is read as the kind, and in any [notation](Input::notation), that it had in the fit.
     Table(&'a Table),
     /// Columns may also be matrices, or replace data that are not per row.
     Data(&'a Data),
@@ -77,10 +77,16 @@ impl NewRows<'_> {
 
     fn column(self, input: &Input) -> Result<Option<Column>> {
         match self {
-            Self::Table(table) => match table.column_as(input.name(), input.kind()) {
-                Err(arboleda_table::Error::UnknownColumn { .. }) => Ok(None),
-                column => Ok(Some(column?)),
-            },
+            Self::Table(table) => {
+                let column = match input.notation() {
+                    Some(notation) => table.column_like(input.name(), input.kind(), notation),
+                    None => table.column_as(input.name(), input.kind()),
+                };
+                match column {
+                    Err(arboleda_table::Error::UnknownColumn { .. }) => Ok(None),
+                    column => Ok(Some(column?)),
+                }
+            }
             Self::Data(data) => {
                 // A column of another kind is passed on too, for the model to say what is wrong.
                 let named = data.iter().filter(|(name, _)| *name == input.name());

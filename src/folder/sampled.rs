@@ -61,9 +61,14 @@ pub(super) fn prior(graph: &Graph, most_rows: usize) -> Vec<Plan<'_>> {
 }
 
 /// The variables along the new rows, but for BART variables that a named expression stands for.
+/// `mu` is the mean of every formula, so it is there even if all rows share one value.
 pub(super) fn predictions(graph: &Graph) -> Plan<'_> {
     let is_new = |variable: &&Variable| {
-        graph.dims_of(variable).iter().any(|dim| dim.is_rows() && dim.is_changed())
+        let dims = graph.dims_of(variable);
+        let is_shared_mean = variable.name() == "mu"
+            && variable.role() == Role::Deterministic
+            && dims.iter().all(|dim| !dim.is_rows());
+        is_shared_mean || dims.iter().any(|dim| dim.is_rows() && dim.is_changed())
     };
     let new = || graph.variables().iter().filter(|variable| variable.is_reported()).filter(is_new);
     let is_shown = |bart: &Variable| {

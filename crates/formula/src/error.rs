@@ -1,5 +1,6 @@
 //! Errors, and the places in a formula that they point at.
 
+use crate::priors::reported;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -39,7 +40,8 @@ impl From<arboleda_model::Error> for Cause {
         match error {
             // Formulas make their names from those of columns, so only a column can be the cause.
             arboleda_model::Error::DuplicateName { name } => Self::Formula(format!(
-                "two parts of the model would be named `{name}`; remove the repeated term, or rename the column"
+                "two parts of the model would be named `{}`; remove the repeated term, or rename the column",
+                reported(&name)
             )),
             error => Self::Model(error),
         }

@@ -37,6 +37,11 @@ pub(crate) fn standardised(name: &str) -> String {
     format!("{name}__")
 }
 
+/// The name that the user knows a variable by, which undoes [`standardised`].
+pub(crate) fn reported(name: &str) -> &str {
+    name.strip_suffix("__").unwrap_or(name)
+}
+
 impl<'m> Priors<'m> {
     pub fn new(model: &'m Model, given: &'m [Prior]) -> Self {
         Self { model, given, applied: Vec::new() }

@@ -109,6 +109,12 @@ impl Regression {
         let model = Model::new();
         let priors = self.declare(&model, &columns, &response)?;
         let graph = model.graph()?;
+        for input in graph.inputs() {
+            // Codings and computed responses are data too, but no columns.
+            if let Ok(notation) = table.notation(input.name()) {
+                model.set_notation(input.name(), notation)?;
+            }
+        }
         let description = self.describe(&graph, &priors, columns.rows());
         let label = columns.label(&self.mu.left);
         let mut notes: Vec<_> = columns.left_out.iter().cloned().collect();
@@ -141,7 +147,10 @@ impl Regression {
         let priors = barts.chain(priors.iter().map(AppliedPrior::to_string));
         let under = |lines: Vec<String>| lines.join("\n         ");
         let (formulas, priors) = (under(formulas.collect()), under(priors.collect()));
-        format!("Formula: {formulas}\n Family: {family}\n   Rows: {rows}\n Priors: {priors}")
+        let factors = describe_factors(graph);
+        format!(
+            "Formula: {formulas}\n Family: {family}\n   Rows: {rows}{factors}\n Priors: {priors}"
+        )
     }
 
     fn formula_of(&self, parameter: Parameter) -> Option<&Formula> {
@@ -213,6 +222,15 @@ impl Regression {
             Likelihood::Categorical => families::Categorical::new(mu),
         }
     }
+}
+
+/// A line that names the predictors and groups that are taken as categories, if there are any.
+fn describe_factors(graph: &Graph) -> String {
+    let predictors = graph.inputs().iter().filter(|input| !input.is_observed());
+    let factors: Vec<_> = predictors
+        .filter_map(|input| Some(format!("{} ({})", input.name(), graph.levels(input)?.size())))
+        .collect();
+    if factors.is_empty() { String::new() } else { format!("\nFactors: {}", factors.join(", ")) }
 }
 
 /// A parameter that has a formula lies near the middle of its default prior without one.

@@ -54,6 +54,17 @@ pub enum ColumnKind {
     Matrix,
 }
 
+/// How a file wrote a column. A fit keeps it, so that new rows are not read in another way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Notation {
+    /// Whether `1,234` is near one rather than a thousand, if that is known.
+    pub decimal_comma: Option<bool>,
+    /// Whether `01/02/2024` is in January rather than February, if that is known.
+    pub month_first: Option<bool>,
+    /// A currency sign, `%`, or `:` for times of day.
+    pub unit: Option<char>,
+}
+
 impl Column {
     /// The number of rows.
     pub fn rows(&self) -> usize {

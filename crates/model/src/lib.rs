@@ -37,7 +37,7 @@ pub use bart::{
     BartVariable, Bins, Forest, MAX_LEVELS, MAX_OUTPUTS, MAX_PREDICTORS, MAX_TREES, MISSING_BIN,
     Node, Predictor, Region, Rule, Test, Tree, TreePrior,
 };
-pub use data::{Categories, Column, ColumnKind, Data};
+pub use data::{Categories, Column, ColumnKind, Data, Notation};
 pub use declare::{Bart, Distribution, Expr, Groups, Model, Numbers, families};
 pub use draw::{Draw, PackedDraws};
 pub use error::Error;

@@ -1,6 +1,6 @@
 //! Turns the stored cells of a column into numbers, dates or categories.
 
-use crate::cell::{self, COMMA, DAY_FIRST, MONTH_FIRST, POINT, Readings, Token};
+use crate::cell::{self, COMMA, DAY_FIRST, MONTH_FIRST, POINT, Readings, Resemblance, Token};
 use crate::convention::Convention;
 use crate::error::excerpt;
 use crate::profile::Meaning;
@@ -90,13 +90,19 @@ impl<'a> ColumnView<'a> {
                 Token::Placeholder => return Ok(f64::NAN),
                 Token::Boolean(value) if self.meaning.logical => return Ok(value.into()),
                 Token::Number { readings, unit } => (self.choose_number(readings)?, unit),
+                _ if Resemblance::of(text) == Some(Resemblance::Quantity) => {
+                    return Err(CellProblem::WrittenUnit);
+                }
                 _ => return Err(CellProblem::NotNumber),
             },
         };
         if value.is_infinite() {
             Err(CellProblem::Infinite)
         } else if unit != self.meaning.unit && value != 0.0 {
-            Err(CellProblem::MixedUnits)
+            Err(match self.meaning.unit_is_fitted {
+                true => CellProblem::ChangedUnit { fitted: self.meaning.unit },
+                false => CellProblem::MixedUnits,
+            })
         } else {
             Ok(value)
         }
@@ -110,6 +116,9 @@ impl<'a> ColumnView<'a> {
             Cell::Text(text) => match Token::of(text) {
                 Token::Placeholder => Ok(f64::NAN),
                 Token::Date(readings) => self.choose_date(readings),
+                _ if Resemblance::of(text) == Some(Resemblance::PartialDate) => {
+                    Err(CellProblem::PartialDate)
+                }
                 _ => Err(CellProblem::NotDate),
             },
         }
@@ -158,6 +167,7 @@ impl<'a> ColumnView<'a> {
             Convention::Mixed(rows) => {
                 CellProblem::MixedDecimalMarks { point: rows[POINT], comma: rows[COMMA] }
             }
+            Convention::Disputed | Convention::Doubted(_) => CellProblem::ChangedDecimalMark,
             _ => CellProblem::AmbiguousNumber,
         })
     }
@@ -169,6 +179,7 @@ impl<'a> ColumnView<'a> {
                 day_first: rows[DAY_FIRST],
                 month_first: rows[MONTH_FIRST],
             },
+            Convention::Disputed => CellProblem::ChangedDateOrder,
             _ => CellProblem::AmbiguousDate,
         })
     }

@@ -48,20 +48,48 @@ pub(crate) enum Convention {
     Usual(usize),
     /// These rows prove opposite conventions.
     Mixed([usize; 2]),
+    /// The column proves nothing itself, and the other columns prove this.
+    Borrowed(usize),
+    /// The other columns prove one convention, and the fit's table had the other.
+    Disputed,
+    /// The fit's table had this decimal mark, and the other is usual in the file's format. As with
+    /// [`Usual`](Self::Usual), that is enough for a decimal mark only.
+    Doubted(usize),
     Unknown,
 }
 
 impl Convention {
+    /// The position in [`Readings`] that it favours.
+    pub(crate) fn side(self) -> Option<usize> {
+        match self {
+            Self::Proven(side) | Self::Borrowed(side) | Self::Usual(side) | Self::Doubted(side) => {
+                Some(side)
+            }
+            Self::Mixed(_) | Self::Disputed | Self::Unknown => None,
+        }
+    }
+
+    /// That of new rows, given the side that a fit's table took. Only the column's own cells
+    /// overrule the fit.
+    pub(crate) fn after(self, fitted: Option<usize>) -> Self {
+        match (self, fitted) {
+            (_, None) | (Self::Proven(_) | Self::Mixed(_), _) => self,
+            (Self::Borrowed(side), Some(fitted)) if side != fitted => Self::Disputed,
+            (Self::Usual(side), Some(fitted)) if side != fitted => Self::Doubted(fitted),
+            (_, Some(fitted)) => Self::Borrowed(fitted),
+        }
+    }
+
     /// The cell's value, unless it is ambiguous.
     pub(crate) fn choose(self, readings: Readings) -> Option<f64> {
         match self {
             _ if readings[0] == readings[1] => readings[0],
-            Self::Proven(side) => readings[side],
-            Self::Usual(side) => {
+            Self::Proven(side) | Self::Borrowed(side) => readings[side],
+            Self::Usual(side) | Self::Doubted(side) => {
                 let (usual, other) = (readings[side]?, readings[1 - side]?);
                 (usual.abs() < other.abs()).then_some(usual)
             }
-            Self::Mixed(_) | Self::Unknown => None,
+            Self::Mixed(_) | Self::Disputed | Self::Unknown => None,
         }
     }
 }

@@ -117,6 +117,41 @@ pub enum CellProblem {
          as categories with factor()"
     )]
     MixedUnits,
+
+    #[error(
+        "has a unit after its number. Keep only the numbers, all in one unit, or use the column \
+         as categories with factor()"
+    )]
+    WrittenUnit,
+
+    #[error(
+        "is not a whole date: its number may be a day or a year. Write it like 2024-01-31 or \
+         2024-01, or use the column as categories with factor()"
+    )]
+    PartialDate,
+
+    #[error(
+        "is ambiguous: this file suggests one decimal mark, and the fit's table had the other. \
+         Save the numbers without thousands separators, or with another number of decimals"
+    )]
+    ChangedDecimalMark,
+
+    #[error(
+        "is ambiguous: the other dates of this file order the day and the month one way, and \
+         the fit's table the other. Write dates like 2024-01-31"
+    )]
+    ChangedDateOrder,
+
+    #[error("is not in the unit of the fit's table, which had {}. Write it that way", values_in(*fitted))]
+    ChangedUnit { fitted: Option<char> },
+}
+
+fn values_in(unit: Option<char>) -> String {
+    match unit {
+        None => "plain numbers".into(),
+        Some(':') => "times such as 01:30".into(),
+        Some(sign) => format!("numbers with {sign}"),
+    }
 }
 
 fn advice(nearest: Option<&str>, columns: &[String]) -> String {

@@ -1,15 +1,18 @@
 //! Decides what each column means from all of its cells, in constant memory.
 
-use crate::cell::{COMMA, POINT, Token};
+use crate::cell::{COMMA, DAY_FIRST, MONTH_FIRST, POINT, Resemblance, Token};
 use crate::convention::{Convention, Evidence};
 use crate::source::{Declared, Origin};
 use crate::store::{Cell, Store};
 use crate::{Error, Result};
-use arboleda_model::ColumnKind;
+use arboleda_model::{ColumnKind, Notation};
 
 /// Words make a column of categories in spite of some numbers or dates only if they are the
-/// majority and this varied. Fewer, such as "ND" and "<0.1", are notes among measurements.
+/// majority, this varied, and as varied as the values. Otherwise, like "ND" and "trace", they are
+/// notes among measurements.
 const VARIED_WORDS: usize = 4;
+/// Words of this many kinds are as varied as any values.
+const MOST_DISTINCT: usize = 16;
 
 const TOTAL_LABELS: [&str; 4] = ["total", "totals", "grand total", "sum"];
 
@@ -22,8 +25,52 @@ pub(crate) struct Meaning {
     pub(crate) date_order: Convention,
     /// The unit of the first number that is not zero.
     pub(crate) unit: Option<char>,
+    /// Whether `unit` is instead that of a fit's table.
+    pub(crate) unit_is_fitted: bool,
     /// Whether TRUE and FALSE stand for 1 and 0, rather than being strays among other numbers.
     pub(crate) logical: bool,
+}
+
+impl Meaning {
+    pub(crate) fn notation(&self) -> Notation {
+        Notation {
+            decimal_comma: self.decimal_mark.side().map(|side| side == COMMA),
+            month_first: self.date_order.side().map(|side| side == MONTH_FIRST),
+            unit: self.unit,
+        }
+    }
+
+    /// The meaning in new rows for a fit whose table had this notation.
+    pub(crate) fn after(&self, fitted: Notation) -> Self {
+        let mark = fitted.decimal_comma.map(|comma| if comma { COMMA } else { POINT });
+        let order = fitted.month_first.map(|month| if month { MONTH_FIRST } else { DAY_FIRST });
+        Self {
+            decimal_mark: self.decimal_mark.after(mark),
+            date_order: self.date_order.after(order),
+            unit: fitted.unit,
+            unit_is_fitted: true,
+            ..self.clone()
+        }
+    }
+}
+
+/// Counts different values, up to [`MOST_DISTINCT`].
+#[derive(Clone, Debug, Default)]
+struct Distinct<T>(Vec<T>);
+
+impl<T> Distinct<T> {
+    fn insert<V: Copy + Into<T>>(&mut self, value: V)
+    where
+        T: PartialEq<V>,
+    {
+        if self.count() < MOST_DISTINCT && !self.0.iter().any(|seen| *seen == value) {
+            self.0.push(value.into());
+        }
+    }
+
+    fn count(&self) -> usize {
+        self.0.len()
+    }
 }
 
 /// A summary of the cells of one column.
@@ -34,8 +81,12 @@ pub(crate) struct Profile {
     booleans: usize,
     dates: usize,
     words: usize,
-    /// At most [`VARIED_WORDS`] of them.
-    distinct_words: Vec<String>,
+    /// Cells of each [`Resemblance`], which are not among `words`.
+    bounds: usize,
+    quantities: usize,
+    partial_dates: usize,
+    distinct_words: Distinct<String>,
+    distinct_values: Distinct<f64>,
     beyond_zero_and_one: bool,
     unit: Option<Option<char>>,
     decimal_mark: Evidence,
@@ -75,26 +126,29 @@ impl Profile {
             }
             Token::Date(readings) => {
                 self.dates += 1;
+                self.distinct_values.insert(readings[0].or(readings[1]).unwrap_or(0.0));
                 self.date_order.observe(readings, self.rows);
             }
-            Token::Word => {
-                self.words += 1;
-                if TOTAL_LABELS
-                    .iter()
-                    .any(|label| text.trim_end_matches(':').eq_ignore_ascii_case(label))
-                {
-                    self.total_label_row = self.rows;
-                }
-                let seen = &mut self.distinct_words;
-                if seen.len() < VARIED_WORDS && !seen.iter().any(|word| word == text) {
-                    seen.push(text.to_owned());
-                }
-            }
+            Token::Word => match Resemblance::of(text) {
+                Some(Resemblance::Bound) => self.bounds += 1,
+                Some(Resemblance::Quantity) => self.quantities += 1,
+                Some(Resemblance::PartialDate) => self.partial_dates += 1,
+                None => self.count_word(text),
+            },
+        }
+    }
+
+    fn count_word(&mut self, word: &str) {
+        self.words += 1;
+        self.distinct_words.insert(word);
+        if TOTAL_LABELS.iter().any(|label| word.trim_end_matches(':').eq_ignore_ascii_case(label)) {
+            self.total_label_row = self.rows;
         }
     }
 
     fn count_number(&mut self, value: f64, unit: Option<char>) {
         self.numbers += 1;
+        self.distinct_values.insert(value);
         self.sum += value;
         self.last_number = (value, self.rows);
         if value != 0.0 {
@@ -111,10 +165,16 @@ impl Profile {
     }
 
     fn kind(&self) -> ColumnKind {
-        let values = self.numbers + self.booleans + self.dates;
-        if self.words > values && (values == 0 || self.distinct_words.len() == VARIED_WORDS) {
+        // Without any number beside them, "<18" and ">65" name bands.
+        let (bands, bounds) = if self.numbers == 0 { (self.bounds, 0) } else { (0, self.bounds) };
+        let numbers = self.numbers + self.booleans + self.quantities + bounds;
+        let dates = self.dates + self.partial_dates;
+        let values = numbers + dates;
+        let is_varied =
+            self.distinct_words.count() >= self.distinct_values.count().max(VARIED_WORDS);
+        if self.words + bands > values && (values == 0 || is_varied) {
             ColumnKind::Categories
-        } else if self.dates > self.numbers + self.booleans {
+        } else if dates > numbers {
             ColumnKind::Dates
         } else {
             ColumnKind::Numbers
@@ -149,11 +209,11 @@ pub(crate) fn interpret(
     let decimal_mark = match (mark, origin) {
         // Between commas, a quoted "1,2" may as well be a list.
         (Some(COMMA), Origin::Delimited(b',')) => Convention::Unknown,
-        (Some(side), _) => Convention::Proven(side),
+        (Some(side), _) => Convention::Borrowed(side),
         (None, Origin::Delimited(b';')) => Convention::Usual(COMMA),
         (None, _) => Convention::Usual(POINT),
     };
-    let date_order = order.map_or(Convention::Unknown, Convention::Proven);
+    let date_order = order.map_or(Convention::Unknown, Convention::Borrowed);
 
     let meaning = |(profile, declared): (&Profile, &Declared)| Meaning {
         declared: declared.clone(),
@@ -165,6 +225,7 @@ pub(crate) fn interpret(
         decimal_mark: profile.decimal_mark.verdict().unwrap_or(decimal_mark),
         date_order: profile.date_order.verdict().unwrap_or(date_order),
         unit: profile.unit.flatten(),
+        unit_is_fitted: false,
         logical: !profile.beyond_zero_and_one,
     };
     profiles.iter().zip(declared).map(meaning).collect()

@@ -6,7 +6,7 @@ use crate::profile::Meaning;
 use crate::source::Declared;
 use crate::store::Store;
 use crate::{Error, Result};
-use arboleda_model::{Categories, Column, ColumnKind, Data};
+use arboleda_model::{Categories, Column, ColumnKind, Data, Notation};
 use std::fmt;
 use std::sync::Arc;
 
@@ -97,6 +97,20 @@ impl Table {
     /// A column as the given kind, such as the one that it had in training.
     pub fn column_as(&self, name: &str, kind: ColumnKind) -> Result<Column> {
         self.view(name)?.read(kind)
+    }
+
+    /// How the file writes a column, for a [model](arboleda_model::Model::set_notation) to keep.
+    pub fn notation(&self, name: &str) -> Result<Notation> {
+        Ok(self.view(name)?.meaning.notation())
+    }
+
+    /// Like [`column_as`](Self::column_as), for a fit whose table had this notation.
+    ///
+    /// It settles ambiguous cells, unless this file suggests otherwise, which is an error. So is
+    /// another unit.
+    pub fn column_like(&self, name: &str, kind: ColumnKind, fitted: Notation) -> Result<Column> {
+        let view = self.view(name)?;
+        ColumnView { meaning: &view.meaning.after(fitted), ..view }.read(kind)
     }
 
     /// The rows for whose position, counted from 0, `keep` is true.

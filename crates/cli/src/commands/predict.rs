@@ -12,6 +12,8 @@ use std::path::PathBuf;
 
 /// The rows that are held at once.
 const CHUNK_ROWS: usize = 8192;
+/// The most unseen groups that a note names.
+const GROUPS_NAMED: usize = 5;
 
 const HELP: &str = "\
 The CSV has row, mean, lower and upper (the 94% interval of mu), then response_lower and
@@ -75,18 +77,60 @@ impl Arguments {
 /// Finds a fault in any row before the long work starts, and before any line is written.
 fn check_rows(fit: &Fit, chunks: &mut Chunks) -> Result<()> {
     let (inputs, rows) = (fit.graph().inputs(), chunks.rows());
-    let mut missing = vec![0; inputs.len()];
+    let mut findings = vec![Findings::default(); inputs.len()];
     for table in chunks {
-        for (missing, input) in missing.iter_mut().zip(fit.predict(&table?)?.graph().inputs()) {
-            *missing += input.values().iter().filter(|value| value.is_nan()).count();
+        let prediction = fit.predict(&table?)?;
+        let graph = prediction.graph();
+        for ((findings, fitted), new) in findings.iter_mut().zip(inputs).zip(graph.inputs()) {
+            findings.missing += new.values().iter().filter(|value| value.is_nan()).count();
+            if let Some(known) = fit.graph().levels(fitted)
+                && let Some(labels) = graph.levels(new).and_then(Dim::labels)
+            {
+                let unseen = new.values().iter().filter(|&&code| code >= known.size() as f64);
+                unseen.for_each(|&code| findings.count_unseen(&labels[code as usize]));
+            }
         }
     }
-    for (input, missing) in inputs.iter().zip(missing) {
-        if missing > 0 && !input.is_observed() {
-            note(format_args!("note: `{}` is missing in {missing} of {rows} rows", input.name()));
-        }
+    for (input, findings) in inputs.iter().zip(findings).filter(|(input, _)| !input.is_observed()) {
+        findings.report(input.name(), rows);
     }
     Ok(())
+}
+
+/// What is allowed in a column of new rows, but may not be what the user meant.
+#[derive(Clone, Default)]
+struct Findings {
+    missing: usize,
+    /// The rows whose group the fit has not seen.
+    unseen: usize,
+    /// The first of those groups: one more than are named, to tell whether there are more.
+    groups: Vec<String>,
+}
+
+impl Findings {
+    fn count_unseen(&mut self, group: &str) {
+        self.unseen += 1;
+        if self.groups.len() <= GROUPS_NAMED && !self.groups.iter().any(|seen| seen == group) {
+            self.groups.push(group.into());
+        }
+    }
+
+    fn report(&self, column: &str, rows: usize) {
+        if self.missing > 0 {
+            note(format_args!("note: `{column}` is missing in {} of {rows} rows", self.missing));
+        }
+        if self.unseen > 0 {
+            let named: Vec<_> =
+                self.groups.iter().take(GROUPS_NAMED).map(|group| format!("{group:?}")).collect();
+            let more = if self.groups.len() > GROUPS_NAMED { ", ..." } else { "" };
+            note(format_args!(
+                "note: in {} of {rows} rows `{column}` is a group that the fit has not seen, whose \
+                 effect is drawn from the distribution of groups: {}{more}",
+                self.unseen,
+                named.join(", ")
+            ));
+        }
+    }
 }
 
 /// What the CSV says of each row.

@@ -28,7 +28,10 @@ impl Arguments {
         show(format_args!("{description}\n"))?;
         show_estimates(&fit)?;
         if self.plot.file().is_some() {
-            self.plot.draw(&fit.traces()?[..])?;
+            match &fit.traces()?[..] {
+                [] => self.plot.draw(fit.summary().per_row())?,
+                traces => self.plot.draw(traces)?,
+            }
         }
         Ok(())
     }

@@ -136,3 +136,21 @@ fn the_help_of_each_command_has_an_example() {
         assert!(help.contains(&format!("\n  arboleda {command} bikes")), "{help}");
     }
 }
+
+#[test]
+fn a_fit_of_trees_alone_shows_its_categories_and_plots_its_rows() {
+    let desk = Desk::new();
+    desk.fit("sales.csv 'count ~ bart(day, city, m=10)' --family poisson");
+    let model = desk.succeed("summary fit --plot rows.svg").stdout;
+    assert!(
+        model.contains("Factors: city (3)\n") && model.contains("(day, factor(city),"),
+        "{model}"
+    );
+    assert!(fs::read_to_string(desk.path("rows.svg")).unwrap().contains("R-hat of mu"));
+}
+
+#[test]
+fn a_repeated_term_is_named_as_the_summary_would_name_it() {
+    let line = "fit sales.csv 'count ~ shop + (1 | shop)' --family poisson --out fit";
+    Desk::new().refuse(line, "would be named `mu_shop`;");
+}

@@ -136,3 +136,34 @@ fn classes_have_probabilities_that_sum_to_one_and_labels_that_stay_text() {
     let means = outcome.numbers("mean");
     assert!((means.iter().sum::<f64>() - 1.0).abs() < 1e-12 && means[1] > 0.8, "{means:?}");
 }
+
+#[test]
+fn a_saved_fit_remembers_how_its_table_was_written() {
+    let desk = Desk::new();
+    desk.write("shares.csv", "y;share;day\n1;10%;13/01/2024\n2;30%;01/03/2024\n4;20%;01/12/2024\n");
+    desk.fit("shares.csv 'y ~ share + day' --family poisson");
+    let means = |table| predict(&desk, table).numbers("mean");
+    assert_eq!(means("share,day\n30%,02/11/2024\n"), means("share,day\n30%,2024-11-02\n"));
+    desk.write("new.csv", "share,day\n30,2024-11-02\n");
+    desk.refuse("predict fit new.csv", "which had numbers with %");
+}
+
+#[test]
+fn unseen_groups_are_counted_and_named() {
+    let rows = ["s1", "S1", "s9", "S1"].map(|shop| format!("5,1,Oslo,{shop}\n")).concat();
+    let notes = predict(&fitted(), &format!("day,price,city,shop\n{rows}")).stderr;
+    assert!(
+        notes.contains("in 3 of 4 rows `shop`") && notes.ends_with(": \"S1\", \"s9\"\n"),
+        "{notes}"
+    );
+}
+
+#[test]
+fn a_mean_that_all_rows_share_is_saved_too() {
+    let desk = Desk::new();
+    desk.fit("sales.csv 'count ~ 1' --family poisson");
+    desk.succeed("predict fit sales.csv --out draws");
+    let file = std::fs::read(desk.path("draws/predictions.arrow")).unwrap();
+    // The footer has a checksum for each column, in JSON.
+    assert!(String::from_utf8_lossy(&file).contains("\"mu\":"));
+}

@@ -71,17 +71,31 @@ impl Verdict {
 
         let failed = convergence.converged().filter(|passed| !passed).count()
             - convergence.count(RowState::NotFinite);
-        if failed > 0 {
-            self.problems.push(Problem::NotConverged {
-                name: name.into(),
-                failed,
-                elements: convergence.rows(),
-                per_row,
-                ess: convergence.min_ess(),
-                rhat: convergence.max_rhat(),
-                limits: convergence.limits,
-            });
+        if failed == 0 {
+            return;
         }
+        // Bulk ESS depends on ranks alone, so a monotone function keeps it. R-hat, which also
+        // compares spreads, moves a little.
+        let figures = (failed, convergence.rows(), convergence.min_ess());
+        for earlier in &mut self.problems {
+            if let Problem::NotConverged { alike, failed, elements, ess, rhat, .. } = earlier
+                && (*failed, *elements, *ess) == figures
+            {
+                alike.push(name.into());
+                *rhat = rhat.max(convergence.max_rhat());
+                return;
+            }
+        }
+        self.problems.push(Problem::NotConverged {
+            name: name.into(),
+            alike: Vec::new(),
+            failed,
+            elements: convergence.rows(),
+            per_row,
+            ess: convergence.min_ess(),
+            rhat: convergence.max_rhat(),
+            limits: convergence.limits,
+        });
     }
 
     /// Whether no problem was found.
@@ -98,7 +112,7 @@ impl Verdict {
     pub fn advice(&self) -> Vec<String> {
         let mut advice = Vec::new();
         let remedies = self.problems.iter().filter_map(Problem::remedy).map(String::from);
-        for remedy in self.longer_chains().into_iter().chain(remedies) {
+        for remedy in self.longer_chains().into_iter().chain(self.more_moves()).chain(remedies) {
             if !advice.contains(&remedy) {
                 advice.push(remedy);
             }
@@ -118,6 +132,14 @@ impl Verdict {
         Some(format!(
             "Run longer chains: the slowest value needs about {rounded:.0} draws a chain, or more."
         ))
+    }
+
+    fn more_moves(&self) -> Option<String> {
+        let is_in_rows =
+            |problem: &Problem| matches!(problem, Problem::NotConverged { per_row: true, .. });
+        self.problems.iter().any(is_in_rows).then(|| {
+            "If the slow rows come from trees, make more moves per draw (`--moves 200`, `Sampling::moves`).".into()
+        })
     }
 
     /// The outcome in a sentence or two.

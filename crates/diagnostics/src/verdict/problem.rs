@@ -36,6 +36,8 @@ pub enum Problem {
     NotConverged {
         /// The variable.
         name: String,
+        /// Later variables that fail as often with the very same ESS, such as its exponential.
+        alike: Vec<String>,
         /// How many of its elements fail.
         failed: usize,
         /// How many were checked; 1 for a scalar.
@@ -44,7 +46,7 @@ pub enum Problem {
         per_row: bool,
         /// The lowest bulk ESS.
         ess: f64,
-        /// The highest R-hat.
+        /// The highest R-hat, over `alike` too.
         rhat: f64,
         /// What would have passed.
         limits: Limits,
@@ -67,7 +69,7 @@ impl Problem {
     pub(super) fn remedy(&self) -> Option<&'static str> {
         match self {
             Self::Divergences { .. } => Some(
-                "Against divergences, raise the target acceptance rate, write group effects in non-centred form, or tighten the priors of scales.",
+                "Against divergences, raise the target acceptance rate (`--target-accept 0.95`, `Sampling::target_accept`), or tighten the priors of scales.",
             ),
             Self::TooFewDraws { .. } => Some("Sample again with more draws; 1000 a chain is usual."),
             Self::Stuck => Some("Tune for longer, and check that the priors suit the scale of the data."),
@@ -95,8 +97,11 @@ impl fmt::Display for Problem {
             Self::NotFinite { name } => {
                 write!(out, "`{}` is NaN or infinite in some draws.", printable(name))
             }
-            Self::NotConverged { name, failed, elements, per_row, ess, rhat, limits } => {
+            Self::NotConverged { name, alike, failed, elements, per_row, ess, rhat, limits } => {
                 write!(out, "`{}`", printable(name))?;
+                if !alike.is_empty() {
+                    write!(out, ", like `{}`,", printable(&alike.join("` and `")))?;
+                }
                 if *elements > 1 {
                     let unit = if *per_row { "rows" } else { "elements" };
                     write!(out, " fails in {failed} of {elements} {unit}; at worst it")?;

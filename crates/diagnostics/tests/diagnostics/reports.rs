@@ -65,7 +65,7 @@ fn independent_draws_are_sound_unless_they_diverged() {
     assert!(verdict_on(&draws, 0).is_sound());
     let diverged = verdict_on(&draws, 3);
     assert_eq!(diverged.problems(), [Problem::Divergences { count: 3, draws: 4000 }]);
-    assert_says(&diverged, &["may be biased", "3 of 4000 draws diverged", "non-centred"]);
+    assert_says(&diverged, &["may be biased", "3 of 4000 draws diverged", "--target-accept"]);
     assert_says(
         &verdict_on(&autoregressive((1, 1000, 1), 0.0), 0),
         &["have converged", "One chain"],
@@ -81,6 +81,7 @@ fn a_slow_row_is_counted_and_longer_chains_are_advised() {
         "`mu` fails in 1 of 20 rows",
         "(400 needed)",
         "Run longer chains",
+        "--moves 200",
     ];
     assert_says(&verdict_on(&draws, 0), &phrases);
 }
@@ -113,4 +114,14 @@ fn short_chains_and_overflows_are_named_for_what_they_are() {
     let mut draws = autoregressive((4, 500, 2), 0.0);
     draws[[1, 2, 0]] = f64::INFINITY;
     assert_eq!(verdict_on(&draws, 0).problems(), [Problem::NotFinite { name: "mu".into() }]);
+}
+
+#[test]
+fn variables_that_fail_with_the_same_figures_share_a_line() {
+    let draws = autoregressive((4, 200, 3), 0.95);
+    let mut verdict = verdict_on(&draws, 0);
+    verdict.check(&Variable::per_row("exp", draws.exp().view()));
+    verdict.check(&Variable::per_row("other", autoregressive((4, 200, 3), 0.9).view()));
+    assert_eq!(verdict.problems().len(), 2);
+    assert_says(&verdict, &["`mu`, like `exp`, fails in 3 of 3 rows", "`other` fails"]);
 }

@@ -8,7 +8,7 @@ fn defaults(formula: &str, family: Likelihood) -> Vec<String> {
     // y has mean 20 and sd 10, and x has sd 1,000.
     let table = table("y,x,g\n10,1000,a\n20,3000,a\n30,2000,b\n");
     let built = Regression::new(formula, family).unwrap().build(&table).unwrap();
-    let priors = built.description.lines().skip(3);
+    let priors = built.description.lines().skip_while(|line| !line.starts_with(" Priors:"));
     priors.map(|line| line[9..].trim_end_matches("  (default)").into()).collect()
 }
 

@@ -146,7 +146,7 @@ impl BartVariable {
                 (0.0..=1e100).contains(weight),
                 "split_prior",
                 weight,
-                "a finite number, 0 or more",
+                "a number from 0 to 1e100",
             )?;
         }
         require(
@@ -158,7 +158,7 @@ impl BartVariable {
 
         let scales = (1e-100..=1e100, "a number above 0, from 1e-100 to 1e100");
         let per_output = [
-            ("center", &self.center[..], (-1e100..=1e100, "a finite number")),
+            ("center", &self.center[..], (-1e100..=1e100, "a number from -1e100 to 1e100")),
             ("spread", &self.spread[..], scales.clone()),
             ("leaf_sd", self.fixed_leaf_sd().unwrap_or_default(), scales),
         ];
@@ -168,9 +168,9 @@ impl BartVariable {
                 format!("one number, or one for each output ({})", self.outputs),
             );
             require(values.is_empty() || values.len() == self.outputs, setting, &given, &lengths)?;
-            values
-                .iter()
-                .try_for_each(|value| require(range.contains(value), setting, value, allowed))?;
+            values.iter().try_for_each(|value| {
+                require(range.contains(value), setting, &crate::rounded(*value), allowed)
+            })?;
         }
         Ok(())
     }

@@ -146,6 +146,7 @@ impl Graph {
                 levels,
                 observed: false,
                 padded: false,
+                notation: None,
                 values,
             });
         }
@@ -222,6 +223,7 @@ impl Graph {
             levels,
             observed: true,
             padded: false,
+            notation: None,
             values,
         });
         let id = self.add_variable(name, dims, Definition::Observed(law, self.inputs.len() - 1))?;

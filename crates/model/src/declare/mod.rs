@@ -10,7 +10,7 @@ pub use distribution::{Distribution, families};
 pub use expr::{Expr, Groups};
 
 use crate::bart::fill_in_defaults;
-use crate::data::{Categories, Column, ColumnKind};
+use crate::data::{Categories, Column, ColumnKind, Notation};
 use crate::error::{Error, Result};
 use crate::family::Family;
 use crate::graph::{Definition, Graph, Law, NodeId, Op};
@@ -78,6 +78,18 @@ impl Model {
         values: impl Into<Column>,
     ) -> Result<Expr<'_>> {
         self.declare_data(name, Some(&groups.dim()), &values.into(), true)
+    }
+
+    /// Records how a file wrote the data that are declared as `name`. A table to predict is then
+    /// read in the same way, or refused.
+    pub fn set_notation(&self, name: &str, notation: Notation) -> Result<()> {
+        self.edit(|graph| {
+            let named = graph.inputs.iter_mut().filter(|input| input.name == name);
+            match named.map(|input| input.notation = Some(notation)).count() {
+                0 => Err(Error::MissingData { name: name.into() }),
+                _ => Ok(()),
+            }
+        })
     }
 
     fn declare_data(

@@ -88,8 +88,11 @@ impl Writer<'_> {
 
     fn bart(&self, bart: &BartVariable) -> String {
         const SHOWN: usize = 12;
-        let names =
-            bart.predictors.iter().map(|predictor| self.graph.inputs[predictor.input].name.clone());
+        let inputs = bart.predictors.iter().map(|predictor| &self.graph.inputs[predictor.input]);
+        let names = inputs.map(|input| match input.levels {
+            Some(_) => format!("factor({})", input.name),
+            None => input.name.clone(),
+        });
         let mut parts: Vec<_> = names.take(SHOWN).collect();
         if bart.predictors.len() > SHOWN {
             parts.push(format!("and {} more", bart.predictors.len() - SHOWN));

@@ -8,7 +8,7 @@ mod shapes;
 mod stored;
 
 use crate::bart::BartVariable;
-use crate::data::{Column, ColumnKind};
+use crate::data::{Column, ColumnKind, Notation};
 use crate::error::{Error, Result};
 use crate::family::Family;
 use crate::tape::{Binary, Unary};
@@ -66,6 +66,8 @@ pub struct Input {
     /// Whether a new position on its first axis gets zeros, rather than being an error.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) padded: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) notation: Option<Notation>,
     #[serde(skip)]
     pub(crate) values: Arc<[f64]>,
 }
@@ -178,6 +180,11 @@ impl Dim {
 }
 
 impl Input {
+    /// How its file wrote it, if the model was [told](crate::Model::set_notation).
+    pub fn notation(&self) -> Option<Notation> {
+        self.notation
+    }
+
     /// The name.
     pub fn name(&self) -> &str {
         &self.name

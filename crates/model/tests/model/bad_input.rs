@@ -204,7 +204,8 @@ fn bart_settings_out_of_range() {
         (bart().shape(usize::MAX).center(0.0), "from 1 to 100"),
         (bart().leaf_sd(0.0), "leaf_sd of `f` is 0, but must be a number above 0"),
         (bart().spread(-2.0), "spread of `f` is -2"),
-        (bart().center(INFINITY), "center of `f` is inf, but must be a finite number"),
+        (bart().center(INFINITY), "center of `f` is inf, but must be a number from -1e100"),
+        (bart().center(1e150), "is 1e150, but must be a number from -1e100 to 1e100"),
         (bart().shape(3).center([0.0; 2]), "is 2 numbers, but must be one number, or one for each"),
         (bart().spread(Vec::new()), "spread of `f` is empty"),
     ];

@@ -15,7 +15,7 @@ fn a_model_has_a_line_for_each_variable() {
     model.observe("y", NegativeBinomial::new(mu, alpha), [1.0, 0.0, 4.0]).unwrap();
     let expected = [
         "alpha ~ Exponential(rate=1)",
-        "    f ~ BART(x, kind, m=20, alpha=0.95, beta=2, center=1.235, spread=2)  [row: 3]",
+        "    f ~ BART(x, factor(kind), m=20, alpha=0.95, beta=2, center=1.235, spread=2)  [row: 3]",
         "    u ~ Normal(mu=0, sigma=0.5)  [site: 2]",
         "   mu = exp(f + u[site])  [row: 3]",
         "    y ~ NegativeBinomial(mu=mu, alpha=alpha), observed  [row: 3]",

@@ -53,6 +53,14 @@ pub(super) fn parse(text: &str) -> Option<Readings> {
     (readings != [None; 2]).then_some(readings)
 }
 
+/// Whether `text` is a month's name and a day or a short year, as spreadsheets show dates.
+pub(super) fn is_partial(text: &str) -> bool {
+    let is_pair = |month, number: &str| {
+        number.len() <= 2 && digits(number).is_some() && month_name(month).is_some()
+    };
+    text.split_once(['-', '/', ' ']).is_some_and(|(a, b)| is_pair(a, b) || is_pair(b, a))
+}
+
 /// The seconds since midnight of a time without a date.
 pub(super) fn time_of_day(text: &str) -> Option<f64> {
     let (seconds, nanoseconds) = clock(text)?;

@@ -177,3 +177,51 @@ fn labels_stay_text_in_a_spreadsheet() {
     }
     assert_eq!(csv_label("=\"a\",b"), "\"'=\"\"a\"\",b\"");
 }
+
+#[test]
+fn measurements_and_dates_in_words_never_make_a_category() {
+    let notes = ["n.d.", "trace", "lost", "low"];
+    let cases = [
+        ([&notes[..], &notes, &["1", "2", "3", "4", "5"]].concat(), CellProblem::NotNumber),
+        (vec!["<0.1", "<0.5", ">9", "n.d.", "2"], CellProblem::NotNumber),
+        (vec!["12 kg", "1,5 kg", "900 g"], CellProblem::WrittenUnit),
+        (vec!["12kg", "20°C"], CellProblem::WrittenUnit),
+        (vec!["Jan-24", "3-Feb"], CellProblem::PartialDate),
+    ];
+    for (values, expected) in cases {
+        assert_eq!(problem(column_of(&values).select(["x"])), (1, expected));
+        assert!(column_of(&values).categories("x").is_ok());
+    }
+    for values in [["<18", "18-65", ">65"], ["1st", "4WD", "5A"], ["1 Low", "2 High", "3 or more"]]
+    {
+        assert_eq!(column_of(&values).kind("x").unwrap(), ColumnKind::Categories, "{values:?}");
+    }
+}
+
+#[test]
+fn new_rows_are_read_in_the_notation_of_the_fit_or_refused() {
+    let reread = |fitted: &str, new: &str| {
+        let fitted = read(fitted).unwrap();
+        let (kind, notation) = (fitted.kind("x").unwrap(), fitted.notation("x").unwrap());
+        read(new).unwrap().column_like("x", kind, notation).map(|column| cells(&column))
+    };
+    let (german, day_first, percent) = ("x;y\n1.000;2,3\n", "x\n13/01/2024\n", "x\n30%\n");
+    for (fitted, new, value) in [
+        (german, "x;y\n2.500;1\n", "2500"),
+        (german, "x\n2.5\n", "2.5"),
+        (day_first, "x\n02/11/2024\n", "2024-11-02"),
+        (day_first, "x\n12/25/2024\n", "2024-12-25"),
+        (percent, "x\n10%\n", "0.1"),
+    ] {
+        assert_eq!(reread(fitted, new).unwrap(), [value]);
+    }
+    for (fitted, new, expected) in [
+        (german, "x\n2.500\n", CellProblem::ChangedDecimalMark),
+        ("x\n1.5\n", "x;y\n2.500;0,5\n", CellProblem::ChangedDecimalMark),
+        (day_first, "x,y\n02/11/2024,12/25/2024\n", CellProblem::ChangedDateOrder),
+        (percent, "x\n30\n", CellProblem::ChangedUnit { fitted: Some('%') }),
+        ("x\n30\n", percent, CellProblem::ChangedUnit { fitted: None }),
+    ] {
+        assert_eq!(problem(reread(fitted, new)), (1, expected));
+    }
+}
