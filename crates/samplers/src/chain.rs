@@ -89,6 +89,12 @@ impl<'p> Chain<'p> {
             for forest in &mut self.forests {
                 forest.update(&mut self.evaluator, &mut self.point, cycles, phase, &mut self.rng);
             }
+            let mut later = &mut self.forests[..];
+            while let Some(forest) = later.split_off_first_mut() {
+                for other in &mut *later {
+                    forest.trade_level(other, &mut self.point, &mut self.rng);
+                }
+            }
             // A divergence in any cycle marks the draw.
             let diverged = nuts.is_some_and(|stats| stats.diverging);
             let last = self.move_parameters(phase);

@@ -46,7 +46,8 @@ impl Predictor {
         let values = graph.inputs[input].values();
         let levels = graph.levels(&graph.inputs[input]).map(|levels| levels.len);
         let cuts = if levels.is_some() { Vec::new() } else { cuts_of(values) };
-        Self { input, cuts, levels, missing: values.iter().any(|value| value.is_nan()) }
+        let missing = values.iter().filter(|value| value.is_nan()).count();
+        Self { input, cuts, levels, missing: 0 < missing && missing < values.len() }
     }
 
     /// Its name and values.
@@ -64,7 +65,7 @@ impl Predictor {
         self.levels.unwrap_or(self.cuts.len() + 1)
     }
 
-    /// Whether the training rows had missing values.
+    /// Whether some training rows had a value and some had none.
     pub fn has_missing(&self) -> bool {
         self.missing
     }

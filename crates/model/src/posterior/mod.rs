@@ -75,6 +75,12 @@ impl<'g> ForestSite<'g> {
         self.bins.get_or_init(|| Bins::new(self.graph, self.bart))
     }
 
+    /// Whether the density sees only the sum of this forest and `other`.
+    pub fn is_added_to(&self, other: &Self) -> bool {
+        self.over_predictor.arguments == other.over_predictor.arguments
+            && self.outputs.len() == other.outputs.len()
+    }
+
     /// The number of free variables that are a [`LinearTerm`] of the predictor.
     pub fn linear_terms(&self) -> usize {
         self.linear.len()

@@ -3,6 +3,7 @@
 //! Both are averages over the predictor's spread, taken from gradients alone. So they exist for a
 //! Laplace likelihood, which has no second derivative to speak of, and for any other graph.
 
+use super::eigen::symmetrize;
 use arboleda_model::Conditional;
 use arboleda_simd as simd;
 
@@ -63,13 +64,22 @@ impl Anchor {
         self.measurements = 0.0;
     }
 
-    /// Notes where the predictor is.
+    /// Notes where the predictor is. An output's distance from the anchor is taken as the shift in
+    /// it alone that would change its gradient as much, since outputs may wander together unseen.
     pub fn observe(&mut self, predictor: &[f64]) {
-        let values = [predictor, &self.values, predictor];
-        simd::update(&mut self.drift, values, move |sum, now, anchor, _| sum + (now - anchor));
-        simd::update(&mut self.squares, values, move |sum, now, anchor, _| {
-            sum + (now - anchor).powi(2)
-        });
+        let (outputs, rows) = (self.scales.len(), self.row_curvatures.len());
+        let [distances, pulls, _] = &mut self.scratch;
+        simd::zip(distances, predictor, &self.values, |now, anchor| now - anchor);
+        simd::add_scaled(&mut self.drift, 1.0, distances);
+        for (output, squares) in self.squares.chunks_mut(rows).enumerate() {
+            let (curvature, pulls) =
+                (&self.curvature[output * outputs..][..outputs], &mut pulls[..rows]);
+            simd::combine_rows(pulls, distances, rows, curvature);
+            let inverse = finite(curvature[output].recip());
+            simd::update(squares, [pulls; 3], move |sum, pull, _, _| {
+                sum + (pull * inverse).powi(2)
+            });
+        }
         self.steps += 1.0;
     }
 
@@ -102,7 +112,6 @@ impl Anchor {
         let fresh = self.measurements.recip();
         self.row_curvatures.iter_mut().for_each(|curvature| *curvature *= 1.0 - fresh);
         self.gradient.fill(0.0);
-        self.curvature.fill(0.0);
         at.copy_from_slice(&self.values);
         for (output, scale) in self.scales.iter().enumerate() {
             let own = output * rows..(output + 1) * rows;
@@ -126,9 +135,7 @@ impl Anchor {
                 simd::update(falls, [spreads; 3], move |fall, spread, _, _| {
                     fall / (POINTS.len() as f64 * spread)
                 });
-                let half = 0.5 * simd::sum(falls) / rows as f64;
-                self.curvature[output * outputs + other] += half;
-                self.curvature[other * outputs + output] += half;
+                self.curvature[other * outputs + output] = simd::sum(falls) / rows as f64;
             }
             let damping = if damped { scale.recip() } else { 0.0 };
             let (clipped, slopes) = (&mut falls[own.clone()], &gradient[own]);
@@ -140,6 +147,9 @@ impl Anchor {
             let floor = if damped { 1.0 } else { 0.5 } * simd::sum(clipped) / rows as f64;
             let diagonal = &mut self.curvature[output * (outputs + 1)];
             *diagonal = diagonal.max(floor);
+        }
+        if outputs > 1 {
+            symmetrize(&mut self.curvature, &self.scales);
         }
     }
 }

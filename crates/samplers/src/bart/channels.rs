@@ -4,12 +4,13 @@
 //! combination of the outputs such that both that matrix and the leaves' prior are diagonal, the
 //! first with ones. The curvature of a softmax, for one, is far from diagonal in the outputs.
 
+use super::eigen::diagonalize;
+
 /// A direction that the data do not see is given this much curvature, relative to the prior's.
 const FLATTEST: f64 = 1e-14;
 /// The most curvature of all rows together, relative to the prior's, that rounding leaves the
 /// algebra of a block accurate for.
 const SHARPEST: f64 = 1e12;
-const MAX_SWEEPS: usize = 30;
 
 /// Matrices have a row for each channel and a column for each output.
 #[derive(Clone, Debug, Default)]
@@ -33,8 +34,6 @@ impl Channels {
         let scaled = |(i, entry): (usize, &f64)| entry * leaf_sd[i / size] * leaf_sd[i % size];
         self.matrix.clear();
         self.matrix.extend(curvature.iter().enumerate().map(scaled));
-        self.to_outputs.clear();
-        self.to_outputs.extend((0..size * size).map(|i| f64::from(i / size == i % size)));
         diagonalize(&mut self.matrix, &mut self.to_outputs, size);
         self.from_outputs.clone_from(&self.to_outputs);
         self.precisions.clear();
@@ -50,32 +49,6 @@ impl Channels {
                 self.from_outputs[channel * size + output] *= eigenvalue.sqrt() / sd;
                 self.to_outputs[channel * size + output] *= sd / eigenvalue.sqrt();
             }
-        }
-    }
-}
-
-/// Jacobi's method: rotates the symmetric `matrix` until it is diagonal, and the rows of `basis`
-/// with it. The basis is orthogonal wherever it stops, which is all that exactness needs.
-fn diagonalize(matrix: &mut [f64], basis: &mut [f64], size: usize) {
-    for _ in 0..MAX_SWEEPS {
-        let mut rotated = false;
-        for (p, q) in (0..size).flat_map(|p| (0..p).map(move |q| (p, q))) {
-            let (first, second, shared) =
-                (matrix[p * size + p], matrix[q * size + q], matrix[p * size + q]);
-            if shared * shared > 1e-8 * (first * second).abs() + FLATTEST * FLATTEST {
-                let (sin, cos) = (0.5 * (2.0 * shared / (first - second)).atan()).sin_cos();
-                let rotate = |values: &mut [f64], a: usize, b: usize| {
-                    (values[a], values[b]) =
-                        (cos * values[a] + sin * values[b], cos * values[b] - sin * values[a]);
-                };
-                (0..size).for_each(|i| rotate(matrix, p * size + i, q * size + i));
-                (0..size).for_each(|i| rotate(matrix, i * size + p, i * size + q));
-                (0..size).for_each(|i| rotate(basis, p * size + i, q * size + i));
-                rotated = true;
-            }
-        }
-        if !rotated {
-            return;
         }
     }
 }

@@ -64,7 +64,7 @@ impl Blocks<'_, '_> {
                 gain - (approximated - approximation) + rng.sample::<f64, _>(Exp1) > 0.0;
             // Far from the anchor the correction rejects nearly all, so the search takes any gain.
             let is_accepted = is_accepted || (phase == Phase::Search && gain > 0.0);
-            effort.count(is_accepted);
+            effort.blocks.count(is_accepted);
             if is_accepted {
                 proposal.accept(state, block);
                 (truth.current, approximation) = (density, approximated);

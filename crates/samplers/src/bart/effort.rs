@@ -5,6 +5,7 @@
 
 use super::autocorrelation::Autocorrelation;
 use super::state::State;
+use super::tally::Tally;
 use super::visit::Visit;
 use crate::schedule::Phase;
 use arboleda_model::ForestSite;
@@ -62,8 +63,7 @@ pub(super) struct Effort {
     pub sweeps: f64,
     /// The share of blocks that the correction rejected in the last window.
     rejection: f64,
-    proposed: usize,
-    rejected: usize,
+    pub blocks: Tally,
     of_forest: Autocorrelation,
     of_parameters: Autocorrelation,
 }
@@ -84,8 +84,7 @@ impl Effort {
             visit: Visit::default(),
             sweeps: 0.0,
             rejection: 0.0,
-            proposed: 0,
-            rejected: 0,
+            blocks: Tally::default(),
             of_forest: Autocorrelation::new(rows * state.outputs()),
             of_parameters: Autocorrelation::new(given.parameters),
         };
@@ -140,21 +139,14 @@ impl Effort {
         self.rejection.powi(4).max(for_tails).max(RAREST_SLICE)
     }
 
-    pub fn count(&mut self, accepted: bool) {
-        self.proposed += 1;
-        self.rejected += usize::from(!accepted);
-    }
-
     pub fn observe(&mut self, forest: &[f64], parameters: &[f64]) {
         self.of_forest.observe(forest);
         self.of_parameters.observe(parameters);
     }
 
-    pub fn close_window(&mut self, state: &State<'_>, next: Phase) {
-        if self.proposed >= 10 {
-            self.rejection = self.rejected as f64 / self.proposed as f64;
-            (self.proposed, self.rejected) = (0, 0);
-        }
+    pub fn close_window(&mut self, state: &State<'_>, changes: &mut Tally, next: Phase) {
+        self.rejection = self.blocks.close().map_or(self.rejection, |accepted| 1.0 - accepted);
+        self.visit.change_acceptance = changes.close().unwrap_or(self.visit.change_acceptance);
         self.acceptable_block = match REJECTION.partition_point(|&limit| limit < self.rejection) {
             0 => self.block * 3 / 2 + 1,
             1 => self.block,

@@ -15,6 +15,7 @@ use crate::schedule::Phase;
 use arboleda_model::{Conditional, Evaluator, Forest, ForestSite, NormalMean, Point};
 use arboleda_simd as simd;
 use rand::RngExt;
+use rand_distr::StandardNormal;
 
 /// Laying out more columns than this in every cycle would cost more than it gains.
 const MOST_COLUMNS_TO_REARRANGE: usize = 100;
@@ -168,6 +169,29 @@ impl<'p> ForestSampler<'p> {
         self.stand_in.expand(scratch, gradient);
     }
 
+    /// Moves a constant between two forests, if the density sees only their sum. Otherwise each would
+    /// pin the other's level. The constant is spread evenly over the trees and drawn from its
+    /// conditional, which only the leaves' prior has a say in.
+    pub fn trade_level(&mut self, other: &mut Self, point: &mut Point, rng: &mut Random) {
+        if !self.site.is_added_to(other.site) {
+            return;
+        }
+        for output in 0..self.state.outputs() {
+            let [(slope, precision), (other_slope, other_precision)] =
+                [&self.state, &other.state].map(|state| state.level_prior(output));
+            let variance = (precision + other_precision).recip();
+            let amount = variance * (slope - other_slope)
+                + variance.sqrt() * rng.sample::<f64, _>(StandardNormal);
+            for (forest, amount) in [(&mut *self, amount), (&mut *other, -amount)] {
+                let layout = &forest.stand_in.layout;
+                forest.state.raise(output, amount, layout);
+                let values =
+                    &mut point.forests[forest.index][output * layout.rows..][..layout.rows];
+                values.iter_mut().for_each(|value| *value += amount);
+            }
+        }
+    }
+
     /// Learns from a step of tuning.
     pub fn observe(&mut self, point: &Point) {
         self.effort.observe(&point.forests[self.index], &point.parameters);
@@ -187,6 +211,6 @@ impl<'p> ForestSampler<'p> {
         }
         // Rounding errors of the wild first steps do not outlive tuning.
         self.state.sum_trees(&self.stand_in.layout);
-        self.effort.close_window(&self.state, next);
+        self.effort.close_window(&self.state, &mut self.proposal.visitor.changes, next);
     }
 }

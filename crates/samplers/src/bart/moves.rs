@@ -15,6 +15,7 @@ pub(super) struct Move {
     /// The root of the subtree that differs.
     pub at: usize,
     pub ln_ratio: f64,
+    pub is_change: bool,
 }
 
 pub(super) struct Proposer<'a> {
@@ -25,6 +26,8 @@ pub(super) struct Proposer<'a> {
     pub splits: usize,
     /// The longest shift, as a share of a predictor's bins.
     pub longest_shift: f64,
+    /// Of 15 moves that give a split another rule, how many draw it afresh rather than shift it.
+    pub changes: u32,
 }
 
 impl Proposer<'_> {
@@ -36,9 +39,9 @@ impl Proposer<'_> {
         match rng.random_range(0..28u32) {
             0..6 => self.insert(old, new, rng),
             6..12 => self.delete(old, new, rng),
-            12..26 => self.shift(old, new, rng),
-            26 => self.change(old, new, rng),
-            _ => self.pivot(old, new, rng),
+            12 => self.pivot(old, new, rng),
+            kind if kind < 13 + self.changes => self.change(old, new, rng),
+            _ => self.shift(old, new, rng),
         }
     }
 
@@ -76,6 +79,7 @@ impl Proposer<'_> {
         new.extend_from_slice(&old[leaf..]);
         Some(Move {
             at,
+            is_change: false,
             ln_ratio: self.ln_insertions_per_deletion(old.len() / 2)
                 - self.prior.ln_rule(self.region, &rule),
         })
@@ -92,6 +96,7 @@ impl Proposer<'_> {
         new.extend_from_slice(&old[leaf + 1..]);
         Some(Move {
             at,
+            is_change: false,
             ln_ratio: self.prior.ln_rule(self.region, &old[at]?)
                 - self.ln_insertions_per_deletion(splits - 1),
         })
@@ -106,6 +111,7 @@ impl Proposer<'_> {
         new[at] = Some(rule);
         Some(Move {
             at,
+            is_change: true,
             ln_ratio: self.prior.ln_rule(self.region, &old[at]?)
                 - self.prior.ln_rule(self.region, &rule),
         })
@@ -133,7 +139,7 @@ impl Proposer<'_> {
         }
         new.extend_from_slice(old);
         new[at] = Some(rule);
-        Some(Move { at, ln_ratio: 0.0 })
+        Some(Move { at, is_change: false, ln_ratio: 0.0 })
     }
 
     /// A split and its parent change places, so that one of its subtrees keeps its rows; the other
@@ -157,7 +163,7 @@ impl Proposer<'_> {
         new.push(old[child]);
         parts.iter().for_each(|part| new.extend_from_slice(part));
         new.extend_from_slice(&old[new.len()..]);
-        Some(Move { at, ln_ratio: 0.0 })
+        Some(Move { at, is_change: false, ln_ratio: 0.0 })
     }
 }
 

@@ -22,7 +22,7 @@ pub(super) struct Proposal {
     slots: Vec<Vec<usize>>,
     residuals: Aligned<f64>,
     focus: Focus,
-    visitor: Visitor,
+    pub visitor: Visitor,
     stack: Vec<u64>,
     /// By channel and slot, and by slot for one output.
     values: Vec<f64>,

@@ -6,6 +6,7 @@ use super::moves::Proposer;
 use super::neighbourhood::Neighbourhood;
 use super::particle_gibbs::ParticleGibbs;
 use super::state::State;
+use super::tally::Tally;
 use crate::chain::Random;
 use arboleda_model::Region;
 use rand::RngExt;
@@ -22,6 +23,8 @@ pub(super) struct Visit {
     pub moves: usize,
     /// The chance that a move is a step of particle Gibbs.
     pub particle_share: f64,
+    /// The share of changes of a rule that tuning saw accepted.
+    pub change_acceptance: f64,
     /// A tree may neither enter nor leave it.
     pub neighbourhood: Neighbourhood,
 }
@@ -31,6 +34,7 @@ pub(super) struct Visitor {
     candidate: Version,
     particle_gibbs: ParticleGibbs,
     region: Region,
+    pub changes: Tally,
 }
 
 impl Visitor {
@@ -40,6 +44,7 @@ impl Visitor {
             candidate: Version::default(),
             particle_gibbs: ParticleGibbs::new(particles),
             region: Region::default(),
+            changes: Tally::default(),
         }
     }
 
@@ -53,7 +58,7 @@ impl Visitor {
         state: &State<'_>,
         rng: &mut Random,
     ) {
-        let Self { current, candidate, particle_gibbs, region } = self;
+        let Self { current, candidate, particle_gibbs, region, changes } = self;
         let is_inside = visit.neighbourhood.contains(&current.nodes);
         let stays = |version: &Version| visit.neighbourhood.contains(&version.nodes) == is_inside;
         let ln_prior = |version: &Version, region: &mut Region| {
@@ -65,6 +70,8 @@ impl Visitor {
             bart: state.bart,
             prior: &state.prior,
             region,
+            // Where the data hold the rules loosely, a fresh one gets further than a shift.
+            changes: 1 + (14.0 * visit.change_acceptance.powi(2)) as u32,
             splits: visit.moves.div_ceil(MOVES_PER_SPLIT),
             longest_shift: (SHIFT / (target.stand_in.layout.rows as f64).sqrt()).min(0.5),
         };
@@ -86,7 +93,11 @@ impl Visitor {
             {
                 focus.evaluate(target, current, candidate, proposed.at);
                 let gain = (candidate.score - current.score) + (candidate_prior - current_prior);
-                if gain + proposed.ln_ratio + rng.sample::<f64, _>(Exp1) > 0.0 {
+                let is_accepted = gain + proposed.ln_ratio + rng.sample::<f64, _>(Exp1) > 0.0;
+                if proposed.is_change {
+                    changes.count(is_accepted);
+                }
+                if is_accepted {
                     std::mem::swap(current, candidate);
                     current_prior = candidate_prior;
                     continue;

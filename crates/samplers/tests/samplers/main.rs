@@ -77,13 +77,17 @@ impl Run {
         self.values(variable).remove_axis(Axis(2))
     }
 
-    /// The splits on each predictor, over all forests.
+    /// The splits on each predictor of the first forest, over all forests.
     fn splits(&self) -> Array3<f64> {
         self.map(|draw| {
-            let forests: Vec<_> = draw.forests.iter().map(|forest| forest.splits()).collect();
-            (0..forests[0].len())
-                .map(|column| forests.iter().map(|splits| splits[column] as f64).sum())
-                .collect()
+            let mut totals = vec![0.0; draw.forests[0].splits().len()];
+            for forest in &draw.forests {
+                totals
+                    .iter_mut()
+                    .zip(forest.splits())
+                    .for_each(|(total, count)| *total += count as f64);
+            }
+            totals
         })
     }
 

@@ -267,6 +267,23 @@ fn a_normal_mean_with_centred_group_effects() {
 }
 
 #[test]
+fn two_forests_in_one_sum() {
+    let prior = Prior::new(GRID, 1);
+    let model = prior.model(|model, f| {
+        // Its one tree has nothing to split, so it is a normal constant.
+        let constant = Data::new().with("constant", [0.0; ROWS]);
+        let g = model.bart("g", Bart::new(&constant).trees(1).leaf_sd(0.8).center(0.3)).unwrap();
+        model.deterministic("level", g.sum() / ROWS as f64).unwrap();
+        model.observe("y", Poisson::new((f + g).exp()), COUNTS).unwrap();
+    });
+    let known = prior.posterior(|f, rng| {
+        let level = 0.3 + 0.8 * normal(rng);
+        (poisson(|row| f[row] + level), vec![level])
+    });
+    agrees(&model, &["level"], &known);
+}
+
+#[test]
 fn a_likelihood_without_curvature() {
     const Y: [f64; ROWS] = [-1.0, -0.4, 0.1, -0.6, 4.0, 0.3, 1.1, 0.8];
     let prior = Prior::new(GRID, 1);
