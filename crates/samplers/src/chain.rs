@@ -50,7 +50,7 @@ impl<'p> Chain<'p> {
         });
         Ok(Self {
             forests: forests.collect(),
-            nuts: (dimension > 0).then(|| Nuts::new(dimension, settings)),
+            nuts: (dimension > 0).then(|| Nuts::new(dimension, given.forests == 0, settings)),
             schedule: Schedule { tune: settings.tune },
             progress: Progress { chain: index, step: 0, steps, tuning: true, divergences: 0 },
             draws: Vec::new(),
@@ -121,7 +121,7 @@ impl<'p> Chain<'p> {
         {
             nuts.close_window();
         }
-        let closes = self.schedule.closes_forest_window(step);
+        let closes = !self.forests.is_empty() && self.schedule.closes_forest_window(step);
         for forest in &mut self.forests {
             forest.observe(&self.point);
             if closes {

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 /// The most memory that the draws of a run may be expected to take.
 const MAX_GIBIBYTES: usize = 16;
 /// Chains take turns on the threads, so that an interruption finds them about equally far.
-const TURN: Duration = Duration::from_millis(10);
+const TURN: Duration = Duration::from_millis(3);
 
 /// How far one chain has come.
 #[derive(Clone, Copy, Debug)]

@@ -95,7 +95,7 @@ impl TreePrior {
         trees: impl IntoIterator<Item = &'t [Option<Rule>]>,
         rng: &mut impl Rng,
     ) {
-        if self.usable == 0 {
+        if self.usable < 2 {
             return;
         }
         let mut shapes = self.concentration.clone();

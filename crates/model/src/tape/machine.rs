@@ -15,8 +15,12 @@ pub(crate) struct Machine {
     scratch: Vec<f64>,
 }
 
+#[inline]
 fn read<'a>(program: &'a Program, values: &'a [Vec<f64>], slot: Slot) -> &'a [f64] {
-    program.as_constant(slot).map_or(&values[slot], |constant| constant)
+    match &values[slot][..] {
+        [] => program.as_constant(slot).map_or(&[], |constant| constant),
+        computed => computed,
+    }
 }
 
 pub(super) fn compute<'a>(
@@ -69,6 +73,7 @@ fn log_softmax(out: &mut [f64], a: &[f64], classes: usize) {
 /// Adds `seed * slope` to `adjoint`, where `slope` or `adjoint` may be a single value.
 fn accumulate(adjoint: &mut [f64], seed: &[f64], slope: &[f64]) {
     match (adjoint, slope) {
+        ([adjoint], [slope]) if seed.len() == 1 => *adjoint += slope * seed[0],
         ([adjoint], [slope]) => *adjoint += slope * simd::sum(seed),
         ([adjoint], slope) => *adjoint += simd::dot(seed, slope),
         (adjoint, &[slope]) => simd::add_scaled(adjoint, slope, seed),
@@ -121,8 +126,13 @@ impl Machine {
     /// The gradient at the point last [evaluated](Self::evaluate).
     pub fn differentiate(&mut self, plan: &Plan, mut gradient: &mut [f64]) {
         for &slot in plan.arguments.iter().chain(&plan.varying) {
-            self.adjoints[slot].clear();
-            self.adjoints[slot].resize(self.program.lens[slot], 0.0);
+            // Most slots of a small model are scalars, for which a call to clear memory is slow.
+            if let [adjoint] = &mut self.adjoints[slot][..] {
+                *adjoint = 0.0;
+            } else {
+                self.adjoints[slot].clear();
+                self.adjoints[slot].resize(self.program.lens[slot], 0.0);
+            }
         }
         for term in &plan.terms {
             self.adjoints[term.slot][0] += term.weight;

@@ -247,8 +247,10 @@ impl Block {
     }
 
     /// Frees a slot.
-    pub fn release(&mut self, slot: usize) {
-        self.factors.iter_mut().for_each(|factor| factor.remove(slot, self.slots));
+    pub fn release(&mut self, slot: usize, is_filled: bool) {
+        if is_filled {
+            self.factors.iter_mut().for_each(|factor| factor.remove(slot, self.slots));
+        }
         self.free.push(slot);
     }
 

@@ -14,8 +14,7 @@ use arboleda_simd::{LANES, WORD};
 /// The autocorrelation time aimed at, in draws, is this over the cube root of the number of rows:
 /// the more rows, the further the slowest one lags behind the typical one.
 const AIM: f64 = 6.0;
-/// What a forest may cost in a draw, over the root of the number of forests, and what it may cost
-/// on top for each word of a row set.
+/// What all forests may cost in a draw, and what each may cost on top for each word of a row set.
 const BUDGET: f64 = 350_000.0;
 const BUDGET_PER_WORD: f64 = 800.0;
 /// Tuning does the work of this many draws, or of more if the budget leaves the draws correlated.
@@ -114,7 +113,7 @@ impl Effort {
     fn affordable(&self, state: &State<'_>, phase: Phase) -> f64 {
         let words = (self.rows * state.outputs()) as f64 / WORD as f64;
         let cost = state.leaves() as f64 * (words + OVERHEAD + (self.coefficients / LANES) as f64);
-        let budget = BUDGET / (self.given.forests as f64).sqrt() + BUDGET_PER_WORD * words;
+        let budget = BUDGET / self.given.forests as f64 + BUDGET_PER_WORD * words;
         let moves = self.wanted.min(budget / cost);
         if phase == Phase::Sampling {
             return moves;

@@ -82,15 +82,28 @@ impl Focus {
     }
 
     /// Takes the tree with these `slots` out of the block, as the `version` whose nodes are set.
-    pub fn open(&mut self, target: &Target<'_>, slots: &[usize], version: &mut Version) {
-        slots.iter().for_each(|&slot| self.block.release(slot));
+    /// The first tree to be opened need not have been admitted.
+    pub fn open(
+        &mut self,
+        target: &Target<'_>,
+        slots: &[usize],
+        is_admitted: bool,
+        version: &mut Version,
+    ) {
+        slots.iter().for_each(|&slot| self.block.release(slot, is_admitted));
         self.restart(target, self.block.slots());
         version.leaves.clear();
         for &slot in slots {
             let leaf = Leaf { rows: self.new_rows(), record: self.new_record() };
-            self.block.rows(slot, &mut self.rows[leaf.rows..][..self.words]);
-            self.block.recall(slot, &self.shape, &mut self.records[leaf.record..]);
-            self.block.project(&self.shape, &mut self.records[leaf.record..]);
+            let (rows, record) =
+                (&mut self.rows[leaf.rows..][..self.words], &mut self.records[leaf.record..]);
+            self.block.rows(slot, rows);
+            if is_admitted {
+                self.block.recall(slot, &self.shape, record);
+            } else {
+                self.block.measure(target, rows, &self.shape, record);
+            }
+            self.block.project(&self.shape, record);
             version.leaves.push(leaf);
         }
         version.score = self.score(&version.leaves);

@@ -70,10 +70,12 @@ impl Proposal {
             linear: linear.as_deref(),
             workers: self.workers,
         };
-        self.slots[..block.len()].iter().for_each(|slots| self.focus.admit(&target, slots));
-        for ((&tree, slots), proposed) in block.iter().zip(&mut self.slots).zip(&mut self.trees) {
+        let last = block.len() - 1;
+        self.slots[..last].iter().for_each(|slots| self.focus.admit(&target, slots));
+        for (member, &tree) in block.iter().enumerate().rev() {
+            let (slots, proposed) = (&mut self.slots[member], &mut self.trees[member]);
             self.visitor.current.nodes.clone_from(&state.trees[tree].nodes);
-            self.focus.open(&target, slots, &mut self.visitor.current);
+            self.focus.open(&target, slots, member < last, &mut self.visitor.current);
             self.visitor.visit(visit, &mut self.focus, &target, state, rng);
             self.focus.close(&self.visitor.current, slots);
             std::mem::swap(&mut proposed.nodes, &mut self.visitor.current.nodes);

@@ -1,7 +1,7 @@
 //! The No-U-Turn sampler (Hoffman and Gelman 2014), with multinomial sampling (Betancourt 2017).
 //!
-//! It keeps nothing of the density between transitions, so the density may change between them,
-//! as it does in a Gibbs cycle.
+//! Unless it is the only sampler, it keeps nothing of the density between transitions, since the
+//! rest of a Gibbs cycle changes it.
 
 mod metric;
 mod step_size;
@@ -42,9 +42,9 @@ pub(crate) struct Nuts {
 }
 
 impl Nuts {
-    pub fn new(dimension: usize, settings: &Sampling) -> Self {
+    pub fn new(dimension: usize, is_alone: bool, settings: &Sampling) -> Self {
         Self {
-            trajectory: Trajectory::new(dimension, settings.max_tree_depth),
+            trajectory: Trajectory::new(dimension, settings.max_tree_depth, is_alone),
             step_size: DualAveraging::new(settings.target_accept),
             window: MetricWindow::new(dimension),
             needs_step_size: true,

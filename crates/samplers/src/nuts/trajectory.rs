@@ -2,12 +2,13 @@
 
 use super::NutsStats;
 use arboleda_model::Conditional;
-use arboleda_simd::math::ln_add_exp;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 use std::mem::swap;
 
 const DIVERGENCE: f64 = 1000.0;
+/// Keeps weights finite. Only a chain that is still far from the posterior loses this much energy.
+const LARGEST_GAIN: f64 = 600.0;
 
 /// A point of phase space. The momentum is in units of its standard deviation.
 #[derive(Clone)]
@@ -24,10 +25,12 @@ struct Span {
     first: Vec<f64>,
     last: Vec<f64>,
     total: Vec<f64>,
-    ln_weight: f64,
+    /// Its density, relative to the starting point's.
+    weight: f64,
     /// A point drawn from it in proportion to its density.
     position: Vec<f64>,
     gradient: Vec<f64>,
+    log_density: f64,
     energy: f64,
 }
 
@@ -40,6 +43,8 @@ pub(super) struct Trajectory {
     /// The whole trajectory, then the finished spans of the current doubling, longest first.
     spans: Vec<Span>,
     max_depth: usize,
+    /// Whether the density stays the same between transitions.
+    is_alone: bool,
 }
 
 impl State {
@@ -72,13 +77,13 @@ impl State {
 }
 
 impl Span {
-    fn reset(&mut self, state: &State, energy: f64) {
+    fn reset(&mut self, state: &State, energy: f64, weight: f64) {
         for momentum in [&mut self.first, &mut self.last, &mut self.total] {
             momentum.copy_from_slice(&state.momentum);
         }
         self.position.copy_from_slice(&state.position);
         self.gradient.copy_from_slice(&state.gradient);
-        (self.ln_weight, self.energy) = (-energy, energy);
+        (self.weight, self.log_density, self.energy) = (weight, state.log_density, energy);
     }
 
     /// Appends `next`, taking its point if `take` says so, and tells whether the result makes a U-turn.
@@ -86,13 +91,12 @@ impl Span {
     /// Besides the whole, each half plus the nearest point of the other is checked, since the
     /// whole alone misses turns in nearly normal densities.
     fn join(&mut self, next: &mut Self, take: impl FnOnce(f64) -> bool) -> bool {
-        let ln_weight = ln_add_exp(self.ln_weight, next.ln_weight);
-        if take(ln_weight) {
+        self.weight += next.weight;
+        if take(self.weight) {
             swap(&mut self.position, &mut next.position);
             swap(&mut self.gradient, &mut next.gradient);
-            self.energy = next.energy;
+            (self.log_density, self.energy) = (next.log_density, next.energy);
         }
-        self.ln_weight = ln_weight;
         let mut along = [0.0; 6];
         for i in 0..self.total.len() {
             let (start, before, after, end) =
@@ -116,7 +120,7 @@ impl Span {
 }
 
 impl Trajectory {
-    pub fn new(dimension: usize, max_depth: usize) -> Self {
+    pub fn new(dimension: usize, max_depth: usize, is_alone: bool) -> Self {
         let zeros = || vec![0.0; dimension];
         let state =
             State { position: zeros(), momentum: zeros(), gradient: zeros(), log_density: 0.0 };
@@ -124,9 +128,10 @@ impl Trajectory {
             first: zeros(),
             last: zeros(),
             total: zeros(),
-            ln_weight: 0.0,
+            weight: 0.0,
             position: zeros(),
             gradient: zeros(),
+            log_density: f64::NAN,
             energy: 0.0,
         };
         Self {
@@ -135,6 +140,7 @@ impl Trajectory {
             tail: state,
             spans: vec![span; max_depth + 2],
             max_depth,
+            is_alone,
         }
     }
 
@@ -155,7 +161,13 @@ impl Trajectory {
         rng: &mut impl Rng,
     ) -> f64 {
         self.tail.position.copy_from_slice(position);
-        self.tail.log_density = density.gradient(position, &mut self.tail.gradient);
+        let last = &self.spans[0];
+        if self.is_alone && last.log_density.is_finite() && last.position == position {
+            self.tail.gradient.copy_from_slice(&last.gradient);
+            self.tail.log_density = last.log_density;
+        } else {
+            self.tail.log_density = density.gradient(position, &mut self.tail.gradient);
+        }
         self.tail.momentum.fill_with(|| rng.sample(StandardNormal));
         self.head.copy_from(&self.tail);
         self.tail.energy()
@@ -193,7 +205,7 @@ impl Trajectory {
         rng: &mut impl Rng,
     ) -> NutsStats {
         let initial = self.launch(position, density, rng);
-        self.spans[0].reset(&self.head, initial);
+        self.spans[0].reset(&self.head, initial, 1.0);
         let mut stats = NutsStats { step_size, ..NutsStats::default() };
         let (mut step, mut stopped) = (step_size, false);
         while !stopped && stats.tree_depth < self.max_depth {
@@ -206,7 +218,7 @@ impl Trajectory {
             stopped = !self.extend(density, step, initial, &mut stats, rng) || {
                 let (whole, rest) = self.spans.split_at_mut(1);
                 // Favouring the new half moves the draw further, and keeps the density invariant.
-                let odds = (rest[0].ln_weight - whole[0].ln_weight).exp();
+                let odds = rest[0].weight / whole[0].weight;
                 whole[0].join(&mut rest[0], |_| rng.random::<f64>() < odds)
             };
             stats.tree_depth += 1;
@@ -239,17 +251,16 @@ impl Trajectory {
             if stats.diverging {
                 return false;
             }
-            stats.acceptance_rate += (initial - energy).exp().min(1.0);
+            let weight = (initial - energy).min(LARGEST_GAIN).exp();
+            stats.acceptance_rate += weight.min(1.0);
             top += 1;
-            self.spans[top].reset(&self.head, energy);
+            self.spans[top].reset(&self.head, energy, weight);
             // Spans of equal length merge like the carries of a binary counter.
             for _ in 0..count.trailing_zeros() {
                 let (earlier, later) = self.spans.split_at_mut(top);
-                let ln_later = later[0].ln_weight;
+                let added = later[0].weight;
                 top -= 1;
-                if earlier[top].join(&mut later[0], |ln_total| {
-                    rng.random::<f64>() < (ln_later - ln_total).exp()
-                }) {
+                if earlier[top].join(&mut later[0], |total| rng.random::<f64>() * total < added) {
                     return false;
                 }
             }
