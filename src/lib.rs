@@ -86,6 +86,8 @@ pub mod prelude {
 /// The code in these pages of the manual runs with the tests.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
     #[doc = include_str!("../docs/models.md")]
     mod models {}
     #[doc = include_str!("../docs/fits.md")]
