@@ -1,6 +1,6 @@
 """Measures arboleda where it has no peer: held-out fit, other likelihoods, and scale.
 
-    $(./install) alone.py PROGRAM [folds] [small] [scale]
+$(./install) alone.py PROGRAM [folds] [small] [scale]
 """
 
 import argparse
