@@ -100,12 +100,6 @@ pub fn ln_1p_of_fraction(x: f64) -> f64 {
     (twice * square).mul_add(polynomial(square, const { odd_reciprocals::<8>() }), twice)
 }
 
-/// `ln(1 + exp(x))`.
-#[inline(always)]
-pub fn softplus(x: f64) -> f64 {
-    select(x > 0.0, x, 0.0) + ln_1p_of_fraction(exp(-x.abs()))
-}
-
 /// `1 / (1 + exp(-x))`.
 #[inline(always)]
 pub fn sigmoid(x: f64) -> f64 {

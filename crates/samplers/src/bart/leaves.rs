@@ -83,18 +83,17 @@ impl State<'_> {
     /// mirrored in the log of the leaves' own scale, which goes further than a fresh draw would;
     /// otherwise it takes a random step. Both proposals are symmetric.
     pub fn update_leaf_sd(&mut self, rng: &mut Random) {
-        let (count, outputs) = (self.leaves() as f64, self.outputs());
-        for (output, sd) in self.leaf_sd.iter_mut().enumerate() {
-            let values =
-                self.trees.iter().flat_map(|tree| tree.values[output..].iter().step_by(outputs));
-            let squares: f64 = values.map(|value| (value / *sd).powi(2)).sum();
+        let count = self.leaves() as f64;
+        for output in 0..self.outputs() {
+            let sd = self.leaf_sd[output];
+            let squares: f64 = self.values(output).map(|value| (value / sd).powi(2)).sum();
             // Leaves that are still at their start say nothing of the scale.
             if squares == 0.0 {
                 continue;
             }
             let density = |ln_change: f64| {
                 let change = ln_change.exp();
-                let prior = self.bart.ln_leaf_sd_prior(self.first_output + output, *sd * change);
+                let prior = self.bart.ln_leaf_sd_prior(self.first_output + output, sd * change);
                 prior + (1.0 - count) * ln_change - 0.5 * squares / (change * change)
             };
             let noise = rng.sample::<f64, _>(StandardNormal) / count.sqrt();
@@ -102,7 +101,7 @@ impl State<'_> {
             let ln_change =
                 if is_reflected { (squares / count).ln() + 0.1 * noise } else { 1.5 * noise };
             if density(ln_change) - density(0.0) + rng.sample::<f64, _>(Exp1) > 0.0 {
-                *sd *= ln_change.exp();
+                self.leaf_sd[output] *= ln_change.exp();
             }
         }
     }
@@ -135,11 +134,7 @@ impl State<'_> {
             + rng.sample::<f64, _>(Exp1)
             > 0.0
         {
-            let values = self
-                .trees
-                .iter_mut()
-                .flat_map(|tree| tree.values[output..].iter_mut().step_by(outputs));
-            values.for_each(|value| *value *= change);
+            self.values_mut(output).for_each(|value| *value *= change);
             std::mem::swap(&mut self.fit, scratch);
             (self.leaf_sd[output], truth.current) = (sd * change, density);
             // The sum's rounding errors are scaled too, and no other move scales them back.

@@ -53,22 +53,30 @@ impl<'p> State<'p> {
         self.trees.iter().map(|tree| tree.nodes.len().div_ceil(2)).sum()
     }
 
+    /// The value of every leaf in one output.
+    pub fn values(&self, output: usize) -> impl Iterator<Item = &f64> {
+        let outputs = self.outputs();
+        self.trees.iter().flat_map(move |tree| tree.values[output..].iter().step_by(outputs))
+    }
+
+    pub fn values_mut(&mut self, output: usize) -> impl Iterator<Item = &mut f64> {
+        let outputs = self.outputs();
+        self.trees
+            .iter_mut()
+            .flat_map(move |tree| tree.values[output..].iter_mut().step_by(outputs))
+    }
+
     /// The slope and the curvature of the leaves' log prior in an amount to [`raise`](Self::raise) by.
     pub fn level_prior(&self, output: usize) -> (f64, f64) {
-        let values =
-            self.trees.iter().flat_map(|tree| tree.values[output..].iter().step_by(self.outputs()));
+        let total: f64 = self.values(output).sum();
         let (share, precision) = ((self.trees.len() as f64).recip(), self.leaf_sd[output].powi(-2));
-        (-share * precision * values.sum::<f64>(), share * share * precision * self.leaves() as f64)
+        (-share * precision * total, share * share * precision * self.leaves() as f64)
     }
 
     /// Adds `amount` to an output, in equal parts to all trees.
     pub fn raise(&mut self, output: usize, amount: f64, layout: &Layout<'_>) {
-        let (part, outputs) = (amount / self.trees.len() as f64, self.outputs());
-        let values = self
-            .trees
-            .iter_mut()
-            .flat_map(|tree| tree.values[output..].iter_mut().step_by(outputs));
-        values.for_each(|value| *value += part);
+        let part = amount / self.trees.len() as f64;
+        self.values_mut(output).for_each(|value| *value += part);
         simd::masked_add(&mut self.fit[output * layout.places()..], layout.bins.all(), amount);
     }
 
