@@ -30,6 +30,9 @@ pub(super) fn columns(stats: &[Stats]) -> Vec<(&'static str, Values)> {
             ("reached_max_treedepth", each(&nuts, |nuts| nuts.reached_max_treedepth)),
         ]);
     }
+    if let Some(moves) = stats.iter().map(|stats| stats.moves).collect::<Option<Vec<_>>>() {
+        columns.push(("moves", each(&moves, |&moves| moves as i64)));
+    }
     columns
 }
 
@@ -48,8 +51,15 @@ pub(super) fn take(arrays: &mut Arrays, path: &Path, count: usize) -> Result<Vec
     }
     let file = (path, count);
     let lp: Vec<f64> = take(arrays, "lp", file)?;
+    let has_moves = arrays.names().any(|name| name == "moves");
+    let moves: Option<Vec<i64>> = has_moves.then(|| take(arrays, "moves", file)).transpose()?;
+    let stats = |i: usize, nuts| Stats {
+        lp: lp[i],
+        nuts,
+        moves: moves.as_ref().map(|moves| moves[i] as usize),
+    };
     if arrays.names().all(|name| name != "energy") {
-        return Ok(lp.into_iter().map(|lp| Stats { lp, nuts: None }).collect());
+        return Ok((0..count).map(|i| stats(i, None)).collect());
     }
     let diverging = take(arrays, "diverging", file)?;
     let energy = take(arrays, "energy", file)?;
@@ -67,7 +77,7 @@ pub(super) fn take(arrays: &mut Arrays, path: &Path, count: usize) -> Result<Vec
         acceptance_rate: acceptance_rate[i],
         reached_max_treedepth: reached_max_treedepth[i],
     };
-    Ok((0..count).map(|i| Stats { lp: lp[i], nuts: Some(nuts(i)) }).collect())
+    Ok((0..count).map(|i| stats(i, Some(nuts(i)))).collect())
 }
 
 pub(super) fn write(folder: &Path, fit: &Fit) -> Result<()> {

@@ -139,7 +139,8 @@ impl<'p> Chain<'p> {
     fn record(&mut self, nuts: Option<NutsStats>) {
         let forests = self.forests.iter().map(|forest| forest.snapshot(&mut self.rng)).collect();
         self.draws.push(Draw { parameters: self.point.parameters.clone(), forests });
-        self.stats.push(Stats { lp: self.evaluator.log_density(&self.point), nuts });
+        let moves = self.forests.iter().map(ForestSampler::moves).max();
+        self.stats.push(Stats { lp: self.evaluator.log_density(&self.point), nuts, moves });
         self.progress.divergences += usize::from(nuts.is_some_and(|stats| stats.diverging));
     }
 }

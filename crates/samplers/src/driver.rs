@@ -60,6 +60,9 @@ pub struct Stats {
     pub lp: f64,
     /// `None` if the model has no free variables besides BART.
     pub nuts: Option<NutsStats>,
+    /// The most moves that any forest makes for each tree in a draw, as set or as tuning chose.
+    /// `None` without trees, and in a fit of format 1.
+    pub moves: Option<usize>,
 }
 
 /// The result of a run. All chains have the same number of draws, at least one.

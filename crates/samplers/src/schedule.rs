@@ -35,6 +35,11 @@ impl Schedule {
         ends(last, |end| end / 2).take_while(|&end| end >= 8).any(|end| end == step + 1)
     }
 
+    /// The steps in the last window of the forests, which is the longest.
+    pub fn last_forest_window(self) -> usize {
+        self.tune.div_ceil(3)
+    }
+
     /// Whether the forests adapt after `step`. Each window of the search is one Newton step for the
     /// stand-in, so those are short; later ones grow by half.
     pub fn closes_forest_window(self, step: usize) -> bool {

@@ -8,7 +8,7 @@ use super::autocorrelation::Autocorrelation;
 use super::block_size::SMALL_BLOCK;
 use super::plan::{MOVES_PER_TURN, Planner};
 use super::state::State;
-use crate::schedule::Phase;
+use crate::schedule::{Phase, Schedule};
 use crate::settings::Sampling;
 use arboleda_model::ForestSite;
 use arboleda_simd::WORD;
@@ -80,6 +80,7 @@ impl Effort {
         let per_tree =
             if state.bart.predictors().len() > 1 { MOVES_TO_DRIFT } else { MOVES_PER_TURN };
         let fewest = per_tree.max(FEWEST_MOVES / state.trees.len() as f64);
+        let longest_window = Schedule { tune: settings.tune }.last_forest_window();
         Self {
             tune: settings.tune,
             fixed: settings.moves.map(fixed),
@@ -93,8 +94,8 @@ impl Effort {
             fewest,
             per_draw: 0.0,
             phase: if settings.tune == 0 { Phase::Sampling } else { Phase::Search },
-            of_forest: Autocorrelation::new(values),
-            of_parameters: Autocorrelation::new(parameters),
+            of_forest: Autocorrelation::new(values, longest_window),
+            of_parameters: Autocorrelation::new(parameters, longest_window),
         }
     }
 

@@ -83,6 +83,11 @@ impl<'p> ForestSampler<'p> {
         self.mixture.effort.cycles()
     }
 
+    /// The moves of each tree in a draw.
+    pub fn moves(&self) -> usize {
+        self.mixture.effort.per_draw.ceil() as usize
+    }
+
     pub fn snapshot(&self, rng: &mut Random) -> Forest {
         self.state.snapshot(rng)
     }
