@@ -14,6 +14,11 @@ pub(crate) fn size_of(graph: &Graph, variable: &Variable) -> usize {
     graph.dims_of(variable).iter().map(|dim| dim.size()).product()
 }
 
+/// The same for a quantity.
+pub(super) fn entries_of(graph: &Graph, quantity: Quantity<'_>) -> Result<usize> {
+    Ok(quantity.dims(graph)?.iter().map(|dim| dim.size()).product())
+}
+
 /// The values of a graph's BART variables in every draw, kept to save walking the trees again.
 pub(crate) struct ForestValues {
     /// For each variable, its name and its draws.
@@ -84,9 +89,8 @@ pub(crate) struct Evaluation<'a> {
 
 impl<'a> Evaluation<'a> {
     pub fn new(graph: &'a Graph, chains: &'a Chains, quantities: &[Quantity<'_>]) -> Result<Self> {
-        let entries = quantities
-            .iter()
-            .map(|quantity| Ok(Entries::All(size_of(graph, graph.variable(quantity.variable())?))));
+        let entries =
+            quantities.iter().map(|&quantity| entries_of(graph, quantity).map(Entries::All));
         let entries = entries.collect::<Result<_>>()?;
         Ok(Self { replay: Replay::new(graph, quantities)?, chains, entries, forests: None })
     }

@@ -1,7 +1,7 @@
 //! The draws of a fit, applied to some rows.
 
 use super::Chains;
-use super::evaluation::{Evaluation, size_of};
+use super::evaluation::{Evaluation, entries_of};
 use crate::error::SizeLimit;
 use crate::{Band, Quantity, Result};
 use arboleda_model::{Dim, Error as ModelError, Graph};
@@ -60,7 +60,21 @@ impl Prediction {
 
     /// The mean and the 94% interval of each entry of these variables, for any number of rows.
     pub fn bands<const N: usize>(&self, variables: [&str; N]) -> Result<[ArrayD<Band>; N]> {
-        let quantities = variables.map(Quantity::Value);
+        self.bands_of(variables.map(Quantity::Value))
+    }
+
+    /// The expected response in each row of an observed variable, with its 94% interval. It is
+    /// computed from each draw's parameters, without noise; see [`Quantity::Mean`].
+    pub fn expected(&self, observed: &str) -> Result<ArrayD<Band>> {
+        let [bands] = self.bands_of([Quantity::Mean(observed)])?;
+        Ok(bands)
+    }
+
+    /// Like [`bands`](Self::bands), for any quantities. They share one pass over the trees.
+    pub fn bands_of<const N: usize>(
+        &self,
+        quantities: [Quantity<'_>; N],
+    ) -> Result<[ArrayD<Band>; N]> {
         let (dims, rows) = (self.dims_of(&quantities)?, self.row_axis(&quantities)?);
         let unset = Band { mean: f64::NAN, lower: f64::NAN, upper: f64::NAN };
         let mut bands = std::array::from_fn(|i| {
@@ -94,9 +108,7 @@ impl Prediction {
         self.check_replaced(quantities)?;
         let axis = self.row_axis(quantities)?;
         let rows = axis.map_or(1, Dim::size);
-        let sizes = quantities
-            .iter()
-            .map(|quantity| Ok(size_of(&self.graph, self.graph.variable(quantity.variable())?)));
+        let sizes = quantities.iter().map(|&quantity| entries_of(&self.graph, quantity));
         let per_row = sizes.sum::<Result<usize>>()?.div_ceil(rows) * self.chains.draws.len();
         // A single row would broadcast, and hide that rows are tied to another axis.
         let axis = axis.filter(|axis| self.graph.select_rows(axis.name(), &[0, 0]).is_some());
@@ -112,10 +124,7 @@ impl Prediction {
     }
 
     fn dims_of(&self, quantities: &[Quantity<'_>]) -> Result<Vec<Vec<&Dim>>> {
-        let dims = |quantity: &Quantity<'_>| {
-            Ok(self.graph.dims_of(self.graph.variable(quantity.variable())?))
-        };
-        quantities.iter().map(dims).collect()
+        quantities.iter().map(|quantity| Ok(quantity.dims(&self.graph)?)).collect()
     }
 
     /// In a model with several sets of rows, those that were not replaced must not pass for new ones.
@@ -150,9 +159,7 @@ impl Prediction {
         let values = evaluation.starting_at_row(self.first_row + first).all()?;
         let shaped = |(quantity, values): (&Quantity<'_>, Vec<f64>)| {
             let mut shape = vec![self.chains.count, self.chains.length()];
-            shape.extend(
-                graph.dims_of(graph.variable(quantity.variable())?).iter().map(|dim| dim.size()),
-            );
+            shape.extend(quantity.dims(graph)?.iter().map(|dim| dim.size()));
             Ok(ArrayD::from_shape_vec(shape, values).expect("every draw has all entries"))
         };
         quantities.iter().zip(values).map(shaped).collect()

@@ -38,10 +38,10 @@ pub use bart::{
     Node, Predictor, Region, Rule, Test, Tree, TreePrior,
 };
 pub use data::{Categories, Column, ColumnKind, Data, Notation};
-pub use declare::{Bart, Distribution, Expr, Groups, Model, Numbers, families};
+pub use declare::{Bart, Distribution, Expr, Groups, Model, Numbers};
 pub use draw::{Draw, PackedDraws};
 pub use error::Error;
-pub use family::Family;
+pub use family::{Family, Link, Parameter, ParameterRole, families};
 pub use graph::{Dim, Graph, Input, MAX_VALUES, Role, Variable, rounded};
 pub use posterior::{Conditional, Evaluator, ForestSite, LinearTerm, NormalMean, Point, Posterior};
 pub use replay::{Quantity, Replay};

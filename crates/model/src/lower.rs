@@ -110,7 +110,7 @@ impl<'g> Lowered<'g> {
         let graph = self.graph;
         let spread = |&node: &NodeId| {
             let (mut from, mut to) = (graph.lens(&graph.nodes[node].dims), graph.lens(dims));
-            if law.family == Family::Categorical {
+            if law.family.has_classes() {
                 to.insert(0, from[0]);
                 from.splice(1..1, vec![1; to.len() - from.len()]);
                 return self.stretch(self.slot(node), &from, &to);

@@ -3,12 +3,14 @@
 use crate::bart::{Bins, Forest};
 use crate::draw::Draw;
 use crate::error::{Error, Result};
-use crate::family::Family;
-use crate::graph::{Change, Definition, Dim, Graph, Variable};
+use crate::family::{Family, ParameterRole};
+use crate::graph::{Change, Definition, Dim, Graph, Law, Role, Variable};
 use crate::lower::{Lowered, Parameter};
 use crate::tape::{Machine, Slot};
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// Something to compute at each draw, for the variable of this name.
@@ -18,14 +20,47 @@ pub enum Quantity<'a> {
     Value(&'a str),
     /// The log density of each of its entries.
     LogDensity(&'a str),
+    /// The expected value of each entry of an observed variable, computed from its parameters.
+    ///
+    /// For classes it is the probability of each, along a first axis. Student's t and the Cauchy
+    /// families give their median, and the asymmetric Laplace its quantile.
+    Mean(&'a str),
 }
 
 impl<'a> Quantity<'a> {
     /// The name of the variable.
     pub fn variable(self) -> &'a str {
-        let (Self::Value(name) | Self::LogDensity(name)) = self;
+        let (Self::Value(name) | Self::LogDensity(name) | Self::Mean(name)) = self;
         name
     }
+
+    /// Its axes in `graph`; its values are row-major in them.
+    pub fn dims(self, graph: &Graph) -> Result<Vec<&Dim>> {
+        let variable = graph.variable(self.variable())?;
+        let mut dims = graph.dims_of(variable);
+        if let (Self::Mean(_), Some(law)) = (self, variable.law())
+            && let Some(weights) = law.family.pick(ParameterRole::ClassWeights, &law.parameters)
+        {
+            dims.insert(0, &graph.dims[graph.nodes[weights].dims[0]]);
+        }
+        Ok(dims)
+    }
+}
+
+/// Adds the mean of an observed variable to `graph`, and gives it as the one parameter of a law of
+/// the same family, which broadcasts as the mean must.
+fn expose_mean(graph: &mut Graph, variable: &Variable) -> Result<Law> {
+    let Some(law) = variable.law().filter(|_| variable.role() == Role::Observed) else {
+        let (variable, found) = (variable.name.clone(), "values that are not observed");
+        return Err(Error::Kind {
+            variable,
+            found,
+            expected: "observations, to have an expected response",
+        });
+    };
+    let mean = graph.add_mean(&variable.name, law)?;
+    graph.expose(mean);
+    Ok(Law { family: law.family, parameters: vec![mean] })
 }
 
 #[derive(Debug)]
@@ -72,7 +107,13 @@ fn mix(seed: u64, bytes: &[u8]) -> u64 {
 impl<'g> Replay<'g> {
     /// Compiles `graph` for these quantities.
     pub fn new(graph: &'g Graph, quantities: &[Quantity<'_>]) -> Result<Self> {
-        let mut lowered = Lowered::whole(graph);
+        let (mut with_means, mut means) = (Cow::Borrowed(graph), HashMap::new());
+        for &quantity in quantities {
+            if let Quantity::Mean(name) = quantity {
+                means.insert(name, expose_mean(with_means.to_mut(), graph.variable(name)?)?);
+            }
+        }
+        let mut lowered = Lowered::whole(&with_means);
         let mut outputs = Vec::new();
         for quantity in quantities {
             let id = graph.position(quantity.variable())?;
@@ -88,6 +129,14 @@ impl<'g> Replay<'g> {
                 (Quantity::LogDensity(_), _) => {
                     graph.check_observed(variable)?;
                     Output::Slot(lowered.pointwise(id))
+                }
+                (Quantity::Mean(name), _) => {
+                    let mean = lowered.parameters_of(&means[name], &variable.dims)[0];
+                    let size = quantity.dims(graph)?.iter().map(|dim| dim.len).product();
+                    Output::Slot(match lowered.program.len_of(mean) == size {
+                        true => mean,
+                        false => lowered.program.gather(mean, vec![0; size].into()),
+                    })
                 }
                 (Quantity::Value(_), Definition::Observed(law, _)) => {
                     Output::Simulated(id, lowered.parameters_of(law, &variable.dims))
@@ -307,16 +356,17 @@ fn parameters_at(
 ) -> Result<Family> {
     let family = variable.family().expect("only variables with a distribution are drawn");
     out.clear();
-    match family {
-        Family::Categorical => out.extend(machine.value(slots[0])[i..].iter().step_by(size)),
-        _ => out.extend(slots.iter().map(|&slot| entry(machine.value(slot), i))),
+    match family.has_classes() {
+        true => out.extend(machine.value(slots[0])[i..].iter().step_by(size)),
+        false => out.extend(slots.iter().map(|&slot| entry(machine.value(slot), i))),
     }
-    for (&value, &(name, range)) in out.iter().zip(family.parameters().iter().cycle()) {
+    for (&value, parameter) in out.iter().zip(family.parameters().iter().cycle()) {
+        let range = parameter.role.range();
         if !range.nearly_contains(value) {
             let row = if size > 1 { format!(" in row {}", i + 1) } else { String::new() };
             return Err(Error::setting(
                 &variable.name,
-                name,
+                parameter.name,
                 format!("{value}{row} in some draw"),
                 range.wording(),
             ));

@@ -2,7 +2,7 @@
 
 use crate::ascent::ascend;
 use crate::error::Result;
-use crate::family::{Family, Range};
+use crate::family::{Family, Parameter, Range};
 use crate::graph::{Definition, Graph, NodeId, Op, Role};
 use crate::posterior::{Evaluator, Point, Posterior};
 use crate::tape::{Binary, Unary};
@@ -108,7 +108,9 @@ fn uses(graph: &Graph) -> Vec<Vec<Use>> {
             Definition::Observed(law, input) => (law, Some(graph.inputs[*input].values())),
             _ => continue,
         };
-        for (&(name, _), &parameter) in law.family.parameters().iter().zip(&law.parameters) {
+        for (&Parameter { name, .. }, &parameter) in
+            law.family.parameters().iter().zip(&law.parameters)
+        {
             for (source, link, output) in sources(graph, parameter) {
                 if let Some(found) = use_of(law.family, name, link, observed) {
                     let fed = uses[source]

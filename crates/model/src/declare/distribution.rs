@@ -1,11 +1,11 @@
 //! A family with its parameters, ready to be given to a model.
 
-use super::Expr;
+use super::{Expr, Model};
 use crate::error::{Error, Result};
 use crate::family::Family;
-use crate::graph::{DimId, Graph};
+use crate::graph::{DimId, Graph, Law, NodeId};
 
-/// The distribution of a free or observed variable. The types in [`families`] make them.
+/// The distribution of a free or observed variable. The types in [`families`](crate::families) make them.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Distribution<'m> {
@@ -20,7 +20,11 @@ enum Axis {
     Unnamed(usize),
 }
 
-impl Distribution<'_> {
+impl<'m> Distribution<'m> {
+    pub(crate) fn of(family: Family, parameters: Vec<Expr<'m>>) -> Self {
+        Self { family, parameters, axes: Vec::new() }
+    }
+
     /// Adds an axis: the dimension of this name.
     pub fn over(mut self, dim: impl Into<String>) -> Self {
         self.axes.push(Axis::Named(dim.into()));
@@ -50,35 +54,14 @@ impl Distribution<'_> {
     }
 }
 
-/// A type for each family, whose `new` takes numbers or expressions.
-pub mod families {
-    use super::{Distribution, Expr, Family};
-
-    macro_rules! define_constructors {
-        ($($(#[$doc:meta])* $name:ident($($parameter:ident: $range:ident),*) on $support:ident;)*) => {$(
-            $(#[$doc])*
-            #[derive(Debug)]
-            pub enum $name {}
-
-            impl $name {
-                /// The member of the family with these parameters.
-                #[expect(clippy::new_ret_no_self, reason = "the type only names the family")]
-                pub fn new<'m>($($parameter: impl Into<Expr<'m>>),*) -> Distribution<'m> {
-                    Distribution { family: Family::$name, parameters: vec![$($parameter.into()),*], axes: Vec::new() }
-                }
-            }
-        )*};
-    }
-    crate::family::with_families!(define_constructors);
-
-    impl Gamma {
-        /// The gamma distribution with mean `mu` and variance `mu² / shape`.
-        pub fn with_mean<'m>(
-            mu: impl Into<Expr<'m>>,
-            shape: impl Into<Expr<'m>>,
-        ) -> Distribution<'m> {
-            let shape = shape.into();
-            Self::new(shape, shape / mu)
-        }
+impl Graph {
+    /// Adds the nodes that compute the mean of the variable `name`, which follows `law`.
+    pub(crate) fn add_mean(&mut self, name: &str, law: &Law) -> Result<NodeId> {
+        let model = Model { graph: std::mem::take(self).into(), ..Model::default() };
+        let parameters: Vec<_> =
+            law.parameters.iter().map(|&node| Expr::of(&model, node)).collect();
+        let mean = law.family.mean(&parameters).resolve(&model, name);
+        *self = model.graph.into_inner();
+        mean
     }
 }

@@ -210,6 +210,28 @@ impl<'m> Expr<'m> {
     }
 }
 
+impl Expr<'_> {
+    fn op(self) -> Option<Op> {
+        let Inner::Node(model, node) = self.0 else { return None };
+        Some(model.graph.borrow().nodes[node].op)
+    }
+
+    /// A quotient in which `a / (a / b)` is `b` itself, and so does not depend on `a`.
+    pub(crate) fn cancelling_div(self, divisor: Self) -> Self {
+        match (self.0, divisor.op()) {
+            (Inner::Node(model, own), Some(Op::Binary(Binary::Div, a, b))) if a == own => {
+                Self::of(model, b)
+            }
+            _ => self / divisor,
+        }
+    }
+
+    /// Scaled to add up to one along the first axis, which a softmax does already.
+    pub(crate) fn shares(self) -> Self {
+        if matches!(self.op(), Some(Op::Softmax(_))) { self } else { self / self.sum_axis(0) }
+    }
+}
+
 impl ops::Neg for Expr<'_> {
     type Output = Self;
 

@@ -6,13 +6,13 @@ mod edit;
 mod expr;
 
 pub use bart::{Bart, Numbers};
-pub use distribution::{Distribution, families};
+pub use distribution::Distribution;
 pub use expr::{Expr, Groups};
 
 use crate::bart::fill_in_defaults;
 use crate::data::{Categories, Column, ColumnKind, Notation};
 use crate::error::{Error, Result};
-use crate::family::Family;
+use crate::family::Parameter;
 use crate::graph::{Definition, Graph, Law, NodeId, Op};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -155,7 +155,7 @@ impl Model {
     }
 
     /// Declares that `values` were drawn from `distribution`. Those of a
-    /// [`Categorical`](families::Categorical) may be categories, whose levels are the classes.
+    /// [`Categorical`](crate::families::Categorical) may be categories, whose levels are the classes.
     pub fn observe(
         &self,
         name: &str,
@@ -163,7 +163,7 @@ impl Model {
         values: impl Into<Column>,
     ) -> Result<()> {
         let (law, column) = (self.law(name, &distribution)?, values.into());
-        if column.kind() == ColumnKind::Categories && law.family != Family::Categorical {
+        if column.kind() == ColumnKind::Categories && !law.family.has_classes() {
             return Err(column.wrong_kind(name, ColumnKind::Numbers));
         }
         self.edit(|graph| {
@@ -174,15 +174,15 @@ impl Model {
 
     fn law(&self, name: &str, distribution: &Distribution<'_>) -> Result<Law> {
         let names = distribution.family.parameters().iter();
-        let resolve =
-            |(parameter, &(setting, range)): (&Expr<'_>, &(&'static str, crate::family::Range))| {
-                match parameter.as_number() {
-                    Some(number) if !range.contains(number) => {
-                        Err(Error::setting(name, setting, number, range.wording()))
-                    }
-                    _ => parameter.resolve(self, name),
+        let resolve = |(parameter, &Parameter { name: setting, role }): (&Expr<'_>, &Parameter)| {
+            let range = role.range();
+            match parameter.as_number() {
+                Some(number) if !range.contains(number) => {
+                    Err(Error::setting(name, setting, number, range.wording()))
                 }
-            };
+                _ => parameter.resolve(self, name),
+            }
+        };
         let parameters =
             distribution.parameters.iter().zip(names).map(resolve).collect::<Result<_>>()?;
         let law = Law { family: distribution.family, parameters };

@@ -1,152 +1,180 @@
-//! The families of distributions: their parameters and the values they take.
+//! The families of distributions, a file for each.
+//!
+//! To add one, write its file, with a `family!` line and its [`Functions`], and put it in the
+//! `list!` below. All else follows from its support and the roles of its parameters.
 
-mod density;
-mod draw;
+mod parameter;
+mod terms;
 mod transform;
 
-pub(crate) use density::{add_up, log_density};
+pub(crate) use parameter::Range;
+pub use parameter::{Link, Parameter, ParameterRole};
+pub(crate) use terms::add_up;
 pub(crate) use transform::constrain;
 
+use crate::declare::{Distribution, Expr};
+use crate::tape::{Binary, Program, Slot, Term, Unary};
+use families::*;
+use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
+use std::f64::consts::{LN_2, PI};
+use terms::Sum;
 
-/// A set of allowed values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Range {
-    Real,
-    Positive,
-    NonNegative,
-    Probability,
-    OpenUnit,
-    Count,
-    ZeroOrOne,
+/// What a family computes from its `N` parameters. `Values` are those of a single draw.
+trait Functions<const N: usize, Values = [f64; N]> {
+    /// What goes before the name of a variable to say what [`mean`](Self::mean) is of it.
+    const MEAN_WORDING: &str = "expected";
+
+    /// Adds the terms of the log density of `x`.
+    fn density(sum: &mut Sum<'_>, x: Slot, parameters: [Slot; N]);
+
+    /// A draw, given parameters that are in range.
+    fn draw(parameters: Values, rng: &mut impl Rng) -> f64;
+
+    /// The mean, or what stands in for it under another [wording](Self::MEAN_WORDING).
+    fn mean(parameters: [Expr<'_>; N]) -> Expr<'_>;
+
+    /// An unconstrained value in the bulk of the distribution, and a step that stays in it.
+    fn typical(_parameters: Values) -> (f64, f64) {
+        (0.0, 1.0)
+    }
 }
 
-impl Range {
-    pub fn contains(self, value: f64) -> bool {
-        value.is_finite()
-            && match self {
-                Self::Real => true,
-                Self::Positive => value > 0.0,
-                Self::NonNegative => value >= 0.0,
-                Self::Probability => (0.0..=1.0).contains(&value),
-                Self::OpenUnit => value > 0.0 && value < 1.0,
-                Self::Count => (0.0..=9e15).contains(&value) && value.fract() == 0.0,
-                Self::ZeroOrOne => value == 0.0 || value == 1.0,
+/// Declares the type of a family, with its parameters, their roles and its support.
+macro_rules! family {
+    ($(#[$doc:meta])* $name:ident($($parameter:ident: $role:ident),*) on $support:ident) => {
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub enum $name {}
+
+        impl $name {
+            pub(super) const SUPPORT: Range = Range::$support;
+            pub(super) const PARAMETERS: &[Parameter] =
+                &[$(Parameter { name: stringify!($parameter), role: ParameterRole::$role }),*];
+
+            /// The member of the family with these parameters.
+            #[expect(clippy::new_ret_no_self, reason = "the type only names the family")]
+            pub fn new<'m>($($parameter: impl Into<Expr<'m>>),*) -> Distribution<'m> {
+                Distribution::of(Family::$name, vec![$($parameter.into()),*])
             }
-    }
-
-    /// Also takes the limits that overflow and underflow lead to.
-    pub fn nearly_contains(self, value: f64) -> bool {
-        match self {
-            Self::Real => !value.is_nan(),
-            Self::Positive | Self::NonNegative => value >= 0.0,
-            Self::OpenUnit => Self::Probability.contains(value),
-            _ => self.contains(value),
-        }
-    }
-
-    pub fn wording(self) -> &'static str {
-        match self {
-            Self::Real => "a finite number",
-            Self::Positive => "a finite number above 0",
-            Self::NonNegative => "a finite number, 0 or more",
-            Self::Probability => "from 0 to 1",
-            Self::OpenUnit => "strictly between 0 and 1",
-            Self::Count => "a whole number from 0 to 9e15",
-            Self::ZeroOrOne => "0 or 1",
-        }
-    }
-}
-
-/// Hands the table of families to another macro: each one's description, parameters and support.
-macro_rules! with_families {
-    ($then:ident) => {
-        $then! {
-            /// The normal distribution with mean `mu` and standard deviation `sigma`.
-            Normal(mu: Real, sigma: Positive) on Real;
-            /// The absolute value of a normal variable with mean 0.
-            HalfNormal(sigma: Positive) on NonNegative;
-            /// Student's t with `nu` degrees of freedom, location `mu` and scale `sigma`.
-            StudentT(nu: Positive, mu: Real, sigma: Positive) on Real;
-            /// The Cauchy distribution with location `mu` and scale `sigma`.
-            Cauchy(mu: Real, sigma: Positive) on Real;
-            /// The absolute value of a Cauchy variable with location 0.
-            HalfCauchy(sigma: Positive) on NonNegative;
-            /// The density `exp(-|x - mu| / sigma) / (2 sigma)`.
-            Laplace(mu: Real, sigma: Positive) on Real;
-            /// The likelihood of quantile regression: `mu` is the `quantile` q, and with
-            /// `z = (x - mu) / sigma` the density is `q (1 - q) / sigma * exp(-z (q - [z < 0]))`.
-            AsymmetricLaplace(mu: Real, sigma: Positive, quantile: OpenUnit) on Real;
-            /// The exponential distribution with mean `1 / rate`.
-            Exponential(rate: Positive) on NonNegative;
-            /// The gamma distribution with mean `shape / rate`.
-            Gamma(shape: Positive, rate: Positive) on Positive;
-            /// The exponential of a normal variable.
-            LogNormal(mu: Real, sigma: Positive) on Positive;
-            /// The beta distribution with mean `alpha / (alpha + beta)`.
-            Beta(alpha: Positive, beta: Positive) on OpenUnit;
-            /// Uniform from `lower` to `upper`.
-            Uniform(lower: Real, upper: Real) on Real;
-            /// Counts with mean and variance `mu`.
-            Poisson(mu: NonNegative) on Count;
-            /// Counts with mean `mu` and variance `mu + mu² / alpha`.
-            NegativeBinomial(mu: NonNegative, alpha: Positive) on Count;
-            /// A Poisson count with probability `psi`, and otherwise 0.
-            ZeroInflatedPoisson(psi: Probability, mu: NonNegative) on Count;
-            /// A negative binomial count with probability `psi`, and otherwise 0.
-            ZeroInflatedNegativeBinomial(psi: Probability, mu: NonNegative, alpha: Positive) on Count;
-            /// 1 with probability `p`, and otherwise 0.
-            Bernoulli(p: Probability) on ZeroOrOne;
-            /// The successes in `trials` tries, each with probability `p`.
-            Binomial(trials: Count, p: Probability) on Count;
-            /// A class from 0 up, with probabilities in proportion to `p` along its first axis.
-            Categorical(p: NonNegative) on Count;
         }
     };
 }
-pub(crate) use with_families;
 
-macro_rules! define_family {
-    ($($(#[$doc:meta])* $name:ident($($parameter:ident: $range:ident),*) on $support:ident;)*) => {
+/// Declares the files of the families, and the enum that leads to them.
+macro_rules! list {
+    ($($file:ident::$name:ident,)*) => {
+        $(mod $file;)*
+
+        /// A type for each family, whose `new` takes numbers or expressions.
+        pub mod families {
+            $(pub use super::$file::$name;)*
+        }
+
         /// A family of distributions.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[serde(rename_all = "snake_case")]
         pub enum Family {
-            $($(#[$doc])* $name,)*
+            $(#[doc = concat!("See [`families::", stringify!($name), "`].")] $name,)*
         }
 
         impl Family {
             /// The name of the type that declares it.
             pub fn name(self) -> &'static str {
-                match self {
-                    $(Self::$name => stringify!($name),)*
-                }
+                match self { $(Self::$name => stringify!($name),)* }
             }
 
-            pub(crate) fn parameters(self) -> &'static [(&'static str, Range)] {
-                match self {
-                    $(Self::$name => &[$((stringify!($parameter), Range::$range)),*],)*
-                }
+            /// Its parameters, in the order of its constructor.
+            pub fn parameters(self) -> &'static [Parameter] {
+                match self { $(Self::$name => $name::PARAMETERS,)* }
             }
 
             pub(crate) fn support(self) -> Range {
-                match self {
-                    $(Self::$name => Range::$support,)*
-                }
+                match self { $(Self::$name => $name::SUPPORT,)* }
+            }
+
+            fn density(self, sum: &mut Sum<'_>, x: Slot, parameters: &[Slot]) {
+                match self { $(Self::$name => $name::density(sum, x, all(parameters)),)* }
+            }
+
+            pub(crate) fn draw(self, parameters: &[f64], rng: &mut impl Rng) -> f64 {
+                match self { $(Self::$name => $name::draw(all(parameters), rng),)* }
+            }
+
+            pub(crate) fn mean<'m>(self, parameters: &[Expr<'m>]) -> Expr<'m> {
+                match self { $(Self::$name => $name::mean(all(parameters)),)* }
+            }
+
+            pub(crate) fn mean_wording(self) -> &'static str {
+                match self { $(Self::$name => $name::MEAN_WORDING,)* }
+            }
+
+            pub(crate) fn typical(self, parameters: &[f64]) -> (f64, f64) {
+                match self { $(Self::$name => $name::typical(all(parameters)),)* }
             }
         }
     };
 }
-with_families!(define_family);
+
+list! {
+    normal::Normal,
+    half_normal::HalfNormal,
+    student_t::StudentT,
+    cauchy::Cauchy,
+    half_cauchy::HalfCauchy,
+    laplace::Laplace,
+    asymmetric_laplace::AsymmetricLaplace,
+    exponential::Exponential,
+    gamma::Gamma,
+    log_normal::LogNormal,
+    beta::Beta,
+    uniform::Uniform,
+    poisson::Poisson,
+    negative_binomial::NegativeBinomial,
+    zero_inflated_poisson::ZeroInflatedPoisson,
+    zero_inflated_negative_binomial::ZeroInflatedNegativeBinomial,
+    bernoulli::Bernoulli,
+    binomial::Binomial,
+    categorical::Categorical,
+}
+
+/// The parameters in the form that a family takes them.
+fn all<'p, T, All: TryFrom<&'p [T]>>(parameters: &'p [T]) -> All {
+    All::try_from(parameters).ok().expect("a law has all the parameters of its family")
+}
 
 impl Family {
-    /// Whether its values are whole numbers.
+    /// Whether its values are whole numbers, so that it gives them a probability and not a density.
     pub fn is_discrete(self) -> bool {
         matches!(self.support(), Range::Count | Range::ZeroOrOne)
     }
+
+    /// Whether its values are classes, so that its parameter and its mean have a first axis of them.
+    pub fn has_classes(self) -> bool {
+        self.parameters().iter().any(|parameter| parameter.role == ParameterRole::ClassWeights)
+    }
+
+    /// Of something for each parameter, the first whose parameter has this role.
+    pub(crate) fn pick<T: Copy>(self, role: ParameterRole, parameters: &[T]) -> Option<T> {
+        let position = self.parameters().iter().position(|parameter| parameter.role == role)?;
+        Some(parameters[position])
+    }
+
+    /// The lower and the upper bound, if both are parameters.
+    pub(crate) fn bounds<T: Copy>(self, parameters: &[T]) -> Option<[T; 2]> {
+        let bound = |role| self.pick(role, parameters);
+        Some([bound(ParameterRole::LowerBound)?, bound(ParameterRole::UpperBound)?])
+    }
 }
 
-/// The first three parameters, with zeros for those that a family lacks.
-fn padded(parameters: &[f64]) -> [f64; 3] {
-    [0, 1, 2].map(|i| parameters.get(i).copied().unwrap_or(0.0))
+/// The terms of the log density of `x`, given the parameters in the family's order.
+pub(crate) fn log_density(
+    program: &mut Program,
+    family: Family,
+    x: Slot,
+    parameters: &[Slot],
+) -> Vec<Term> {
+    let mut sum = Sum { program, terms: Vec::new() };
+    family.density(&mut sum, x, parameters);
+    sum.terms
 }

@@ -1,6 +1,6 @@
 //! Maps between a family's support and the whole real line, where NUTS works.
 
-use super::{Family, Range, padded};
+use super::{Family, Range};
 use crate::tape::{Binary, Program, Slot, Term, Unary};
 
 /// The value that `u` stands for, and the terms of the log Jacobian.
@@ -10,24 +10,24 @@ pub(crate) fn constrain(
     u: Slot,
     parameters: &[Slot],
 ) -> (Slot, Vec<Term>) {
-    let (value, factors) = match family.support() {
-        Range::Positive | Range::NonNegative => {
+    let mut shares =
+        || (program.unary(Unary::Sigmoid, u), program.chain(u, [Unary::Neg, Unary::Sigmoid]));
+    let (value, factors) = match (family.bounds(parameters), family.support()) {
+        (Some([lower, upper]), _) => {
+            let (share, rest) = shares();
+            let width = program.binary(Binary::Sub, upper, lower);
+            let offset = program.binary(Binary::Mul, width, share);
+            (program.binary(Binary::Add, lower, offset), vec![share, rest, width])
+        }
+        (None, Range::Positive | Range::NonNegative) => {
             let value = program.unary(Unary::Exp, u);
             (value, vec![value])
         }
-        Range::Real if family != Family::Uniform => (u, Vec::new()),
-        _ => {
-            let (share, rest) =
-                (program.unary(Unary::Sigmoid, u), program.chain(u, [Unary::Neg, Unary::Sigmoid]));
-            match (family, parameters) {
-                (Family::Uniform, &[lower, upper]) => {
-                    let width = program.binary(Binary::Sub, upper, lower);
-                    let offset = program.binary(Binary::Mul, width, share);
-                    (program.binary(Binary::Add, lower, offset), vec![share, rest, width])
-                }
-                _ => (share, vec![share, rest]),
-            }
+        (None, Range::OpenUnit | Range::Probability) => {
+            let (share, rest) = shares();
+            (share, vec![share, rest])
         }
+        (None, Range::Real | Range::Count | Range::ZeroOrOne) => (u, Vec::new()),
     };
     let terms = factors.into_iter().map(|factor| Term { weight: 1.0, slot: program.log(factor) });
     (value, terms.collect())
@@ -36,30 +36,11 @@ pub(crate) fn constrain(
 impl Family {
     /// The inverse of [`constrain`].
     pub(crate) fn unconstrain(self, value: f64, parameters: &[f64]) -> f64 {
-        let [a, b, _] = padded(parameters);
-        match (self, self.support()) {
-            (Self::Uniform, _) => ((value - a) / (b - value)).ln(),
-            (_, Range::Positive | Range::NonNegative) => value.ln(),
-            (_, Range::OpenUnit) => (value / (1.0 - value)).ln(),
-            _ => value,
-        }
-    }
-
-    /// An unconstrained value in the bulk of the distribution, and a step that stays in it.
-    pub(crate) fn typical(self, parameters: &[f64]) -> (f64, f64) {
-        let [a, b, c] = padded(parameters);
-        match self {
-            Self::Normal
-            | Self::Cauchy
-            | Self::Laplace
-            | Self::AsymmetricLaplace
-            | Self::LogNormal => (a, b),
-            Self::StudentT => (b, c),
-            Self::HalfNormal | Self::HalfCauchy => (a.ln(), 1.0),
-            Self::Exponential => (-a.ln(), 1.0),
-            Self::Gamma => ((a / b).ln(), a.sqrt().recip()),
-            Self::Beta => ((a / b).ln(), (a.recip() + b.recip()).sqrt()),
-            _ => (0.0, 1.0),
+        match (self.bounds(parameters), self.support()) {
+            (Some([lower, upper]), _) => ((value - lower) / (upper - value)).ln(),
+            (None, Range::Positive | Range::NonNegative) => value.ln(),
+            (None, Range::OpenUnit | Range::Probability) => (value / (1.0 - value)).ln(),
+            (None, Range::Real | Range::Count | Range::ZeroOrOne) => value,
         }
     }
 }

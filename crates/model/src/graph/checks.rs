@@ -2,7 +2,7 @@
 
 use super::{Definition, DimId, Graph, Input, Law, NodeId, Op, Variable};
 use crate::error::{Error, Result};
-use crate::family::{Family, Range};
+use crate::family::{Parameter, ParameterRole, Range};
 use crate::lower::{Lowered, broadcast_positions};
 use std::sync::Arc;
 
@@ -75,7 +75,10 @@ impl Graph {
     }
 
     pub(crate) fn check_parameters(&self, name: &str, law: &Law) -> Result<()> {
-        for (&(parameter, range), &node) in law.family.parameters().iter().zip(&law.parameters) {
+        for (&Parameter { name: parameter, role }, &node) in
+            law.family.parameters().iter().zip(&law.parameters)
+        {
+            let range = role.range();
             let refuse =
                 |value: String, allowed| Err(Error::setting(name, parameter, value, allowed));
             match self.constant(node) {
@@ -91,10 +94,10 @@ impl Graph {
                 }
             }
         }
-        if law.family == Family::Uniform
+        if let Some([lower, upper]) = law.family.bounds(&law.parameters)
             && let Ok(dims) = self.infer_law(law, &[])
-            && let Some(lower) = self.constant_over(law.parameters[0], &dims)
-            && let Some(upper) = self.constant_over(law.parameters[1], &dims)
+            && let Some(lower) = self.constant_over(lower, &dims)
+            && let Some(upper) = self.constant_over(upper, &dims)
             && let Some(i) = (0..lower.len()).find(|&i| upper[i] <= lower[i])
         {
             let value = format!("{}{}", upper[i], self.in_row(&dims, i));
@@ -113,16 +116,12 @@ impl Graph {
         if input.values.is_empty() {
             return Err(Error::MissingData { name: input.name.clone() });
         }
-        let bound = |parameter: usize| self.constant_over(law.parameters[parameter], &input.dims);
-        let (least, most) = match law.family {
-            Family::Uniform => (bound(0), bound(1)),
-            Family::Binomial => (None, bound(0)),
-            Family::Categorical => {
-                let classes = &self.dims[self.nodes[law.parameters[0]].dims[0]];
-                (None, Some(vec![classes.len as f64 - 1.0]))
-            }
-            _ => (None, None),
-        };
+        let with_role = |role| law.family.pick(role, &law.parameters);
+        let bound = |role| self.constant_over(with_role(role)?, &input.dims);
+        let last_class = with_role(ParameterRole::ClassWeights)
+            .map(|weights| vec![self.dims[self.nodes[weights].dims[0]].len as f64 - 1.0]);
+        let least = bound(ParameterRole::LowerBound);
+        let most = bound(ParameterRole::UpperBound).or(bound(ParameterRole::Trials)).or(last_class);
         let support = law.family.support();
         for (index, &value) in input.values.iter().enumerate() {
             let at = |bounds: &Option<Vec<f64>>| bounds.as_ref().map(|all| all[index % all.len()]);

@@ -81,7 +81,7 @@ impl Writer<'_> {
     fn law(&mut self, law: &Law) -> String {
         let parameters = law.family.parameters().iter().zip(&law.parameters);
         let parameters: Vec<_> = parameters
-            .map(|((name, _), &node)| format!("{name}={}", self.expression(node, 0)))
+            .map(|(parameter, &node)| format!("{}={}", parameter.name, self.expression(node, 0)))
             .collect();
         format!("{}({})", law.family.name(), parameters.join(", "))
     }

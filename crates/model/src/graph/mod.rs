@@ -311,6 +311,17 @@ impl Graph {
         }
     }
 
+    /// Gives a node a variable of its own, under a name that no other has and no summary shows.
+    pub(crate) fn expose(&mut self, node: NodeId) -> usize {
+        let mut name = format!("node_{node}__");
+        while self.variables.iter().any(|variable| variable.name == name) {
+            name.push('_');
+        }
+        let dims = self.nodes[node].dims.clone();
+        self.variables.push(Variable { name, dims, definition: Definition::Deterministic(node) });
+        self.variables.len() - 1
+    }
+
     pub(crate) fn lens(&self, dims: &[DimId]) -> Vec<usize> {
         dims.iter().map(|&dim| self.dims[dim].len).collect()
     }

@@ -50,7 +50,7 @@ impl Graph {
             let input = &self.inputs[*input];
             let parameter = |wanted: &str| {
                 let mut named = law.family.parameters().iter().zip(&law.parameters);
-                named.find_map(|((name, _), &node)| (*name == wanted).then_some(node))
+                named.find_map(|(parameter, &node)| (parameter.name == wanted).then_some(node))
             };
             let location = match law.family {
                 Family::LogNormal | Family::Categorical => None,

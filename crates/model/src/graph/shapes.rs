@@ -1,7 +1,6 @@
 //! The axes of each operation's result, by NumPy's rules of broadcasting.
 
 use super::{DimId, Graph, Law, MAX_VALUES, Op};
-use crate::family::Family;
 
 /// Why shapes do not fit, to be attributed to a variable by the caller.
 pub(crate) type Problem = String;
@@ -123,14 +122,14 @@ impl Graph {
     /// The axes of a variable that follows `law` over at least the axes `dims`.
     pub(crate) fn infer_law(&self, law: &Law, dims: &[DimId]) -> Result<Vec<DimId>, Problem> {
         law.parameters.iter().try_fold(dims.to_vec(), |dims, &parameter| {
-            match (law.family, self.nodes[parameter].dims.as_slice()) {
-                (Family::Categorical, []) => Err("p needs a first axis of classes".into()),
-                (Family::Categorical, [classes, axes @ ..]) => {
+            match (law.family.has_classes(), self.nodes[parameter].dims.as_slice()) {
+                (true, []) => Err("p needs a first axis of classes".into()),
+                (true, [classes, axes @ ..]) => {
                     let dims = self.broadcast(axes, &dims)?;
                     self.within_limit([&[*classes], &dims[..]].concat())?;
                     Ok(dims)
                 }
-                (_, axes) => self.broadcast(axes, &dims),
+                (false, axes) => self.broadcast(axes, &dims),
             }
         })
     }

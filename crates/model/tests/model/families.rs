@@ -265,6 +265,32 @@ fn densities_sum_to_one_and_draws_follow_them() {
 }
 
 #[test]
+fn means_match_the_draws() {
+    const DRAWS: usize = 50_000;
+    for (family, references) in TABLE {
+        let (x, parameters, _) = references[0];
+        let graph = observed(family, parameters, vec![x; DRAWS]);
+        let draws = at_parameters(&graph, Quantity::Value("y"), &[]);
+        let means = at_parameters(&graph, Quantity::Mean("y"), &[]);
+        assert_eq!(means.len(), if family.has_classes() { 3 * DRAWS } else { DRAWS });
+        for (class, mean) in means.into_iter().step_by(DRAWS).enumerate() {
+            // Each error has an expected value of zero, and a finite variance.
+            let error = |&draw: &f64| match family {
+                Family::StudentT | Family::Cauchy | Family::HalfCauchy => {
+                    f64::from(draw < mean) - 0.5
+                }
+                Family::AsymmetricLaplace => f64::from(draw < mean) - parameters[2],
+                Family::Categorical => f64::from(draw == class as f64) - mean,
+                _ => draw - mean,
+            };
+            let total: f64 = draws.iter().map(error).sum();
+            let sd = draws.iter().map(|draw| error(draw).powi(2)).sum::<f64>().sqrt();
+            assert!(total.abs() < 4.0 * sd, "{family:?}: {mean} is {} errors off", total / sd);
+        }
+    }
+}
+
+#[test]
 fn a_parameter_out_of_range_has_no_density() {
     for (family, references) in TABLE {
         let (x, parameters, _) = references[0];

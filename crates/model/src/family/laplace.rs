@@ -1,0 +1,26 @@
+use super::*;
+
+family! {
+    /// The density `exp(-|x - mu| / sigma) / (2 sigma)`.
+    Laplace(mu: Location, sigma: Scale) on Real
+}
+
+impl Functions<2> for Laplace {
+    fn density(sum: &mut Sum<'_>, x: Slot, [mu, sigma]: [Slot; 2]) {
+        let distance = sum.standardized(Unary::Abs, x, mu, sigma);
+        sum.add(-1.0, distance);
+        sum.add_number(-LN_2);
+    }
+
+    fn draw([mu, sigma]: [f64; 2], rng: &mut impl Rng) -> f64 {
+        mu + sigma * (Exponential::draw([1.0], rng) - Exponential::draw([1.0], rng))
+    }
+
+    fn mean([mu, _]: [Expr<'_>; 2]) -> Expr<'_> {
+        mu
+    }
+
+    fn typical([mu, sigma]: [f64; 2]) -> (f64, f64) {
+        (mu, sigma)
+    }
+}

@@ -1,0 +1,26 @@
+use super::*;
+
+family! {
+    /// The exponential of a normal variable.
+    LogNormal(mu: LocationOfLog, sigma: Shape) on Positive
+}
+
+impl Functions<2> for LogNormal {
+    fn density(sum: &mut Sum<'_>, x: Slot, [mu, sigma]: [Slot; 2]) {
+        let log_x = sum.program.log(x);
+        Normal::density(sum, log_x, [mu, sigma]);
+        sum.add(-1.0, log_x);
+    }
+
+    fn draw([mu, sigma]: [f64; 2], rng: &mut impl Rng) -> f64 {
+        Normal::draw([mu, sigma], rng).exp()
+    }
+
+    fn mean([mu, sigma]: [Expr<'_>; 2]) -> Expr<'_> {
+        (mu + 0.5 * sigma * sigma).exp()
+    }
+
+    fn typical([mu, sigma]: [f64; 2]) -> (f64, f64) {
+        (mu, sigma)
+    }
+}

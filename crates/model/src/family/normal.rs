@@ -1,0 +1,26 @@
+use super::*;
+
+family! {
+    /// The normal distribution with mean `mu` and standard deviation `sigma`.
+    Normal(mu: Location, sigma: Scale) on Real
+}
+
+impl Functions<2> for Normal {
+    fn density(sum: &mut Sum<'_>, x: Slot, [mu, sigma]: [Slot; 2]) {
+        let square = sum.standardized(Unary::Square, x, mu, sigma);
+        sum.add(-0.5, square);
+        sum.add_number(-0.5 * (2.0 * PI).ln());
+    }
+
+    fn draw([mu, sigma]: [f64; 2], rng: &mut impl Rng) -> f64 {
+        mu + sigma * rng.sample::<f64, _>(rand_distr::StandardNormal)
+    }
+
+    fn mean([mu, _]: [Expr<'_>; 2]) -> Expr<'_> {
+        mu
+    }
+
+    fn typical([mu, sigma]: [f64; 2]) -> (f64, f64) {
+        (mu, sigma)
+    }
+}

@@ -1,0 +1,130 @@
+//! What a family's parameters stand for, and the values that they and its draws take.
+
+/// A parameter of a [`Family`](super::Family).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its name in the family's constructor.
+    pub name: &'static str,
+    /// What it stands for, which settles its range and its link.
+    pub role: ParameterRole,
+}
+
+/// What a parameter stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ParameterRole {
+    /// It shifts the values, in their own units.
+    Location,
+    /// It shifts their logarithms.
+    LocationOfLog,
+    /// It stretches the values, in their own units.
+    Scale,
+    /// The inverse of a scale.
+    Rate,
+    /// A positive number without units.
+    Shape,
+    /// The mean of a count, before any zeros are added.
+    CountMean,
+    /// The probability of an event.
+    Probability,
+    /// The share of the values that lie below the location.
+    Quantile,
+    /// The number of tries, which no count can pass.
+    Trials,
+    /// The least value.
+    LowerBound,
+    /// The greatest value.
+    UpperBound,
+    /// A weight for each class, along a first axis that the values lack.
+    ClassWeights,
+}
+
+/// A function that takes the range of a parameter to the whole real line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Link {
+    /// The parameter itself.
+    Identity,
+    /// Its logarithm.
+    Log,
+    /// Its log odds.
+    Logit,
+    /// The logarithm of each class's weight, up to a constant.
+    Softmax,
+}
+
+impl ParameterRole {
+    /// The scale on which effects on such a parameter are usually taken to add up.
+    pub fn link(self) -> Link {
+        match self {
+            Self::Location | Self::LocationOfLog | Self::LowerBound | Self::UpperBound => {
+                Link::Identity
+            }
+            Self::Scale | Self::Rate | Self::Shape | Self::CountMean | Self::Trials => Link::Log,
+            Self::Probability | Self::Quantile => Link::Logit,
+            Self::ClassWeights => Link::Softmax,
+        }
+    }
+
+    pub(crate) fn range(self) -> Range {
+        match self {
+            Self::Location | Self::LocationOfLog | Self::LowerBound | Self::UpperBound => {
+                Range::Real
+            }
+            Self::Scale | Self::Rate | Self::Shape => Range::Positive,
+            Self::CountMean | Self::ClassWeights => Range::NonNegative,
+            Self::Probability => Range::Probability,
+            Self::Quantile => Range::OpenUnit,
+            Self::Trials => Range::Count,
+        }
+    }
+}
+
+/// A set of allowed values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Range {
+    Real,
+    Positive,
+    NonNegative,
+    Probability,
+    OpenUnit,
+    Count,
+    ZeroOrOne,
+}
+
+impl Range {
+    pub fn contains(self, value: f64) -> bool {
+        value.is_finite()
+            && match self {
+                Self::Real => true,
+                Self::Positive => value > 0.0,
+                Self::NonNegative => value >= 0.0,
+                Self::Probability => (0.0..=1.0).contains(&value),
+                Self::OpenUnit => value > 0.0 && value < 1.0,
+                Self::Count => (0.0..=9e15).contains(&value) && value.fract() == 0.0,
+                Self::ZeroOrOne => value == 0.0 || value == 1.0,
+            }
+    }
+
+    /// Also takes the limits that overflow and underflow lead to.
+    pub fn nearly_contains(self, value: f64) -> bool {
+        match self {
+            Self::Real => !value.is_nan(),
+            Self::Positive | Self::NonNegative => value >= 0.0,
+            Self::OpenUnit => Self::Probability.contains(value),
+            _ => self.contains(value),
+        }
+    }
+
+    pub fn wording(self) -> &'static str {
+        match self {
+            Self::Real => "a finite number",
+            Self::Positive => "a finite number above 0",
+            Self::NonNegative => "a finite number, 0 or more",
+            Self::Probability => "from 0 to 1",
+            Self::OpenUnit => "strictly between 0 and 1",
+            Self::Count => "a whole number from 0 to 9e15",
+            Self::ZeroOrOne => "0 or 1",
+        }
+    }
+}
