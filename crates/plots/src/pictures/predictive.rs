@@ -74,19 +74,21 @@ impl Predictive<'_> {
         }
     }
 
-    /// Bars of the observed rows in each of `bins` runs of `width` whole numbers from `first`,
-    /// under the mean and interval of the replicated rows. `height` turns a count into a position.
-    fn bars(&self, first: f64, width: f64, bins: usize, height: fn(f64) -> f64) -> [Mark; 3] {
+    /// Bars of the observed rows in each run of whole numbers from one of the rising `edges` to just
+    /// before the next, under the mean and interval of the replicated rows. `height` turns a count
+    /// into a position.
+    fn bars(&self, edges: &[f64], height: fn(f64) -> f64) -> [Mark; 3] {
+        let bins = edges.len() - 1;
         let tally = |values: ArrayView1<f64>| {
             let mut counts = vec![0.0; bins];
-            for &value in values.iter().filter(|&&value| value >= first) {
-                if let Some(count) = counts.get_mut(((value - first) / width) as usize) {
-                    *count += 1.0;
-                }
+            for value in values.iter().filter(|value| (edges[0]..edges[bins]).contains(value)) {
+                counts[edges.partition_point(|edge| edge <= value) - 1] += 1.0;
             }
             counts
         };
-        let center = |bin: usize| first + bin as f64 * width + (width - 1.0) / 2.0;
+        // All bars are as wide as the last, so a narrower first run reaches out to the left.
+        let width = edges[bins] - edges[bins - 1];
+        let center = |bin: usize| edges[bin + 1] - (width + 1.0) / 2.0;
         let observed = tally(self.observed.into()).into_iter().enumerate().map(|(bin, count)| {
             [(center(bin) - 0.4 * width, 0.0), (center(bin) + 0.4 * width, height(count))]
         });
@@ -121,25 +123,38 @@ impl Predictive<'_> {
 }
 
 /// For counts: how many rows have each value, observed and predicted, on a square-root scale.
-/// Beyond 50 values, neighbours share a bar.
+/// Beyond 50 values, neighbours share a bar, but 0 keeps its own: a wrong number of zeros is the
+/// commonest fault of a model of counts.
 fn rootogram(check: &Predictive) -> Result<Panel, Error> {
     check.check_counts(1e15, "a count")?;
     let window = check.window()?;
-    let first = window.low.max(0.0).floor();
-    let values = window.high.ceil() - first + 1.0;
-    let width = (values / MAX_BARS).ceil();
-    let marks = check.bars(first, width, (values / width).ceil() as usize, f64::sqrt);
-    let title =
-        if width > 1.0 { format!("{}, in bins of {width}", check.name) } else { check.name.into() };
+    let edges = count_edges(window.low.max(0.0).floor(), window.high.ceil());
+    let marks = check.bars(&edges, f64::sqrt);
+    let (name, width) = (check.name, edges[edges.len() - 1] - edges[edges.len() - 2]);
+    let title = match (width > 1.0, edges[0] == 0.0) {
+        (true, true) => format!("{name}: 0 alone, then in bins of {width}"),
+        (true, false) => format!("{name}, in bins of {width}"),
+        (false, _) => name.into(),
+    };
     let y = Axis::new("rows (square-root scale)", Kind::RootCount).grounded();
     Ok(Panel::new(Axis::new(title, Kind::Whole), y, Panel::LARGE, marks))
+}
+
+/// The edges of the bars that cover the counts from `first` to `last`.
+fn count_edges(first: f64, last: f64) -> Vec<f64> {
+    let start = first.max(1.0);
+    let values = last - start + 1.0;
+    let width = (values / MAX_BARS).ceil().max(1.0);
+    let edges = (0..=(values / width).ceil() as usize).map(|bin| start + bin as f64 * width);
+    (first == 0.0).then_some(0.0).into_iter().chain(edges).collect()
 }
 
 /// For classes: how many rows are in each, observed and predicted. Values are indices into `classes`.
 fn class_bars(check: &Predictive, classes: &[String]) -> Result<Panel, Error> {
     check.check_counts(classes.len() as f64, "the index of a class")?;
     check.spans()?;
-    let marks = check.bars(0.0, 1.0, classes.len(), |count| count);
+    let marks =
+        check.bars(&Vec::from_iter((0..=classes.len()).map(|edge| edge as f64)), |count| count);
     let x = Axis::new(check.name, Kind::Levels(classes.to_vec()));
     Ok(Panel::new(x, Axis::new("rows", Kind::Whole).grounded(), Panel::LARGE, marks)
         .turned_if_crowded())
@@ -206,9 +221,24 @@ mod tests {
         let replicates = array![[2.0, 2.0, 3.0], [4.0, 5.0, 9.0]];
         let check =
             Predictive { name: "y", observed: &[2.0, 3.0, 5.0], replicates: replicates.view() };
-        let [observed, means, intervals] = check.bars(2.0, 2.0, 2, |count| count);
+        let [observed, means, intervals] = check.bars(&[2.0, 4.0, 6.0], |count| count);
         assert_eq!([observed.points[1].1, observed.points[3].1], [2.0, 1.0]);
         assert_eq!(means.points, [(2.5, 1.5), (4.5, 1.0)]);
         assert_eq!(intervals.points, [(2.5, 0.0), (2.5, 3.0), (4.5, 0.0), (4.5, 2.0)]);
+    }
+
+    #[test]
+    fn zero_has_a_bar_of_its_own_however_far_the_counts_reach() {
+        for last in [0.0, 1.0, 49.0, 50.0, 51.0, 977.0, 1e9] {
+            let (observed, replicates) =
+                ([0.0, 0.0, 0.0, 1.0, last], array![[0.0, 1.0, 1.0, 1.0, last]]);
+            let check =
+                Predictive { name: "y", observed: &observed, replicates: replicates.view() };
+            let edges = count_edges(0.0, last);
+            assert!(edges.len() <= 52 && edges[edges.len() - 1] > last);
+            let [bars, means, _] = check.bars(&edges, |count| count);
+            let also = f64::from(last == 0.0);
+            assert_eq!((bars.points[1].1, means.points[0].1), (3.0 + also, 1.0 + also));
+        }
     }
 }
