@@ -33,7 +33,7 @@
 //! | Read data | [`Table`] for files and Arrow, [`Data`] for vectors and `ndarray` |
 //! | Declare a model | [`Model`], [`Bart`], [`families`], [`Expr`]; or a formula in a [`Regression`] |
 //! | Sample it | [`sample`], [`sample_with`] a [`ProgressBar`], [`sample_prior`], [`Sampling`] |
-//! | Check the chains | [`Fit::verdict`], [`Fit::summary`] |
+//! | Check the chains and the model | [`Fit::verdict`], [`Fit::model_check`], [`Fit::summary`] |
 //! | Get the draws | [`Fit::draws`], [`Fit::log_likelihood`], [`Fit::fitted`] |
 //! | Predict other rows | [`Fit::predict`], [`Prediction`] |
 //! | Keep a fit, or open it in ArviZ | [`Fit::save`], [`Destination`], [`Fit::load`] |
@@ -58,7 +58,7 @@ pub use arboleda_model as model;
 pub use arboleda_table as table;
 pub use ndarray;
 
-pub use arboleda_diagnostics::{Band, Order, Rows, Summary, Verdict};
+pub use arboleda_diagnostics::{Band, ModelCheck, Order, Purpose, Rows, Summary, Verdict};
 pub use arboleda_formula::{Likelihood, Regression};
 pub use arboleda_model::{Bart, Categories, Column, Data, Expr, Model, Quantity, families};
 pub use arboleda_plots::{Error as PlotError, Figure, Plot};

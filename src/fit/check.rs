@@ -1,10 +1,10 @@
 //! The summary and the convergence check, which share their work.
 
-use super::Chains;
 use super::evaluation::{Evaluation, ForestValues, size_of};
+use super::{Chains, LeafScale};
 use crate::Result;
 use arboleda_diagnostics::{self as diagnostics, RowEstimates, Summary, Verdict};
-use arboleda_model::{Dim, Graph, Quantity, Role, Variable};
+use arboleda_model::{Dim, Graph, Input, Quantity, Role, Variable};
 use ndarray::{ArrayView3, Axis};
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -13,6 +13,9 @@ use std::collections::HashMap;
 const MAX_ROWS: usize = 1000;
 /// Fewer rows are checked where they would take more values than this, which is 256 MiB.
 const MAX_VALUES: usize = 1 << 25;
+/// Predictions are checked in this many of those rows, and averages along this many predictors.
+const MAX_PREDICTED_ROWS: usize = 250;
+const MAX_PREDICTORS: usize = 16;
 
 /// The model on the rows that are checked.
 pub(crate) struct Probe {
@@ -59,6 +62,18 @@ fn reported(graph: &Graph) -> impl Iterator<Item = &Variable> {
     unobserved(graph).filter(|variable| variable.is_reported())
 }
 
+/// The per-row variables that are worth averaging: all but those that only feed another, such as
+/// a forest that shares its level with an intercept.
+fn averaged(graph: &Graph) -> Vec<&Variable> {
+    let has_rows =
+        |variable: &&Variable| graph.dims_of(variable).last().is_some_and(|dim| dim.is_rows());
+    let per_row: Vec<_> = reported(graph).filter(has_rows).collect();
+    let feeds_another = |source: &Variable| {
+        per_row.iter().any(|other| other.name() != source.name() && graph.depends_on(other, source))
+    };
+    per_row.iter().copied().filter(|variable| !feeds_another(variable)).collect()
+}
+
 /// At most `most` evenly spaced positions below `len`.
 fn spaced(len: usize, most: usize) -> impl Iterator<Item = usize> {
     let count = len.min(most);
@@ -87,11 +102,7 @@ impl Probe {
         });
         let rows =
             (MAX_VALUES / chains.draws.len() / lines.sum::<usize>().max(1)).clamp(1, MAX_ROWS);
-        let mut graph = whole.clone();
-        for dim in whole.dims().iter().filter(|dim| dim.is_rows() && dim.size() > rows) {
-            let chosen: Vec<_> = spaced(dim.size(), rows).collect();
-            graph = graph.select_rows(dim.name(), &chosen).unwrap_or(graph);
-        }
+        let graph = whole.thinned(rows);
         let is_small = |bart| graph.dims_of(bart).last().is_some_and(|dim| dim.size() <= rows);
         let all_small =
             graph.variables().iter().filter(|variable| variable.bart().is_some()).all(is_small);
@@ -106,6 +117,29 @@ impl Probe {
 
     fn known(&self, variable: &Variable) -> Option<&[f64]> {
         self.forests.as_ref()?.get(variable.name())
+    }
+
+    /// Some predictors of a per-row variable, in the `checked` rows.
+    fn predictors(&self, variable: &Variable, checked: usize) -> Vec<Vec<f64>> {
+        let graph = &self.graph;
+        let rows = graph.dims_of(variable).last().map(|dim| dim.name());
+        let is_predictor = |input: &&Input| {
+            !input.is_observed() && graph.dims_of_input(input).iter().map(|dim| dim.name()).eq(rows)
+        };
+        let inputs: Vec<_> =
+            graph.inputs().iter().filter(is_predictor).map(Input::values).collect();
+        let thin = |values: &[f64]| spaced(values.len(), checked).map(|row| values[row]).collect();
+        spaced(inputs.len(), MAX_PREDICTORS).map(|input| thin(inputs[input])).collect()
+    }
+
+    /// The predictive draws of some rows of an observed variable.
+    fn predict(&self, chains: &Chains, variable: &Variable) -> Result<Vec<f64>> {
+        let mut evaluation =
+            Evaluation::new(&self.graph, chains, &[Quantity::Value(variable.name())])?
+                .reusing(self.forests.as_ref());
+        let rows = spaced(size_of(&self.graph, variable), self.rows.min(MAX_PREDICTED_ROWS));
+        evaluation.pick(0, rows.collect());
+        Ok(evaluation.all()?.remove(0))
     }
 
     /// The checked entries of those of `variables` that are not known already.
@@ -132,13 +166,20 @@ impl Probe {
     }
 }
 
+/// Values that come draw after draw, as chain × draw × entry.
+pub(super) fn by_chain<'v>(chains: &Chains, values: &'v [f64]) -> ArrayView3<'v, f64> {
+    let shape = (chains.count, chains.length(), values.len() / chains.draws.len());
+    ArrayView3::from_shape(shape, values).expect("every draw has the same entries")
+}
+
 pub(crate) struct Check {
     pub summary: Summary,
     pub verdict: Verdict,
 }
 
 impl Check {
-    pub fn new(whole: &Graph, probe: &Probe, chains: &Chains, divergences: usize) -> Result<Self> {
+    /// Continues a `verdict` that has seen no variable yet.
+    pub fn new(whole: &Graph, probe: &Probe, chains: &Chains, verdict: Verdict) -> Result<Self> {
         // Under an identity link the mean is the BART variable by another name, and is measured once.
         let mut originals: Vec<_> =
             reported(whole).map(|variable| whole.original_of(variable)).collect();
@@ -146,9 +187,7 @@ impl Check {
         originals.dedup_by_key(|variable| variable.name());
         let computed = probe.evaluate(chains, &originals)?;
         let draws_of = |variable: &Variable| {
-            let values = probe.known(variable).unwrap_or_else(|| &computed[variable.name()]);
-            let shape = (chains.count, chains.length(), values.len() / chains.draws.len());
-            ArrayView3::from_shape(shape, values).expect("every draw has the same entries")
+            by_chain(chains, probe.known(variable).unwrap_or_else(|| &computed[variable.name()]))
         };
         let condense = |&variable: &&Variable| match Layout::of(whole, variable) {
             Layout::Condensed { lines, width } => {
@@ -163,7 +202,6 @@ impl Check {
         let condensed: HashMap<_, _> =
             originals.iter().map(|variable| variable.name()).zip(condensed).collect();
 
-        let verdict = Verdict::new(chains.count, chains.length(), divergences);
         let mut check = Self { summary: Summary::default(), verdict };
         for variable in reported(whole) {
             let (name, dims, original) =
@@ -179,6 +217,27 @@ impl Check {
                 Layout::Condensed { .. } => {
                     check.add_lines(name, &dims, &condensed[original.name()])
                 }
+            }
+        }
+        for LeafScale { name, labels, draws } in LeafScale::all(whole, chains)? {
+            check.add(&match labels {
+                Some(labels) => diagnostics::Variable::labelled(name, labels, draws.view())?,
+                None => diagnostics::Variable::scalar(name, draws.index_axis(Axis(2), 0)),
+            });
+        }
+
+        for variable in averaged(whole).into_iter().map(|variable| whole.original_of(variable)) {
+            let draws = draws_of(variable);
+            let checked = draws.len_of(Axis(2)) / condensed[variable.name()].len();
+            let predictors = probe.predictors(variable, checked);
+            for line in draws.axis_chunks_iter(Axis(2), checked) {
+                check.verdict.check_averages(line, &predictors);
+            }
+        }
+        for variable in whole.variables().iter().filter(|v| v.role() == Role::Observed) {
+            // Draws whose parameters are out of range predict nothing, and get no word on that.
+            if let Ok(values) = probe.predict(chains, variable) {
+                check.verdict.check_predictions(by_chain(chains, &values));
             }
         }
         Ok(check)

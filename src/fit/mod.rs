@@ -3,17 +3,19 @@
 mod chains;
 mod check;
 mod evaluation;
+mod leaf_scale;
 mod new_rows;
 mod prediction;
 
 pub(crate) use chains::Chains;
 pub(crate) use check::labels;
 pub(crate) use evaluation::{Evaluation, ForestValues, size_of};
+pub(crate) use leaf_scale::LeafScale;
 pub use new_rows::NewRows;
 pub use prediction::{Chunk, Prediction};
 
 use crate::{Error, Quantity, Result, Sampling};
-use arboleda_diagnostics::{Summary, Verdict};
+use arboleda_diagnostics::{Error as CheckError, ModelCheck, Summary, Verdict};
 use arboleda_model::{Draw, Graph};
 use arboleda_samplers::Stats;
 use check::{Check, Probe};
@@ -111,6 +113,22 @@ impl Fit {
         self.stats().iter().filter(|stats| stats.nuts.is_some_and(|nuts| nuts.diverging)).count()
     }
 
+    /// The most moves per tree that a draw made, whether set or chosen in tuning. A model without
+    /// trees has none, nor has a fit that was saved in format 1.
+    pub fn moves(&self) -> Option<usize> {
+        self.stats().iter().filter_map(|stats| stats.moves).max()
+    }
+
+    /// How it was sampled, as in `4 chains of 1000 draws from the posterior, seed 42`.
+    pub fn provenance(&self) -> String {
+        let (chains, draws, seed) = (self.chains(), self.draws_per_chain(), self.seed());
+        let noun = if chains == 1 { "chain" } else { "chains" };
+        let source = if self.is_prior() { "prior" } else { "posterior" };
+        let moves = self.moves().map(|moves| format!(", {moves} moves per tree and draw"));
+        let moves = moves.unwrap_or_default();
+        format!("{chains} {noun} of {draws} draws from the {source}, seed {seed}{moves}")
+    }
+
     /// Whether the draws are from the prior.
     pub fn is_prior(&self) -> bool {
         matches!(self.origin, Origin::Prior)
@@ -122,17 +140,29 @@ impl Fit {
             || self.draws_per_chain() < self.settings.draw_count()
     }
 
-    /// Estimates of every variable but the observed ones, which print as a table.
+    /// Estimates of every variable but the observed ones, and of each learned `leaf_sd`, which print
+    /// as a table.
     ///
     /// A variable with a value for each row takes one line, made of at most 1,000 evenly spaced rows.
     pub fn summary(&self) -> &Summary {
         &self.check().summary
     }
 
-    /// Whether the chains have converged without divergences, which prints as plain advice.
-    /// It looks at the same values as the [`summary`](Self::summary).
+    /// Whether the chains have converged without divergences, and what the draws are precise enough
+    /// for, which prints as plain advice. It looks at the same values as the [`summary`](Self::summary).
     pub fn verdict(&self) -> &Verdict {
         &self.check().verdict
+    }
+
+    /// Whether the model suits the data: the zeros, scatter and shape of the response, priors in
+    /// conflict with it, and scales at their limits. It prints as plain advice.
+    ///
+    /// Read the [`verdict`](Self::verdict) first. It is an error for draws from the prior.
+    pub fn model_check(&self) -> Result<ModelCheck> {
+        if self.is_prior() {
+            return Err(CheckError::NothingToCheck.into());
+        }
+        self.install(|| Ok(ModelCheck::new(self.graph(), self.raw_draws())?))
     }
 
     /// The draws of a variable, as chain × draw × its own axes, if they take at most 4 GiB.
@@ -201,6 +231,10 @@ impl Fit {
         self.probe().whole_forests()
     }
 
+    pub(crate) fn leaf_scales(&self) -> Result<Vec<LeafScale>> {
+        LeafScale::all(self.graph(), &self.fitted.chains)
+    }
+
     fn on(&self, rows: NewRows<'_>, response: Option<&str>) -> Result<Prediction> {
         let graph = rows.put_in(self.graph(), response)?;
         Ok(Prediction { graph, chains: self.fitted.chains.clone(), first_row: rows.first_row() })
@@ -211,8 +245,11 @@ impl Fit {
     }
 
     fn check(&self) -> &Check {
-        let check =
-            || Check::new(self.graph(), self.probe(), &self.fitted.chains, self.divergences());
+        let check = || {
+            let verdict = Verdict::new(self.chains(), self.draws_per_chain(), self.divergences());
+            let verdict = verdict.with_moves(self.moves());
+            Check::new(self.graph(), self.probe(), &self.fitted.chains, verdict)
+        };
         cached(&self.check, || self.install(check).expect(NO_NEW_VALUES))
     }
 }

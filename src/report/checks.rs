@@ -8,40 +8,57 @@ use arboleda_model::Role;
 /// Of more variables than this, those that mix worst are drawn.
 const MAX_DRAWN: usize = 8;
 
-pub(super) fn convergence(page: &mut Page, fit: &Fit) -> Result<()> {
+/// The scalars whose traces are drawn, and how many there are in all.
+pub(super) struct Traces {
+    drawn: Vec<ScalarTrace>,
+    all: usize,
+}
+
+impl Traces {
+    pub fn of(fit: &Fit) -> Result<Self> {
+        let all = if fit.is_prior() { Vec::new() } else { fit.traces()? };
+        let ess = |trace: &ScalarTrace| {
+            fit.summary().get(&trace.name).map_or(f64::NAN, |found| found.ess_bulk)
+        };
+        Ok(Self { all: all.len(), drawn: slowest(all, ess) })
+    }
+
+    pub fn shows(&self, name: &str) -> bool {
+        self.drawn.iter().any(|trace| trace.name == name)
+    }
+}
+
+pub(super) fn convergence(page: &mut Page, fit: &Fit, traces: &Traces) {
     page.section("Convergence");
-    let summary = fit.summary();
-    if !summary.per_row().is_empty() {
+    let per_row = fit.summary().per_row();
+    if !per_row.is_empty() {
         page.part("Rows", |page| {
-            let slowest = slowest(page, summary.per_row().to_vec(), |rows| rows.convergence.min_ess());
+            tell_choice(page, per_row.len());
+            let slowest = slowest(per_row.to_vec(), |rows| rows.convergence.min_ess());
             let caption = "The curve of ESS should lie right of its limit, and that of R-hat left of its own.";
             page.figure(caption, &slowest.plot()?);
             Ok(())
         });
     }
-    let traces = fit.traces()?;
-    if !traces.is_empty() {
+    if traces.all > 0 {
         page.part("Parameters", |page| {
-            let ess = |trace: &ScalarTrace| {
-                summary.get(&trace.name).map_or(f64::NAN, |found| found.ess_bulk)
-            };
-            let figure = slowest(page, traces, ess).plot()?;
-            page.figure(
-                "The traces should overlap without drifting, and the ranks should be flat.",
-                &figure,
-            );
+            tell_choice(page, traces.all);
+            let caption =
+                "The traces should overlap without drifting, and the ranks should be flat.";
+            page.figure(caption, &traces.drawn.plot()?);
             Ok(())
         });
     }
-    Ok(())
 }
 
-fn slowest<T>(page: &mut Page, mut variables: Vec<T>, ess: impl Fn(&T) -> f64) -> Vec<T> {
+fn tell_choice(page: &mut Page, all: usize) {
+    if all > MAX_DRAWN {
+        page.paragraph(&format!("The {MAX_DRAWN} of {all} that have the lowest ESS."));
+    }
+}
+
+fn slowest<T>(mut variables: Vec<T>, ess: impl Fn(&T) -> f64) -> Vec<T> {
     if variables.len() > MAX_DRAWN {
-        page.paragraph(&format!(
-            "The {MAX_DRAWN} of {} that have the lowest ESS.",
-            variables.len()
-        ));
         // `min` puts a constant, whose ESS is NaN, last.
         let key = |variable: &T| ess(variable).min(f64::INFINITY);
         variables.sort_by(|a, b| key(a).total_cmp(&key(b)));

@@ -1,7 +1,7 @@
 //! An HTML page that needs no other file. Every text passes through [`escape`].
 
 use crate::{Figure, Result};
-use arboleda_diagnostics::TextTable;
+use arboleda_diagnostics::{Passage, TextTable};
 
 const STYLE: &str = include_str!("style.css");
 /// Nothing may be loaded or run, whatever a name holds.
@@ -43,10 +43,23 @@ impl Page {
         self.element("pre", "", text);
     }
 
-    pub fn list(&mut self, items: impl IntoIterator<Item = impl ToString>) {
-        self.body += "<ul>\n";
-        items.into_iter().for_each(|item| self.element("li", "", &item.to_string()));
-        self.body += "</ul>\n";
+    /// Small print.
+    pub fn notice(&mut self, text: &str) {
+        self.element("p", r#" class="notice""#, text);
+    }
+
+    /// The outcome of a check, in a box.
+    pub fn passages(&mut self, is_good: bool, passages: &[Passage]) {
+        self.finding(is_good, |page| {
+            for passage in passages {
+                page.paragraph(passage.lead);
+                if !passage.items.is_empty() {
+                    page.body += "<ul>\n";
+                    passage.items.iter().for_each(|item| page.element("li", "", item));
+                    page.body += "</ul>\n";
+                }
+            }
+        });
     }
 
     /// A box that stands out.
@@ -76,9 +89,14 @@ impl Page {
         self.body += &format!("<div class=\"wide\">{}</div></figure>\n", figure.svg());
     }
 
-    /// A part under a heading. One that the fit cannot give says why, and the rest of the page stands.
+    /// A part under a heading.
     pub fn part(&mut self, title: &str, write: impl FnOnce(&mut Self) -> Result<()>) {
         self.heading(title);
+        self.attempt(write);
+    }
+
+    /// What the fit cannot give says why, and the rest of the page stands.
+    pub fn attempt(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) {
         if let Err(error) = write(self) {
             self.finding(false, |page| page.paragraph(&format!("Not available: {error}.")));
         }

@@ -9,7 +9,7 @@ fn the_summary_labels_arrays_and_condenses_rows() -> Result {
     let summary = SURVEY.summary();
     let effect = means(&SURVEY.draws("effect")?);
     assert!((summary.get("effect[Cedar]").unwrap().mean - effect[2]).abs() < 1e-12);
-    assert_eq!(summary.estimates().len(), 2 + FARMS.len());
+    assert_eq!(summary.estimates().len(), 3 + FARMS.len());
 
     let [f, mu] = summary.per_row() else { panic!("{summary}") };
     assert_eq!([&f.name, &mu.name], ["f", "mu"]);
@@ -107,4 +107,34 @@ fn the_likelihood_and_the_predictive_use_each_draws_own_parameters() -> Result {
 fn a_wrong_name_is_refused_with_the_right_ones() {
     assert_refused(SURVEY.draws("sigma"), "sd, effect, alpha, f, mu, weeds");
     assert_refused(SURVEY.log_likelihood("mu"), "`mu`");
+}
+
+#[test]
+fn a_learned_leaf_sd_is_summarised_and_checked() -> Result {
+    let draws = SURVEY.raw_draws();
+    let mean =
+        draws.iter().map(|draw| draw.forests[0].leaf_sd()[0]).sum::<f64>() / draws.len() as f64;
+    assert!((SURVEY.summary().get("f_leaf_sd").unwrap().mean - mean).abs() < 1e-12);
+
+    let slow = sample(&step(200)?, brief().draws(100).moves(1))?;
+    assert!(slow.verdict().to_string().contains("`f_leaf_sd` has"), "{}", slow.verdict());
+
+    let (model, x) = (Model::new(), Data::new().with("x", uniform(20, 1)));
+    model.bart("fixed", Bart::new(&x).trees(2).leaf_sd(1.0))?;
+    model.bart("g", Bart::new(&x).trees(2).outputs(["a", "b"]).separate_trees(true))?;
+    let prior = sample_prior(&model, brief())?;
+    let names = Vec::from_iter(prior.summary().estimates().iter().map(|line| &line.name));
+    assert_eq!(names, ["g_leaf_sd[a]", "g_leaf_sd[b]"]);
+    Ok(())
+}
+
+#[test]
+fn slow_trees_still_predict_and_the_advice_starts_from_their_moves() -> Result {
+    let fit = sample(&survey(), brief().draws(400).moves(3))?;
+    let (verdict, text) = (fit.verdict(), fit.verdict().to_string());
+    assert_eq!(verdict.reliance().len(), 3);
+    assert!(text.contains("Predictions: yes") && text.contains("Single rows: not all"), "{text}");
+    assert!(text.contains("moves per tree in each from 3 to"), "{text}");
+    assert!(fit.provenance().ends_with("seed 1, 3 moves per tree and draw"));
+    Ok(())
 }

@@ -6,6 +6,7 @@ mod damage;
 mod explaining;
 mod folder;
 mod format_1;
+mod model_check;
 mod predicting;
 mod processes;
 mod recovery;

@@ -22,7 +22,7 @@ fn a_report_has_the_model_the_advice_the_summary_and_every_picture() -> Result {
             "HalfNormal(sigma=1)",
             "too few draws",
             "What to do",
-            "<td>effect[Beech]</td>",
+            "<td>effect</td>",
         ],
     );
     assert_has(
@@ -87,5 +87,33 @@ fn names_stay_text_and_the_page_needs_no_other_file() -> Result {
     }
     assert_eq!(page.matches("href=").count(), page.matches("href=\"#").count());
     assert!(!page.contains("src=") && !page.contains("url("));
+    Ok(())
+}
+
+#[test]
+fn a_report_names_only_the_groups_that_it_plots_and_no_hidden_variable() -> Result {
+    for groups in [15, 40] {
+        let label = |row: usize| format!("patient-{:02}", row % groups);
+        let rows: String = noise(120, 1)
+            .iter()
+            .enumerate()
+            .map(|(row, y)| format!("{},{y}\n", label(row)))
+            .collect();
+        let folder = tempfile::tempdir()?;
+        std::fs::write(folder.path().join("table.csv"), format!("who,y\n{rows}"))?;
+        let table = Table::read(folder.path().join("table.csv"))?;
+        let built = Regression::new("y ~ (1 | who)", Likelihood::Normal)?.build(&table)?;
+        let mut fit = sample(&built.model, brief().draws(100))?;
+        fit.annotate("description", &built.description)?;
+
+        let page = fit.report("")?;
+        assert_has(&page, &["labels and values from the data", "<td>mu_who</td>", "mu_who_sd ~"]);
+        assert!(!page.contains("__"));
+        let pictures: String =
+            page.split("<svg").skip(1).filter_map(|rest| rest.split("</svg>").next()).collect();
+        let named = |text: &str| (0..groups).filter(|&group| text.contains(&label(group))).count();
+        assert!(named(&page) == named(&pictures) && named(&page) <= 8);
+        assert_eq!(named(&fit.summary().to_string()), groups);
+    }
     Ok(())
 }

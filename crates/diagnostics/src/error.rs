@@ -78,6 +78,9 @@ pub enum Error {
     /// The draws have seen no observation that could be left out.
     #[error("LOO needs a fit to observations, and these draws are from the prior")]
     NoPosterior,
+    /// The draws have seen no data that the model could be checked against.
+    #[error("checking the model needs a fit to observations, and these draws are from the prior")]
+    NothingToCheck,
     /// The model has no trees to explain.
     #[error(
         "the model has no BART variable, so there are no trees to explain; its summary has the effects"

@@ -6,6 +6,7 @@
 //! | Question | Answer |
 //! |---|---|
 //! | Can the draws be trusted, and if not, what now? | [`Verdict`] |
+//! | Does the model suit the data, and if not, what to change? | [`ModelCheck`] |
 //! | What does the posterior say? | [`Summary`], [`hdi`] |
 //! | How well has each row mixed? | [`Convergence`] |
 //! | How well has one scalar mixed? | [`rhat`], [`ess_bulk`], [`ess_tail`], [`mcse_mean`], [`mcse_sd`], [`RankHistogram`] |
@@ -39,8 +40,10 @@ mod error;
 mod explain;
 mod interval;
 mod loo;
+mod model_check;
 mod predictive;
 mod rank_histogram;
+mod replayed;
 mod summary;
 mod text;
 mod variable;
@@ -55,12 +58,13 @@ pub use explain::{
 };
 pub use interval::{Band, HDI_PROBABILITY, Interval, hdi};
 pub use loo::{ComparedFit, Comparison, Loo, PointwiseLoo, relative_efficiency};
+pub use model_check::{Finding, ModelCheck};
 pub use predictive::{PredictiveCheck, Support};
 pub use rank_histogram::{RankHistogram, ScalarTrace};
 pub use summary::{Estimate, RowEstimates, Summary};
-pub use text::TextTable;
+pub use text::{Passage, TextTable};
 pub use variable::Variable;
-pub use verdict::{Problem, Verdict};
+pub use verdict::{Problem, Purpose, Reliance, Verdict};
 
 /// Up to `most` of the `items`, from the first on.
 fn evenly_spaced<T: Copy>(items: &[T], most: usize) -> Vec<T> {

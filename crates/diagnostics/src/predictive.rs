@@ -1,13 +1,13 @@
 //! The numbers behind a posterior predictive check.
 
-use arboleda_model::{Dim, Draw, Family, Graph, Quantity, Replay};
+use arboleda_model::{Dim, Draw, Family, Graph, Quantity};
 use ndarray::Array2;
-use rayon::prelude::*;
 
+use crate::replayed::replayed;
 use crate::{Error, evenly_spaced};
 
-const MAX_REPLICATES: usize = 200;
-const MAX_OBSERVATIONS: usize = 50_000;
+pub(crate) const MAX_REPLICATES: usize = 200;
+pub(crate) const MAX_OBSERVATIONS: usize = 50_000;
 
 /// An observed variable beside data sets that the fit simulates for it.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,17 +45,10 @@ impl PredictiveCheck {
         let Some((family, input)) = family.zip(input) else {
             return Err(Error::NotObserved { name: name.into() });
         };
-        let thin = |values: &[f64]| evenly_spaced(values, MAX_OBSERVATIONS);
         let draws = evenly_spaced(&draws.into_iter().collect::<Vec<_>>(), MAX_REPLICATES);
-        let replay = Replay::new(graph, &[Quantity::Value(name)])?;
-        let simulated = draws.par_iter().enumerate().map_with(replay, |replay, (seed, draw)| {
-            replay.run(draw, seed as u64).map(|()| thin(replay.values(0)))
-        });
-        let simulated: Vec<Vec<f64>> = simulated.collect::<Result<_, _>>()?;
-        let observed = thin(input.values());
-        let replicates = Array2::from_shape_fn((draws.len(), observed.len()), |(draw, row)| {
-            simulated[draw][row]
-        });
+        let replicates =
+            replayed(graph, &draws, &[Quantity::Value(name)], MAX_OBSERVATIONS)?.remove(0);
+        let observed = evenly_spaced(input.values(), MAX_OBSERVATIONS);
 
         let support = match (family, graph.levels(input).and_then(Dim::labels)) {
             (_, Some(labels)) => Support::Classes(labels.to_vec()),

@@ -17,6 +17,8 @@ use crate::{Convergence, Error, HDI_PROBABILITY, Interval, Variable};
 pub struct Estimate {
     /// The variable's name, or `name[label]` for an element.
     pub name: String,
+    /// The variable's name alone.
+    pub variable: String,
     /// The posterior mean.
     pub mean: f64,
     /// The posterior standard deviation.
@@ -83,6 +85,7 @@ impl Summary {
             let Mixing { ess, rhat } = estimator.mixing(series);
             Estimate {
                 name: String::new(),
+                variable: variable.name.clone(),
                 mean: mean(series),
                 sd: variance(series).sqrt(),
                 hdi: narrowest(series.to_vec(), self.probability),
@@ -125,6 +128,12 @@ impl Summary {
 
     /// The tables that it prints as: that of the estimates and that of the per-row variables, if it has any.
     pub fn tables(&self) -> Vec<TextTable> {
+        self.tables_listing(|_| true)
+    }
+
+    /// The [`tables`](Self::tables) with only some of the estimates, and so only their labels. An
+    /// array that loses a line gets one for all its elements, in a table between the two.
+    pub fn tables_listing(&self, is_listed: impl Fn(&Estimate) -> bool) -> Vec<TextTable> {
         // Single precision hides the rounding error of the product.
         let level = (100.0 * self.probability) as f32;
         let (lower, upper) = (format!("hdi{level}_lower"), format!("hdi{level}_upper"));
@@ -140,21 +149,48 @@ impl Summary {
             "ess_tail",
             "r_hat",
         ];
-        let estimates = TextTable::new(header, self.estimates.iter().map(Estimate::cells));
-        let header = [
-            "",
-            "rows",
-            "min_mean",
-            "max_mean",
-            "median_sd",
-            "min_ess",
-            "median_ess",
-            "max_r_hat",
-            "converged",
-        ];
-        let per_row = TextTable::new(header, self.per_row.iter().map(RowEstimates::cells));
-        [estimates, per_row].into_iter().filter(|table| !table.rows.is_empty()).collect()
+        let listed = self.estimates.iter().filter(|estimate| is_listed(estimate));
+        let estimates = TextTable::new(header, listed.map(Estimate::cells));
+
+        let arrays = self.estimates.chunk_by(|a, b| a.variable == b.variable);
+        let arrays = arrays.filter(|elements| !elements.iter().all(&is_listed));
+        let arrays = condensed_table("elements", [], arrays.map(condensed_elements));
+        let per_row = self.per_row.iter().map(RowEstimates::cells);
+        let per_row = condensed_table("rows", ["converged"], per_row);
+        [estimates, arrays, per_row].into_iter().filter(|table| !table.rows.is_empty()).collect()
     }
+}
+
+fn condensed_table<const N: usize>(
+    unit: &str,
+    last: [&str; N],
+    lines: impl Iterator<Item = Vec<String>>,
+) -> TextTable {
+    let figures = ["min_mean", "max_mean", "median_sd", "min_ess", "median_ess", "max_r_hat"];
+    TextTable::new([&["", unit][..], &figures, &last].concat(), lines)
+}
+
+/// The figures that stand for many values in a [`condensed_table`].
+fn condensed_cells(means: &[f64], sds: &[f64], ess: &[f64], rhat: &[f64]) -> [String; 6] {
+    let least = |values: &[f64]| values.iter().copied().fold(f64::NAN, f64::min);
+    let most = |values: &[f64]| values.iter().copied().fold(f64::NAN, f64::max);
+    let sd = median(sds);
+    [
+        to_scale(least(means), sd),
+        to_scale(most(means), sd),
+        to_scale(sd, sd),
+        fixed(least(ess).floor(), 0),
+        fixed(median(ess).floor(), 0),
+        fixed(most(rhat), 3),
+    ]
+}
+
+fn condensed_elements(elements: &[Estimate]) -> Vec<String> {
+    let figures = elements.iter().map(|of| (of.mean, of.sd, of.ess_bulk, of.rhat));
+    let (means, sds, ess, rhat): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = figures.collect();
+    let mut cells = vec![elements[0].variable.clone(), elements.len().to_string()];
+    cells.extend(condensed_cells(&means, &sds, &ess, &rhat));
+    cells
 }
 
 impl fmt::Display for Summary {
@@ -190,24 +226,15 @@ impl RowEstimates {
         Self { name: name.into(), rows, means, sds, convergence: Convergence::new(draws) }
     }
 
-    fn cells(&self) -> [String; 9] {
+    fn cells(&self) -> Vec<String> {
         let Self { name, rows, means, sds, convergence } = self;
-        let sd = median(sds);
-        let extreme =
-            |pick: fn(f64, f64) -> f64| to_scale(means.iter().copied().fold(f64::NAN, pick), sd);
-        [
-            name.clone(),
-            match means.len() {
-                measured if measured < *rows => format!("{measured} of {rows}"),
-                all => all.to_string(),
-            },
-            extreme(f64::min),
-            extreme(f64::max),
-            to_scale(sd, sd),
-            fixed(convergence.min_ess().floor(), 0),
-            fixed(convergence.median_ess().floor(), 0),
-            fixed(convergence.max_rhat(), 3),
-            percent(convergence.converged().filter(|&passed| passed).count(), means.len()),
-        ]
+        let count = match means.len() {
+            measured if measured < *rows => format!("{measured} of {rows}"),
+            all => all.to_string(),
+        };
+        let mut cells = vec![name.clone(), count];
+        cells.extend(condensed_cells(means, sds, convergence.ess(), convergence.rhat()));
+        cells.push(percent(convergence.converged().filter(|&passed| passed).count(), means.len()));
+        cells
     }
 }

@@ -36,6 +36,35 @@ pub(crate) fn printable(name: &str) -> String {
     name.chars().map(escape).collect()
 }
 
+/// A sentence, and the list that it leads to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Passage {
+    /// The sentence.
+    pub lead: &'static str,
+    /// The items of the list, if there is one.
+    pub items: Vec<String>,
+}
+
+impl Passage {
+    pub(crate) fn new(lead: &'static str, items: &[impl ToString]) -> Self {
+        Self { lead, items: items.iter().map(ToString::to_string).collect() }
+    }
+
+    pub(crate) fn unless_empty(lead: &'static str, items: &[impl ToString]) -> Option<Self> {
+        (!items.is_empty()).then(|| Self::new(lead, items))
+    }
+}
+
+/// A line for each lead and each item, with no final line break.
+pub(crate) fn write_passages(out: &mut fmt::Formatter<'_>, passages: &[Passage]) -> fmt::Result {
+    for (index, Passage { lead, items }) in passages.iter().enumerate() {
+        write!(out, "{}{lead}", if index == 0 { "" } else { "\n" })?;
+        items.iter().try_for_each(|item| write!(out, "\n  - {item}"))?;
+    }
+    Ok(())
+}
+
 /// A table whose numbers are already rounded. It prints as aligned columns, with no final line break.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -47,12 +76,12 @@ pub struct TextTable {
 }
 
 impl TextTable {
-    pub(crate) fn new<const N: usize>(
-        header: [&str; N],
-        rows: impl Iterator<Item = [String; N]>,
+    pub(crate) fn new<'a>(
+        header: impl IntoIterator<Item = &'a str>,
+        rows: impl Iterator<Item = impl AsRef<[String]>>,
     ) -> Self {
-        let rows = rows.map(|row| row.iter().map(|cell| printable(cell)).collect());
-        Self { header: header.map(String::from).into(), rows: rows.collect() }
+        let rows = rows.map(|row| row.as_ref().iter().map(|cell| printable(cell)).collect());
+        Self { header: header.into_iter().map(String::from).collect(), rows: rows.collect() }
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 /// The annotation that holds a fit's formulas, family and priors as text.
 pub const DESCRIPTION: &str = "description";
 
-/// Print the model and the estimates of a fit, and whether its chains converged
+/// Print the model and the estimates of a fit, and whether it can be trusted
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  arboleda summary bikes\n  arboleda summary bikes --plot traces.png"
@@ -28,9 +28,12 @@ impl Arguments {
         show(format_args!("{description}\n"))?;
         show_estimates(&fit)?;
         if self.plot.file().is_some() {
-            match &fit.traces()?[..] {
-                [] => self.plot.draw(fit.summary().per_row())?,
-                traces => self.plot.draw(traces)?,
+            // Where trees are all there is, their rows say more than the trace of `leaf_sd`.
+            match fit.traces()? {
+                traces if traces.is_empty() || fit.graph().parameter_count() == 0 => {
+                    self.plot.draw(fit.summary().per_row())?
+                }
+                traces => self.plot.draw(&traces[..])?,
             }
         }
         Ok(())
@@ -38,18 +41,15 @@ impl Arguments {
 }
 
 pub fn show_estimates(fit: &Fit) -> Result<()> {
-    let (chains, draws, seed) = (fit.chains(), fit.draws_per_chain(), fit.seed());
-    let source = if fit.is_prior() { "prior" } else { "posterior" };
-    let noun = if chains == 1 { "chain" } else { "chains" };
-    let heading = format!("{chains} {noun} of {draws} draws from the {source}, seed {seed}");
-    show(format_args!("{heading}\n\n{}\n", fit.summary()))?;
+    show(format_args!("{}\n\n{}\n", fit.provenance(), fit.summary()))?;
     if fit.is_interrupted() {
-        let asked = fit.settings().draw_count();
+        let (draws, asked) = (fit.draws_per_chain(), fit.settings().draw_count());
         note(format_args!("note: sampling was interrupted after {draws} of {asked} draws"));
     }
     // Draws from the prior are independent, so there is nothing to converge.
     if !fit.is_prior() {
         note(fit.verdict());
+        note(fit.model_check()?);
     }
     Ok(())
 }

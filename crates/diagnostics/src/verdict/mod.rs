@@ -1,12 +1,18 @@
 //! Whether a fit's draws can be trusted, and what to do if not.
 
+mod advice;
 mod problem;
+mod reliance;
 
 use std::fmt;
 
+use ndarray::ArrayView3;
+
 pub use problem::Problem;
+pub use reliance::{Purpose, Reliance};
 
 use crate::convergence::RowState;
+use crate::text::{Passage, write_passages};
 use crate::variable::Elements;
 use crate::{Convergence, Limits, RowEstimates, Variable};
 
@@ -17,11 +23,16 @@ const MIN_DRAWS_TO_JUDGE: usize = 100;
 ///
 /// A scalar is held to [`Limits::scalar`], and every element or row of an array to
 /// [`Limits::per_row`]. A constant passes, unless nothing that was checked ever moves.
+///
+/// A fit that fails may still be precise enough for some [purposes](Purpose); see
+/// [`reliance`](Self::reliance).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
     chains: usize,
     draws: usize,
+    moves: Option<usize>,
     problems: Vec<Problem>,
+    reliance: Vec<Reliance>,
     anything_moves: bool,
 }
 
@@ -38,7 +49,13 @@ impl Verdict {
         if chains == 0 || draws < MIN_DRAWS_TO_JUDGE {
             problems.push(Problem::TooFewDraws { draws });
         }
-        Self { chains, draws, problems, anything_moves: false }
+        Self { chains, draws, moves: None, problems, reliance: Vec::new(), anything_moves: false }
+    }
+
+    /// Tells it the moves per tree that a draw made, if any are known, for its advice to start from.
+    #[must_use]
+    pub fn with_moves(self, moves: Option<usize>) -> Self {
+        Self { moves, ..self }
     }
 
     /// Checks a variable. Only bulk ESS and R-hat are computed, and its draws are not kept.
@@ -55,6 +72,26 @@ impl Verdict {
         self.judge(&rows.name, &rows.convergence, true);
     }
 
+    /// Measures the precision of predictions, from chain × draw × row predictive draws.
+    pub fn check_predictions(&mut self, draws: ArrayView3<'_, f64>) {
+        self.weigh(Purpose::Predictions, &Convergence::new(draws));
+    }
+
+    /// Measures the precision of the means of chain × draw × row values: over all rows, and over
+    /// each quarter of them in the order of each predictor, which has a value for each row.
+    pub fn check_averages(&mut self, draws: ArrayView3<'_, f64>, predictors: &[Vec<f64>]) {
+        let averages = reliance::averages(draws, predictors);
+        self.weigh(Purpose::Averages, &Convergence::new(averages.view()));
+    }
+
+    fn weigh(&mut self, purpose: Purpose, convergence: &Convergence) {
+        let found = Reliance::new(purpose, convergence, self.chains);
+        match self.reliance.binary_search_by_key(&purpose, |earlier| earlier.purpose) {
+            Ok(index) => self.reliance[index].join(found),
+            Err(index) => self.reliance.insert(index, found),
+        }
+    }
+
     fn judge(&mut self, name: &str, convergence: &Convergence, per_row: bool) {
         if convergence.count(RowState::NotFinite) > 0 {
             self.problems.push(Problem::NotFinite { name: name.into() });
@@ -63,6 +100,9 @@ impl Verdict {
             return;
         }
 
+        if per_row {
+            self.weigh(Purpose::SingleRows, convergence);
+        }
         self.anything_moves |= convergence.count(RowState::Constant) < convergence.rows();
         self.problems.retain(|problem| *problem != Problem::Stuck);
         if !self.anything_moves {
@@ -108,38 +148,27 @@ impl Verdict {
         &self.problems
     }
 
-    /// What to do about the problems, each piece of advice once.
-    pub fn advice(&self) -> Vec<String> {
-        let mut advice = Vec::new();
-        let remedies = self.problems.iter().filter_map(Problem::remedy).map(String::from);
-        for remedy in self.longer_chains().into_iter().chain(self.more_moves()).chain(remedies) {
-            if !advice.contains(&remedy) {
-                advice.push(remedy);
-            }
-        }
-        advice
-    }
-
-    /// ESS grows in proportion to the draws, so the worst shortfall says how many are needed.
-    fn longer_chains(&self) -> Option<String> {
-        let shortfalls = self.problems.iter().filter_map(|problem| match problem {
-            Problem::NotConverged { ess, limits, .. } => Some(limits.ess / ess),
-            _ => None,
+    /// What the draws are precise enough for, for each purpose that was checked. It is empty if
+    /// Monte Carlo error cannot be measured: the draws are too few, not finite, or never move.
+    pub fn reliance(&self) -> &[Reliance] {
+        let is_unmeasured = self.problems.iter().any(|problem| {
+            matches!(
+                problem,
+                Problem::TooFewDraws { .. } | Problem::Stuck | Problem::NotFinite { .. }
+            )
         });
-        let needed = self.draws as f64 * shortfalls.reduce(f64::max)?.max(2.0);
-        let step = 10_f64.powf(needed.log10().floor());
-        let rounded = (needed / step).ceil() * step;
-        Some(format!(
-            "Run longer chains: the slowest value needs about {rounded:.0} draws a chain, or more."
-        ))
+        if is_unmeasured { &[] } else { &self.reliance }
     }
 
-    fn more_moves(&self) -> Option<String> {
-        let is_in_rows =
-            |problem: &Problem| matches!(problem, Problem::NotConverged { per_row: true, .. });
-        self.problems.iter().any(is_in_rows).then(|| {
-            "If the slow rows come from trees, make more moves per draw (`--moves 300`, `Sampling::moves`).".into()
-        })
+    /// Whether the draws were found precise enough for this purpose. Never after a divergence,
+    /// whose bias is no part of the Monte Carlo error.
+    pub fn is_reliable_for(&self, purpose: Purpose) -> bool {
+        !self.has_diverged()
+            && self.reliance().iter().any(|found| found.purpose == purpose && found.is_reliable)
+    }
+
+    fn has_diverged(&self) -> bool {
+        self.problems.iter().any(|problem| matches!(problem, Problem::Divergences { .. }))
     }
 
     /// The outcome in a sentence or two.
@@ -147,35 +176,38 @@ impl Verdict {
         let any = |test: fn(&Problem) -> bool| self.problems.iter().any(test);
         if self.is_sound() {
             "The chains have converged: R-hat and ESS are within their limits, with no divergences."
+        } else if any(Problem::is_severe) && self.is_reliable_for(Purpose::Predictions) {
+            "The chains have not converged. They agree on predictions, but not on all that is behind them."
         } else if any(Problem::is_severe) {
             "The chains have not converged. Do not rely on this fit."
         } else if any(|problem| matches!(problem, Problem::TooFewDraws { .. })) {
             "There are too few draws to tell whether the chains have converged."
-        } else if any(|problem| matches!(problem, Problem::Divergences { .. })) {
+        } else if self.has_diverged() {
             "The sampler diverged, so the estimates may be biased."
         } else {
             "The chains have not converged everywhere, so treat these estimates with caution."
         }
     }
+
+    /// All that it has to say, as it prints.
+    pub fn passages(&self) -> Vec<Passage> {
+        let mut passages = vec![Passage::new(self.headline(), &self.problems)];
+        let lead = match self.has_diverged() {
+            true => "What can be relied on, if the divergences did no harm:",
+            false => "What can be relied on:",
+        };
+        passages.extend(Passage::unless_empty(lead, self.reliance()));
+        passages.extend(Passage::unless_empty("What to do:", &self.advice()));
+        if self.chains == 1 {
+            let lead = "One chain can only be compared with itself; four make a stronger check.";
+            passages.push(Passage { lead, items: Vec::new() });
+        }
+        passages
+    }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.headline())?;
-        for problem in &self.problems {
-            write!(out, "\n  - {problem}")?;
-        }
-        if !self.is_sound() {
-            out.write_str("\nWhat to do:")?;
-        }
-        for advice in self.advice() {
-            write!(out, "\n  - {advice}")?;
-        }
-        if self.chains == 1 {
-            out.write_str(
-                "\nOne chain can only be compared with itself; four make a stronger check.",
-            )?;
-        }
-        Ok(())
+        write_passages(out, &self.passages())
     }
 }

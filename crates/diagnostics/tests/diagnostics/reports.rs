@@ -1,6 +1,6 @@
 //! What the user reads: the summary and the verdict.
 
-use arboleda_diagnostics::{Error, Problem, Summary, Variable, Verdict};
+use arboleda_diagnostics::{Error, Problem, Purpose, Summary, Variable, Verdict};
 use ndarray::{Array2, Array3, Axis, Slice};
 
 use crate::autoregressive;
@@ -81,7 +81,7 @@ fn a_slow_row_is_counted_and_longer_chains_are_advised() {
         "`mu` fails in 1 of 20 rows",
         "(400 needed)",
         "Run longer chains",
-        "--moves 300",
+        "Single rows: not all",
     ];
     assert_says(&verdict_on(&draws, 0), &phrases);
 }
@@ -124,4 +124,57 @@ fn variables_that_fail_with_the_same_figures_share_a_line() {
     verdict.check(&Variable::per_row("other", autoregressive((4, 200, 3), 0.9).view()));
     assert_eq!(verdict.problems().len(), 2);
     assert_says(&verdict, &["`mu`, like `exp`, fails in 3 of 3 rows", "`other` fails"]);
+}
+
+#[test]
+fn advice_follows_the_shortfall_and_the_moves_that_were_made() {
+    let advice = |correlation, moves| {
+        let verdict = verdict_on(&autoregressive((4, 1000, 1), correlation), 0).with_moves(moves);
+        let [Problem::NotConverged { ess, .. }] = *verdict.problems() else { panic!("{verdict}") };
+        let text = verdict.advice().join("\n");
+        let option = |name| text.split_once(name)?.1.split('`').next()?.parse::<f64>().ok();
+        (400.0 / ess, option("`--draws ").unwrap(), option("`--moves "))
+    };
+    let (shortfall, draws, moves) = advice(0.97, Some(400));
+    assert!(draws >= 1000.0 * shortfall && moves.unwrap() >= 400.0 * shortfall);
+    let (_, fewer_draws, fewer_moves) = advice(0.88, Some(400));
+    assert!(fewer_draws < draws && fewer_moves < moves && fewer_moves > Some(400.0));
+    assert_eq!(advice(0.97, None).2, None);
+}
+
+/// What 40 rows support that are `slow` plus independent draws of sd `fast`, under noise of sd `noise`.
+fn supported(slow: &Array3<f64>, fast: f64, noise: f64, divergences: usize) -> [bool; 3] {
+    let independent = autoregressive((4, 1000, 80), 0.0);
+    let (own, scatter) = independent.view().split_at(Axis(2), 40);
+    let mu = slow + fast * &own;
+    let mut verdict = verdict_on(&mu, divergences);
+    verdict.check_averages(mu.view(), &[(0..40).map(f64::from).collect()]);
+    verdict.check_predictions((&mu + noise * &scatter).view());
+    [Purpose::Predictions, Purpose::Averages, Purpose::SingleRows]
+        .map(|purpose| verdict.is_reliable_for(purpose))
+}
+
+#[test]
+fn each_purpose_is_judged_by_the_error_against_its_own_spread() {
+    let apart = |offset: fn(usize) -> f64| {
+        Array3::from_shape_fn((4, 1000, 40), |(chain, _, row)| chain as f64 * offset(row))
+    };
+    assert_eq!(supported(&apart(|_| 0.0), 1.0, 1.0, 0), [true; 3]);
+    assert_eq!(supported(&apart(|_| 0.0), 1.0, 1.0, 1), [false; 3]);
+
+    let between_neighbours = apart(|row| if row % 2 == 0 { 1.0 } else { -1.0 });
+    assert_eq!(supported(&between_neighbours, 1.0, 30.0, 0), [true, true, false]);
+    assert_eq!(supported(&between_neighbours, 1.0, 1.0, 0), [false, true, false]);
+    // The mean of all rows is the same in every chain, but not that of the first half.
+    let along_the_predictor = apart(|row| if row < 20 { 1.0 } else { -1.0 });
+    assert_eq!(supported(&along_the_predictor, 1.0, 30.0, 0), [true, false, false]);
+}
+
+#[test]
+fn the_error_of_a_row_is_that_of_its_effective_draws() {
+    // An AR(1) process with correlation 1/2 has a third of its draws as its ESS.
+    let verdict = verdict_on(&autoregressive((4, 10_000, 1), 0.5), 0);
+    let expected = (3.0_f64 / 40_000.0).sqrt();
+    assert!((verdict.reliance()[0].error / expected - 1.0).abs() < 0.1);
+    assert_says(&verdict, &["have converged", "Single rows: yes", "up to 1% of the posterior sd"]);
 }

@@ -2,6 +2,7 @@
 
 mod checks;
 mod display;
+mod inspection;
 mod responses;
 mod rows;
 mod shapes;

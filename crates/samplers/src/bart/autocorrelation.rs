@@ -52,7 +52,8 @@ impl Autocorrelation {
     /// mean square over the entries, and the longest.
     pub fn close(&mut self) -> Option<[f64; 2]> {
         let len = self.values.len();
-        let fresh = Self { spacing: self.spacing, batch_steps: self.batch_steps, ..Self::new(len, 0) };
+        let fresh =
+            Self { spacing: self.spacing, batch_steps: self.batch_steps, ..Self::new(len, 0) };
         let window = std::mem::replace(self, fresh);
         let shares = window.batches.variances().zip(window.steps.variances());
         let shares: Vec<_> =
