@@ -1,7 +1,6 @@
-//! The user's rows: checked, split in two, and read in other units without being copied.
+//! The user's rows: checked, and read in other units without being copied.
 
 use ndarray::{ArrayView1, ArrayView2};
-use rand::Rng;
 
 use crate::Error;
 
@@ -39,27 +38,6 @@ pub(crate) fn check(x: ArrayView2<f64>, y: ArrayView1<f64>) -> Result<(), Error>
         return Err(Error::BadResponse { row: row + 1, value: y[row] });
     }
     check_predictors(x)
-}
-
-/// The training rows and the validation rows, each in ascending order.
-pub(crate) fn split(
-    rows: usize,
-    share: f64,
-    rng: &mut impl Rng,
-) -> Result<(Vec<usize>, Vec<usize>), Error> {
-    let held_out = (share * rows as f64).round() as usize;
-    let empty = |side| Err(Error::EmptySplit { share, rows, side });
-    if held_out == rows {
-        return empty("training");
-    }
-    if held_out == 0 && share > 0.0 {
-        return empty("validation");
-    }
-    let mut is_training = vec![true; rows];
-    for row in rand::seq::index::sample(rng, rows, held_out) {
-        is_training[row] = false;
-    }
-    Ok((0..rows).partition(|&row| is_training[row]))
 }
 
 /// A change of units for each column of `[1, x, y]`: `(value - center) * gain`.

@@ -7,6 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use crate::data::{self, Data};
 use crate::problem::Problem;
 use crate::settings::Length;
+use crate::split::Split;
 use crate::step::Stepper;
 use crate::{Descent, Error, Fit, Method, Rate, Snapshot, Stop};
 
@@ -38,8 +39,16 @@ impl Descent {
             predictors: x.ncols(),
         };
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.seed);
-        let (training_rows, validation_rows) = data::split(y.len(), self.validation, &mut rng)?;
-        let problem = Problem::new(data, training_rows, &validation_rows, self.standardise);
+        let pose = |split: Split| {
+            let problem = Problem::new(data, split.training, &split.validation, self.standardise);
+            (problem, split.validation)
+        };
+        let (mut problem, mut validation_rows) =
+            pose(Split::at_random(y.len(), self.validation, &mut rng)?);
+        if !problem.is_determined() && !validation_rows.is_empty() {
+            let split = Split { training: problem.rows, validation: validation_rows };
+            (problem, validation_rows) = pose(split.determining(data, &mut rng)?);
+        }
 
         let mut weights = vec![0.0; data.width() - 1];
         if self.random_start {

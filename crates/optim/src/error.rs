@@ -24,6 +24,11 @@ pub enum Error {
          change the share, or set it to 0 to turn the split off"
     )]
     EmptySplit { share: f64, rows: usize, side: &'static str },
+    #[error(
+        "all {rows} rows are needed to determine the coefficients, so none can be held out; \
+         set the validation share to 0 to turn the split off"
+    )]
+    NoSpareRows { rows: usize },
     #[error("{name} is {value}; it must be {allowed}")]
     BadSetting { name: &'static str, value: f64, allowed: &'static str },
     #[error("stopping on the validation cost needs a validation share above 0")]

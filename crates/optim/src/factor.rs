@@ -30,6 +30,8 @@ pub(crate) struct Optimum {
     /// The least variance that a predictor has apart from the earlier ones, collinear ones aside.
     /// It stands in for the smallest eigenvalue of `X'X / m`.
     pub least_variance: f64,
+    /// Whether there is one solution: no predictor is constant, or collinear with others.
+    pub is_unique: bool,
 }
 
 impl Factor {
@@ -165,7 +167,7 @@ impl Factor {
     pub fn optimum(&self) -> Optimum {
         let width = self.columns.len();
         let mut basis: Vec<Vec<f64>> = Vec::new();
-        let mut optimum = Optimum { cost: 0.0, least_variance: 1.0 };
+        let mut optimum = Optimum { cost: 0.0, least_variance: 1.0, is_unique: true };
         for (j, column) in self.columns.iter().enumerate() {
             let mut rest = column.clone();
             for unit in &basis {
@@ -178,6 +180,8 @@ impl Factor {
             } else if variance > COLLINEAR * dot(&column[1..], &column[1..]) {
                 optimum.least_variance = optimum.least_variance.min(variance);
                 basis.push(rest.iter().map(|entry| entry / variance.sqrt()).collect());
+            } else {
+                optimum.is_unique = false;
             }
         }
         optimum

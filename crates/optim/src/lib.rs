@@ -26,6 +26,7 @@ mod fit;
 mod problem;
 mod rate;
 mod settings;
+mod split;
 mod step;
 mod vector;
 

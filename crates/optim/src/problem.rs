@@ -44,6 +44,11 @@ impl<'a> Problem<'a> {
         self.optimum.cost * self.variance
     }
 
+    /// Whether the training rows determine every coefficient.
+    pub fn is_determined(&self) -> bool {
+        self.optimum.is_unique
+    }
+
     pub fn least_variance(&self) -> f64 {
         self.optimum.least_variance
     }

@@ -146,6 +146,26 @@ fn constant_and_collinear_columns_still_give_the_best_fit() {
 }
 
 #[test]
+fn no_split_holds_out_the_only_row_that_determines_a_coefficient() {
+    let rare = |row: usize| f64::from(row == 0);
+    // A level with one row, a reference level with one, and a column that copies another elsewhere.
+    let columns: [&dyn Fn(usize) -> f64; 3] =
+        [&rare, &|row| 1.0 - rare(row), &|row| 0.3 * row as f64 + 4.0 * rare(row)];
+    for column in columns {
+        let x = Array2::from_shape_fn((20, 2), |(row, j)| [row as f64, column(row)][j]);
+        let table = Table { y: x.dot(&ndarray::array![2.0, 50.0]), x };
+        for seed in 0..12 {
+            let fit = table.fit(&Descent::default().validation(0.5).seed(seed));
+            assert_relative_eq!(fit.model.coefficients[1], 50.0, max_relative = 1e-6);
+            assert_eq!(fit.validation_rows.len(), 10);
+        }
+    }
+    let square = Table::unscaled(5, 1);
+    let refused = Descent::default().fit(square.x.view(), square.y.view());
+    assert_eq!(refused.err(), Some(arboleda_optim::Error::NoSpareRows { rows: 5 }));
+}
+
+#[test]
 fn degenerate_tables_are_fitted_exactly() {
     let wide = Table::unscaled(3, 7);
     let constant = Table { y: Array1::from_elem(100, 0.3), ..Table::textbook(7) };
