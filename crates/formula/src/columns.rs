@@ -1,7 +1,7 @@
 //! A table as formulas see it: names resolved, `.` spelled out, and rows without a response gone.
 
-use crate::error::{Cause, Result};
-use crate::syntax::{Arithmetic, Formula, Name, Variable, as_written};
+use crate::error::{Cause, Place, Result};
+use crate::syntax::{Arithmetic, Formula, Name, Term, Variable, as_written};
 use arboleda_model::{Categories, Column, ColumnKind, Expr, Model, Quantity, Replay};
 use arboleda_table::Table;
 use std::collections::{HashMap, HashSet};
@@ -51,7 +51,7 @@ impl Columns {
                     return Err(name.place.error("the response cannot also be a predictor"));
                 }
             }
-            formula.removed.iter().try_for_each(|name| columns.resolve(name).map(drop))?;
+            formula.removed_columns().try_for_each(|name| columns.resolve(name).map(drop))?;
         }
         Ok(columns)
     }
@@ -112,8 +112,7 @@ impl Columns {
 
     /// The model's name for a column.
     pub fn name<'a>(&'a self, name: &'a Name) -> &'a str {
-        let header = self.table.spelling(&name.text).ok();
-        header.and_then(|header| self.spellings.get(header)).unwrap_or(&name.text)
+        self.spellings.get(self.header(name)).unwrap_or(&name.text)
     }
 
     /// The model's name for an expression.
@@ -121,29 +120,62 @@ impl Columns {
         arithmetic.as_column().map_or(arithmetic.place.text(), |name| self.name(name))
     }
 
-    /// Some variables of `formula`, with `.` replaced by the columns that it stands for.
-    pub fn expand(&self, formula: &Formula, variables: &[Variable]) -> Result<Vec<Variable>> {
-        let mut expanded = Vec::new();
-        for variable in variables {
-            let Variable::Rest(place) = variable else {
-                expanded.push(variable.clone());
-                continue;
+    /// The variables that some terms of `formula` leave, each once, in the order of their adding.
+    pub fn expand(&self, formula: &Formula, terms: &[Term]) -> Result<Vec<Variable>> {
+        // Each variable that is in the list, with the step that added it.
+        let mut listed = HashMap::new();
+        let mut steps = 0..;
+        let mut dot = None;
+        for term in terms {
+            let added = match term {
+                Term::Add(variable) => vec![variable.clone()],
+                Term::Dot(place) => dot.get_or_insert_with(|| self.dot(formula, place)).clone(),
+                Term::Remove(variable) => {
+                    let is_absent = listed.remove(&self.identity(variable)).is_none();
+                    if is_absent && formula.dots().next().is_none() {
+                        return Err(variable.place().error(
+                            "a minus takes out an earlier term or a column of `.`, and this is neither; a difference is written I(a - b), and a name with a hyphen goes in backquotes, like `bill-length`",
+                        ));
+                    }
+                    continue;
+                }
             };
-            let named = formula.predictor_columns().chain(&formula.removed);
-            let named: HashSet<_> =
-                named.filter_map(|name| self.table.spelling(&name.text).ok()).collect();
-            let rest = self
-                .table
-                .variables()
-                .filter(|header| !named.contains(header) && !self.response.contains(*header));
-            expanded.extend(rest.map(|header| {
-                Variable::Column(Name { text: header.into(), place: place.clone() })
-            }));
-            if expanded.is_empty() && variables.len() == 1 {
-                return Err(place.error("no column is left for `.` to stand for"));
+            for variable in added {
+                listed.entry(self.identity(&variable)).or_insert((steps.next(), variable));
             }
         }
-        Ok(expanded)
+        if let (true, Some(place)) = (listed.is_empty(), terms.iter().find_map(Term::dot)) {
+            return Err(place.error("no column is left for `.` to stand for"));
+        }
+        let mut listed: Vec<_> = listed.into_values().collect();
+        listed.sort_unstable_by_key(|(step, _)| *step);
+        Ok(listed.into_iter().map(|(_, variable)| variable).collect())
+    }
+
+    /// The columns that the `.` at `place` stands for.
+    fn dot(&self, formula: &Formula, place: &Place) -> Vec<Variable> {
+        let outside = formula.outside_dot().into_iter();
+        let outside: HashSet<_> = outside.map(|name| self.header(name)).collect();
+        let headers = self.table.variables();
+        headers
+            .filter(|header| !outside.contains(header) && !self.response.contains(*header))
+            .map(|header| Variable::Column(Name { text: header.into(), place: place.clone() }))
+            .collect()
+    }
+
+    fn header<'a>(&'a self, name: &'a Name) -> &'a str {
+        self.table.spelling(&name.text).unwrap_or(&name.text)
+    }
+
+    /// What two spellings of one variable share.
+    fn identity(&self, variable: &Variable) -> Vec<String> {
+        match variable {
+            Variable::Factor(name) if self.kind(name).ok() != Some(ColumnKind::Categories) => {
+                vec![self.header(name).into(), "factor".into()]
+            }
+            Variable::Column(name) | Variable::Factor(name) => vec![self.header(name).into()],
+            Variable::Computed(arithmetic) => arithmetic.identity(),
+        }
     }
 
     pub fn kind(&self, name: &Name) -> Result<ColumnKind> {
@@ -229,7 +261,6 @@ impl Columns {
                 }
                 return Ok(Linear::Categories(name.clone(), categories));
             }
-            Variable::Rest(_) => unreachable!("`.` is expanded before it is read"),
         };
         let values = self.values(&arithmetic)?;
         Ok(Linear::Numbers(arithmetic, values))

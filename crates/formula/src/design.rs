@@ -2,6 +2,7 @@
 
 use crate::columns::{Columns, Linear};
 use crate::error::Result;
+use crate::notes;
 use crate::syntax::Formula;
 use arboleda_model::MAX_VALUES;
 use arboleda_table::Table;
@@ -34,12 +35,13 @@ impl Design {
         columns.drop_missing(&formula.left, false)?;
         let y = columns.values(&formula.left)?;
 
-        let (mut terms, mut by_column) = (Vec::new(), Vec::new());
+        let (mut terms, mut by_column, mut on_labels) = (Vec::new(), Vec::new(), Vec::new());
         for variable in columns.expand(&formula, &formula.linear)? {
             let linear = columns.linear(&variable)?;
             match &linear {
                 Linear::Numbers(arithmetic, _) => terms.push(columns.label(arithmetic).to_owned()),
                 Linear::Categories(name, categories) => {
+                    on_labels.extend(notes::on_labels(columns.name(name), &categories.levels));
                     terms.extend(
                         categories.levels[1..]
                             .iter()
@@ -72,7 +74,11 @@ impl Design {
             }
         }
         let response = columns.label(&formula.left).to_owned();
-        Ok(Self { response, y, terms, x, notes: columns.left_out.into_iter().collect() })
+        let is_constant = y.len() > 1 && y.iter().all(|&value| value == y[0]);
+        let on_response = is_constant.then(|| notes::on_constant_response(&response));
+        let notes = columns.left_out.into_iter().chain(on_response);
+        let notes = notes.chain(notes::shortened(on_labels)).collect();
+        Ok(Self { response, y, terms, x, notes })
     }
 }
 

@@ -17,11 +17,22 @@ pub(crate) fn on_columns(graph: &Graph) -> Vec<String> {
                 values.len()
             )),
         }
-        if let Some([a, b]) = graph.levels(input).and_then(Dim::labels).and_then(lookalikes) {
-            notes
-                .push(format!("`{name}` has the labels {a:?} and {b:?}, which count as different"));
-        }
+        let labels = graph.levels(input).and_then(Dim::labels);
+        notes.extend(labels.and_then(|labels| on_labels(name, labels)));
     }
+    shortened(notes)
+}
+
+pub(crate) fn on_labels(column: &str, labels: &[String]) -> Option<String> {
+    let [a, b] = lookalikes(labels)?;
+    Some(format!("`{column}` has the labels {a:?} and {b:?}, which count as different"))
+}
+
+pub(crate) fn on_constant_response(response: &str) -> String {
+    format!("`{response}` is the same in every row, so its noise cannot be estimated")
+}
+
+pub(crate) fn shortened(mut notes: Vec<String>) -> Vec<String> {
     if notes.len() > SHOWN {
         let more = notes.drain(SHOWN..).len();
         notes.push(format!("and {more} more of this kind"));

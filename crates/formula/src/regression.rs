@@ -124,9 +124,7 @@ impl Regression {
             ));
         }
         if response.is_constant_measurement() {
-            notes.push(format!(
-                "`{label}` is the same in every row, so its noise cannot be estimated"
-            ));
+            notes.push(crate::notes::on_constant_response(label));
         }
         notes.extend(crate::notes::on_columns(&graph));
         Ok(RegressionModel { model, description, notes })

@@ -7,8 +7,6 @@ use std::f64::consts::{LN_2, LN_10};
 
 const MAX_NESTING: usize = 64;
 const MAX_STEPS: usize = 1000;
-/// Whole powers up to this are products, which also suit negative numbers.
-const MAX_WHOLE_POWER: f64 = 16.0;
 
 type Function = for<'m> fn(Expr<'m>) -> Expr<'m>;
 type Operator = for<'m> fn(Expr<'m>, Expr<'m>) -> Expr<'m>;
@@ -87,9 +85,19 @@ impl Arithmetic {
         })
     }
 
+    /// What two spellings of an expression share, if they differ only in spacing.
+    pub fn identity(&self) -> Vec<String> {
+        let text = self.place.text().split_whitespace().collect();
+        self.columns().map(|name| name.text.clone()).chain([text]).collect()
+    }
+
     /// About how many arrays it takes to compute.
     pub fn cost(&self) -> usize {
-        self.steps.len()
+        let arrays = |step: &Step| match step {
+            Step::Power(exponent) => 1 + 2 * exponent.abs().log2() as usize,
+            _ => 1,
+        };
+        self.steps.iter().map(arrays).sum()
     }
 
     /// The expression in a model, given each column's.
@@ -116,13 +124,17 @@ impl Arithmetic {
     }
 }
 
+/// A whole power is a product, by repeated squaring, so that it also suits a negative base.
 fn power(base: Expr<'_>, exponent: f64) -> Expr<'_> {
-    if exponent < 0.0 {
-        1.0 / power(base, -exponent)
-    } else if exponent.fract() == 0.0 && (1.0..=MAX_WHOLE_POWER).contains(&exponent) {
-        (1..exponent as usize).fold(base, |product, _| product * base)
-    } else {
-        (exponent * base.log()).exp()
+    match exponent {
+        0.0 => 0.0 * base + 1.0,
+        1.0 => base,
+        ..0.0 => 1.0 / power(base, -exponent),
+        _ if exponent.fract() != 0.0 => (exponent * base.log()).exp(),
+        _ => {
+            let root = power(base, (exponent / 2.0).floor());
+            if exponent % 2.0 == 0.0 { root * root } else { root * root * base }
+        }
     }
 }
 

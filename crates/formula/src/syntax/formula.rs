@@ -1,17 +1,18 @@
 //! The grammar of formulas.
 //!
 //! ```text
-//! formula  = operand ["|" "trials(" sum ")"] "~" term {"+" term | "-" (column | "1")}
-//! term     = "0" | "1" | variable | operand | "offset(" sum ")" | "(1 |" column ")"
+//! formula  = operand ["|" "trials(" sum ")"] "~" term {"+" term | "-" (variable | "0" | "1")}
+//! term     = "0" | "1" | "." | variable | "offset(" sum ")" | "(1 |" column ")"
 //!          | "bart(" argument {"," argument} ")"
-//! variable = "." | column | "factor(" column ")"
-//! argument = variable {"-" column} | setting "=" (number | "[" number {"," number} "]")
+//! variable = column | "factor(" column ")" | operand
+//! argument = ("." | variable) {"-" variable} | setting "=" (number | "[" number {"," number} "]")
 //! ```
 
 use super::arithmetic::Arithmetic;
 use super::tokens::{Name, Token, Tokens};
 use crate::error::{Place, Result};
 use arboleda_model::{Bart, MAX_TREES};
+use std::collections::HashSet;
 
 /// Something with a value in each row.
 #[derive(Clone, Debug)]
@@ -21,8 +22,15 @@ pub(crate) enum Variable {
     /// A column as categories.
     Factor(Name),
     Computed(Arithmetic),
-    /// `.`, the columns that the formula does not name.
-    Rest(Place),
+}
+
+/// A step in making a list of variables. The steps are taken from left to right.
+#[derive(Clone, Debug)]
+pub(crate) enum Term {
+    Add(Variable),
+    Remove(Variable),
+    /// `.`, which adds the columns of the table.
+    Dot(Place),
 }
 
 #[derive(Clone, Debug)]
@@ -38,8 +46,8 @@ enum Setting {
 
 #[derive(Clone, Debug)]
 pub(crate) struct BartTerm {
-    /// None of them is [`Variable::Computed`].
-    pub predictors: Vec<Variable>,
+    /// None of them adds a [`Variable::Computed`].
+    pub predictors: Vec<Term>,
     settings: Vec<Setting>,
     pub place: Place,
 }
@@ -52,11 +60,9 @@ pub(crate) struct Formula {
     /// False after `0` or `- 1`.
     pub intercept: bool,
     pub barts: Vec<BartTerm>,
-    pub linear: Vec<Variable>,
+    pub linear: Vec<Term>,
     pub offsets: Vec<Arithmetic>,
     pub groups: Vec<Name>,
-    /// Columns taken out of `.` with a minus.
-    pub removed: Vec<Name>,
     pub place: Place,
 }
 
@@ -65,15 +71,18 @@ impl Variable {
         match self {
             Self::Column(name) | Self::Factor(name) => vec![name],
             Self::Computed(arithmetic) => arithmetic.columns().collect(),
-            Self::Rest(_) => Vec::new(),
+        }
+    }
+
+    pub fn place(&self) -> &Place {
+        match self {
+            Self::Column(name) | Self::Factor(name) => &name.place,
+            Self::Computed(arithmetic) => &arithmetic.place,
         }
     }
 
     fn parse(tokens: &mut Tokens) -> Result<Self> {
-        let start = tokens.here();
-        if tokens.take('.') {
-            Ok(Self::Rest(start))
-        } else if tokens.call_of("factor") {
+        if tokens.call_of("factor") {
             let name = tokens.column()?;
             tokens.expect(')', "`)`, since factor() takes one column")?;
             Ok(Self::Factor(name))
@@ -82,6 +91,26 @@ impl Variable {
         } else {
             tokens.column().map(Self::Column)
         }
+    }
+}
+
+impl Term {
+    pub fn added(&self) -> Option<&Variable> {
+        if let Self::Add(variable) = self { Some(variable) } else { None }
+    }
+
+    fn removed(&self) -> Option<&Variable> {
+        if let Self::Remove(variable) = self { Some(variable) } else { None }
+    }
+
+    pub fn dot(&self) -> Option<&Place> {
+        if let Self::Dot(place) = self { Some(place) } else { None }
+    }
+
+    /// Parses a term that adds.
+    fn parse(tokens: &mut Tokens) -> Result<Self> {
+        let start = tokens.here();
+        if tokens.take('.') { Ok(Self::Dot(start)) } else { Variable::parse(tokens).map(Self::Add) }
     }
 }
 
@@ -140,7 +169,7 @@ impl BartTerm {
     }
 
     /// Parses what follows `bart(`, which is at `start`.
-    fn parse(tokens: &mut Tokens, start: &Place, removed: &mut Vec<Name>) -> Result<Self> {
+    fn parse(tokens: &mut Tokens, start: &Place) -> Result<Self> {
         let (mut predictors, mut settings) = (Vec::new(), Vec::<Setting>::new());
         loop {
             if let Some(name) = tokens.word_before('=') {
@@ -153,16 +182,16 @@ impl BartTerm {
                 }
                 settings.push(setting);
             } else {
-                match Variable::parse(tokens)? {
-                    Variable::Computed(arithmetic) => {
+                match Term::parse(tokens)? {
+                    Term::Add(Variable::Computed(arithmetic)) => {
                         return Err(arithmetic.place.error(
                             "bart() takes plain columns and factor(); trees split on the order of values, so they need no transformation",
                         ));
                     }
-                    variable => predictors.push(variable),
+                    term => predictors.push(term),
                 }
                 while tokens.take('-') {
-                    removed.push(tokens.column()?);
+                    predictors.push(Term::Remove(Variable::parse(tokens)?));
                 }
             }
             if tokens.take(')') {
@@ -182,9 +211,11 @@ impl Formula {
     pub fn parse(text: &str) -> Result<Self> {
         let place = Place::whole(text);
         let tokens = &mut Tokens::new(&place)?;
-        let left = match Variable::parse(tokens)? {
-            Variable::Column(name) => name.into(),
-            Variable::Computed(arithmetic) if arithmetic.columns().next().is_some() => arithmetic,
+        let left = match Term::parse(tokens)? {
+            Term::Add(Variable::Column(name)) => name.into(),
+            Term::Add(Variable::Computed(arithmetic)) if arithmetic.columns().next().is_some() => {
+                arithmetic
+            }
             _ => {
                 return Err(tokens
                     .since(&place)
@@ -201,11 +232,13 @@ impl Formula {
             linear: Vec::new(),
             offsets: Vec::new(),
             groups: Vec::new(),
-            removed: Vec::new(),
             place,
         };
         formula.parse_terms(tokens)?;
-        formula.check_rest()?;
+        formula.check_dots()?;
+        let (mut offsets, mut groups) = (HashSet::new(), HashSet::new());
+        formula.offsets.retain(|offset| offsets.insert(offset.identity()));
+        formula.groups.retain(|group| groups.insert(group.text.clone()));
         Ok(formula)
     }
 
@@ -213,11 +246,10 @@ impl Formula {
         loop {
             if !tokens.take('-') {
                 self.parse_term(tokens)?;
-            } else if *tokens.peek() == Token::Number(1.0) {
-                tokens.number();
-                self.intercept = false;
+            } else if let Token::Number(0.0 | 1.0) = tokens.peek() {
+                self.intercept = tokens.number() == Some(0.0);
             } else {
-                self.removed.push(tokens.column()?);
+                self.linear.push(Term::Remove(Variable::parse(tokens)?));
             }
             match tokens.peek() {
                 Token::End => return Ok(()),
@@ -235,9 +267,9 @@ impl Formula {
     fn parse_term(&mut self, tokens: &mut Tokens) -> Result<()> {
         let start = tokens.here();
         if let Token::Number(0.0 | 1.0) = tokens.peek() {
-            self.intercept &= tokens.number() == Some(1.0);
+            self.intercept = tokens.number() == Some(1.0);
         } else if tokens.call_of("bart") {
-            self.barts.push(BartTerm::parse(tokens, &start, &mut self.removed)?);
+            self.barts.push(BartTerm::parse(tokens, &start)?);
         } else if tokens.call_of("offset") {
             self.offsets.push(Arithmetic::parse(tokens)?);
             tokens.expect(')', "an operator or `)`")?;
@@ -248,34 +280,55 @@ impl Formula {
             self.groups.push(tokens.column()?);
             tokens.expect(')', "`)`, since a group is one column")?;
         } else {
-            self.linear.push(Variable::parse(tokens)?);
+            self.linear.push(Term::parse(tokens)?);
         }
         Ok(())
     }
 
-    /// The predictors of all terms but offsets and groups.
-    fn variables(&self) -> impl Iterator<Item = &Variable> {
-        self.barts.iter().flat_map(|bart| &bart.predictors).chain(&self.linear)
+    /// The arguments of each bart(), and then the linear terms.
+    fn lists(&self) -> impl Iterator<Item = &Vec<Term>> {
+        self.barts.iter().map(|bart| &bart.predictors).chain([&self.linear])
     }
 
-    fn check_rest(&self) -> Result<()> {
-        let mut rests = self.variables().filter_map(|variable| match variable {
-            Variable::Rest(place) => Some(place),
-            _ => None,
-        });
-        match (rests.next(), rests.next(), self.removed.first()) {
-            (_, Some(second), _) => Err(second.error("a formula may have only one `.`")),
-            (None, _, Some(name)) => Err(name.place.error(
-                "a minus takes a column out of `.`, which this formula lacks; a name with a hyphen goes in backquotes, like `bill-length`",
-            )),
-            _ => Ok(()),
+    /// Of each list that has one, the first `.`.
+    pub fn dots(&self) -> impl Iterator<Item = &Place> {
+        self.lists().filter_map(|terms| terms.iter().find_map(Term::dot))
+    }
+
+    fn check_dots(&self) -> Result<()> {
+        self.dots().nth(1).map_or(Ok(()), |second| {
+            Err(second.error("a formula may have only one `.`: in one bart(), or outside them"))
+        })
+    }
+
+    /// The columns right of `~` that `.` leaves out, because the formula gives them another role.
+    ///
+    /// As in R, a linear `.` keeps the column of a term such as `I(x^2)`.
+    pub fn outside_dot(&self) -> Vec<&Name> {
+        if !self.linear.iter().any(|term| term.dot().is_some()) {
+            let removed = self.linear.iter().filter_map(Term::removed);
+            return self.predictor_columns().chain(removed.flat_map(Variable::columns)).collect();
         }
+        let in_trees = self.barts.iter().flat_map(|bart| &bart.predictors).filter_map(Term::added);
+        let linear = self.linear.iter().filter_map(Term::added);
+        let factors = linear.filter(|variable| matches!(variable, Variable::Factor(_)));
+        let columns = in_trees.chain(factors).flat_map(Variable::columns);
+        columns.chain(self.offset_and_group_columns()).collect()
     }
 
-    /// The columns that the terms right of `~` use.
+    fn offset_and_group_columns(&self) -> impl Iterator<Item = &Name> {
+        self.offsets.iter().flat_map(Arithmetic::columns).chain(&self.groups)
+    }
+
+    /// The columns that the terms right of `~` add.
     pub fn predictor_columns(&self) -> impl Iterator<Item = &Name> {
-        let offsets = self.offsets.iter().flat_map(Arithmetic::columns);
-        self.variables().flat_map(Variable::columns).chain(offsets).chain(&self.groups)
+        let added = self.lists().flatten().filter_map(Term::added);
+        added.flat_map(Variable::columns).chain(self.offset_and_group_columns())
+    }
+
+    /// The columns that follow a minus.
+    pub fn removed_columns(&self) -> impl Iterator<Item = &Name> {
+        self.lists().flatten().filter_map(Term::removed).flat_map(Variable::columns)
     }
 
     /// The columns left of `~`.

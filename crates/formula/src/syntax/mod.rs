@@ -6,6 +6,6 @@ mod prior;
 mod tokens;
 
 pub(crate) use arithmetic::Arithmetic;
-pub(crate) use formula::{BartTerm, Formula, Variable};
+pub(crate) use formula::{BartTerm, Formula, Term, Variable};
 pub(crate) use prior::{Law, Prior};
 pub(crate) use tokens::{Name, as_written};

@@ -39,7 +39,7 @@ fn faults_of_syntax() {
         ("y ~ dose (mg)", "dose", "goes in backquotes"),
         ("y ~ `dose (mg)", "`", "never closed"),
         ("y ~ age * weeks", "*", "inside I()"),
-        ("y ~ age - weeks", "weeks", "out of `.`"),
+        ("y ~ age - weeks", "weeks", "a minus takes out"),
         ("y ~ bart(.) + .", ".", "only one `.`"),
         ("y ~ (age | patient)", "(", "(1 | column)"),
         ("y | weights(age) ~ 1", "weights", "expected trials()"),
@@ -119,11 +119,12 @@ fn a_quantile_needs_its_family_and_its_range() {
 fn limits() {
     let ids: String = (0..600).map(|row| format!("{row},id{row}x\n")).collect();
     let ids = table(&format!("y,id\n{ids}"));
+    let terms: String = (0..1000).map(|power| format!(" + I(id^{power})")).collect();
     let nested = format!("y ~ I{}y{}", "(".repeat(100_000), ")".repeat(100_000));
     for (formula, family, limit) in [
         (nested, Normal, "limit of 64"),
         (format!("y ~ I(1{})", " + 1".repeat(600)), Normal, "limit of 1000 operations"),
-        (format!("y ~ id{}", " + id".repeat(1000)), Normal, "1001 terms, past the limit of 1000"),
+        (format!("y ~ id{terms}"), Normal, "1001 terms, past the limit of 1000"),
         (format!("y ~ {}", "x".repeat(1 << 20)), Normal, "limit of 1048576 bytes"),
         ("y ~ bart(id)".into(), Normal, "600 levels, past the limit of 255"),
         ("y ~ id".into(), Normal, "600 levels, past the limit of 500"),

@@ -113,6 +113,19 @@ fn a_dot_is_what_its_formula_does_not_name() {
 }
 
 #[test]
+fn a_dot_leaves_out_the_columns_that_have_another_role() {
+    let rest = "- same - gap - cured - `dose (mg)`";
+    let trees = graph(&[&format!("y ~ bart(.) + age {rest} + offset(log(weeks))")], Poisson);
+    assert_eq!(predictors(&trees, "mu_bart"), ["ward", "patient"]);
+
+    let groups = "(1 | patient) + (1 | patient)";
+    let linear =
+        graph(&[&format!("y ~ . {rest} + bart(ward) + offset(weeks) + {groups}")], Poisson);
+    assert!(linear.variable("mu_age").is_ok() && linear.variable("mu_patient_sd").is_ok());
+    assert!(linear.variable("mu_ward").is_err() && linear.variable("mu_weeks").is_err());
+}
+
+#[test]
 fn settings_reach_the_trees() {
     let settings = "m=7, alpha=0.5, beta=3, split_prior=[1, 0], center=-2, spread=4, leaf_sd=0.1";
     let graph = graph(&[&format!("y ~ bart(AGE, `dose (mg)`, {settings}) + bart(ward)")], Poisson);
