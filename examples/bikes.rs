@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fit.partial_dependence()?.plot()?.save("out/pictures/bikes_pdp.png")?;
     fit.ice(Rows::Sample(40))?.plot()?.save("out/pictures/bikes_ice.png")?;
     fit.importance(Order::Backward)?.plot()?.save("out/pictures/bikes_importance.png")?;
-    std::fs::write("out/bikes/report.html", fit.report("Bikes rented per hour")?)?;
+    fit.save_report("out/bikes/report.html", "Bikes rented per hour")?;
     println!("\nThe pictures are in out/pictures/, and the report is out/bikes/report.html.");
     Ok(())
 }

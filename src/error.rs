@@ -39,6 +39,12 @@ pub enum Error {
         /// The folder.
         path: PathBuf,
     },
+    /// Another process saved a fit in the folder that was being added to. That fit stays.
+    #[error("another fit was saved in {} meanwhile, so nothing was added; try again", path.display())]
+    FitReplaced {
+        /// The folder.
+        path: PathBuf,
+    },
     /// There is no fit to load.
     #[error("{} is not a fit: {reason}", path.display())]
     NotAFit {

@@ -41,7 +41,7 @@
 //! | Fit a line by gradient descent | [`descent`] |
 //!
 //! Bad input is an [`Error`] that names the variable, the row, counted from 1, and what is allowed.
-//! One seed gives the same draws on any number of threads.
+//! One seed gives the same draws on any number of threads, on like machines.
 
 pub mod descent;
 mod error;

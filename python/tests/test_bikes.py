@@ -54,6 +54,12 @@ def test_the_groups_describe_the_same_draws_and_rows(fit: xr.DataTree) -> None:
     assert "seed" in fit.posterior.attrs
 
 
+def test_the_log_prior_is_that_of_the_free_variables(fit: xr.DataTree) -> None:
+    assert list(fit.log_prior.data_vars) == ["alpha"]
+    # The example gives alpha the prior Exponential(1).
+    np.testing.assert_allclose(fit.log_prior["alpha"], -fit.posterior["alpha"])
+
+
 def test_summary(fit: xr.DataTree) -> None:
     summary = az.summary(fit, var_names=["alpha", "mu"], round_to="none")
     assert len(summary) == 1 + ROWS

@@ -90,6 +90,17 @@ def test_a_fit_saved_in_format_1_opens(tmp_path: Path) -> None:
     fit.to_netcdf(str(tmp_path / "fit.nc"))
 
 
+@pytest.mark.parametrize(("labels", "kind"), [([2020, 2021], "i"), ([0.5, 2.0], "f")])
+def test_numeric_levels_are_selected_by_number(
+    tmp_path: Path, labels: list[float], kind: str
+) -> None:
+    columns = [*SAMPLES, array("effect", ["level"], [2])]
+    write(tmp_path / "posterior.arrow", columns, coords={"level": labels})
+    effect = arboleda.load(tmp_path).posterior["effect"]
+    assert effect["level"].dtype.kind == kind
+    assert effect.sel(chain=0, draw=0, level=labels[1]) == 1
+
+
 def test_a_folder_of_predictions_opens(tmp_path: Path) -> None:
     write(tmp_path / "predictions.arrow", [*SAMPLES, array("mu", ["row"], [1])])
     assert arboleda.load(tmp_path).predictions["mu"].shape == (2, 3, 1)

@@ -2,7 +2,7 @@
 
 use super::sampled::{self, Plan};
 use super::{GROUPS, ON_DISK, PREDICTIONS, model};
-use crate::{Error, Model, Result, Sampling};
+use crate::{Error, Fit, Model, Result, Sampling};
 use arboleda_model::Graph;
 use arboleda_trace::FolderKind;
 use std::path::{Path, PathBuf};
@@ -10,14 +10,17 @@ use std::path::{Path, PathBuf};
 /// Variables with more rows than this are written only on request.
 pub(super) const ROWS_KEPT: usize = 5000;
 
+/// Predictions and a report go with the draws that they were made from.
 const FIT: FolderKind = FolderKind {
+    owns: |entry| (SAME_FIT.owns)(entry) || entry == PREDICTIONS || entry == "report.html",
+    ..SAME_FIT
+};
+
+/// A fit that is replaced by the same draws, so that what was made from them stays.
+pub(super) const SAME_FIT: FolderKind = FolderKind {
     name: "a fit",
-    recognises: model::is_fit,
-    // Predictions and a report go with the draws that they were made from.
-    owns: |entry| {
-        let derived = [PREDICTIONS, "report.html"];
-        GROUPS.iter().chain(&derived).chain(&model::ENTRIES).any(|owned| entry == Path::new(owned))
-    },
+    marker: model::MANIFEST,
+    owns: |entry| GROUPS.iter().chain(&model::ENTRIES).any(|owned| entry == *owned),
 };
 
 /// A folder to [`save`](crate::Fit::save) a fit in. A path converts to one with the defaults.
@@ -54,7 +57,7 @@ impl Destination {
     }
 
     /// Whether the draws of per-row variables are written for ArviZ even above 5,000 rows, up to
-    /// 16 GiB. A loaded fit never needs them.
+    /// 16 GiB. A loaded fit never needs them, and [`Fit::export`] adds them later.
     pub fn keep_rows(self, keep_rows: bool) -> Self {
         Self { keep_rows, ..self }
     }
@@ -64,6 +67,13 @@ impl Destination {
         Self { with_prior, ..self }
     }
 
+    /// The same settings for the first of `NAME.tag`, `NAME.tag-2` and so on, beside this folder,
+    /// at which there is nothing yet. Saving there replaces nothing.
+    pub fn beside(&self, tag: &str) -> Self {
+        let path = arboleda_trace::Destination::free_path_beside(&self.path, tag);
+        Self { path, replace: false, ..*self }
+    }
+
     /// Fails now if a fit of `model` could not be saved here after sampling. Nothing is left behind.
     pub fn check(&self, model: &Model, settings: &Sampling) -> Result<()> {
         settings.check()?;
@@ -71,7 +81,19 @@ impl Destination {
         self.most_rows(&model.graph()?, settings.chain_count() * settings.draw_count()).map(drop)
     }
 
-    pub(super) fn place(&self) -> Result<arboleda_trace::Destination> {
+    /// Where `fit` goes. If it was interrupted, it replaces only an interrupted one no longer than it.
+    pub(super) fn place_for(&self, fit: &Fit) -> Result<arboleda_trace::Destination> {
+        let place = self.place()?;
+        let is_shorter = || {
+            model::interrupted_draws(&self.path).is_some_and(|older| older <= fit.raw_draws().len())
+        };
+        if fit.is_interrupted() && place.is_occupied() && !is_shorter() {
+            return self.beside("interrupted").place();
+        }
+        Ok(place)
+    }
+
+    fn place(&self) -> Result<arboleda_trace::Destination> {
         let place = arboleda_trace::Destination::check(&self.path, FIT)?;
         if place.is_occupied() && !self.replace {
             return Err(Error::FitExists { path: self.path.clone() });

@@ -2,6 +2,7 @@
 
 mod data;
 mod destination;
+mod labels;
 mod model;
 mod sampled;
 mod save;
@@ -17,6 +18,7 @@ use arboleda_trace::{Header, Values, Variable};
 const POSTERIOR: &str = "posterior.arrow";
 const SAMPLE_STATS: &str = "sample_stats.arrow";
 const LOG_LIKELIHOOD: &str = "log_likelihood.arrow";
+const LOG_PRIOR: &str = "log_prior.arrow";
 const POSTERIOR_PREDICTIVE: &str = "posterior_predictive.arrow";
 const OBSERVED_DATA: &str = "observed_data.arrow";
 const CONSTANT_DATA: &str = "constant_data.arrow";
@@ -24,10 +26,11 @@ const PRIOR: &str = "prior.arrow";
 const PRIOR_PREDICTIVE: &str = "prior_predictive.arrow";
 const PREDICTIONS: &str = "predictions.arrow";
 /// The groups that saving a fit may write.
-const GROUPS: [&str; 8] = [
+const GROUPS: [&str; 9] = [
     POSTERIOR,
     SAMPLE_STATS,
     LOG_LIKELIHOOD,
+    LOG_PRIOR,
     POSTERIOR_PREDICTIVE,
     OBSERVED_DATA,
     CONSTANT_DATA,
@@ -49,7 +52,7 @@ fn header<'d>(base: Header, seed: u64, dims: impl IntoIterator<Item = &'d Dim>) 
         .attr("seed", seed);
     for dim in dims {
         if let Some(labels) = dim.labels() {
-            header.coords.entry(dim.name().into()).or_insert_with(|| labels.to_vec().into());
+            header.coords.entry(dim.name().into()).or_insert_with(|| labels::coordinates(labels));
         }
     }
     header

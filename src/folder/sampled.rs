@@ -1,8 +1,8 @@
 //! The groups that have a row for each draw, computed and written a batch of draws at a time.
 
 use super::{
-    LOG_LIKELIHOOD, POSTERIOR, POSTERIOR_PREDICTIVE, PREDICTIONS, PRIOR, PRIOR_PREDICTIVE, column,
-    header, integers_if,
+    LOG_LIKELIHOOD, LOG_PRIOR, POSTERIOR, POSTERIOR_PREDICTIVE, PREDICTIONS, PRIOR,
+    PRIOR_PREDICTIVE, column, header, integers_if,
 };
 use crate::fit::{Evaluation, ForestValues, size_of};
 use crate::{Prediction, Quantity, Result};
@@ -53,7 +53,13 @@ fn plans<'g>(
 }
 
 pub(super) fn posterior(graph: &Graph, most_rows: usize) -> Vec<Plan<'_>> {
-    plans(graph, most_rows, POSTERIOR, &[LOG_LIKELIHOOD, POSTERIOR_PREDICTIVE])
+    let mut plans = plans(graph, most_rows, POSTERIOR, &[LOG_LIKELIHOOD, POSTERIOR_PREDICTIVE]);
+    // ArviZ adds up the whole group, so a part of it would mislead.
+    let variables = graph.prior_variables();
+    if !variables.is_empty() && variables.iter().all(|v| is_written(graph, v, most_rows)) {
+        plans.push(Plan { graph, file: LOG_PRIOR, variables });
+    }
+    plans
 }
 
 pub(super) fn prior(graph: &Graph, most_rows: usize) -> Vec<Plan<'_>> {
@@ -87,16 +93,19 @@ impl<'g> Plan<'g> {
         self.variables.iter().map(|variable| size_of(self.graph, variable)).sum()
     }
 
+    fn holds_densities(&self) -> bool {
+        [LOG_LIKELIHOOD, LOG_PRIOR].contains(&self.file)
+    }
+
     fn quantities(&self) -> impl Iterator<Item = Quantity<'g>> {
-        let quantity =
-            if self.file == LOG_LIKELIHOOD { Quantity::LogDensity } else { Quantity::Value };
+        let quantity = if self.holds_densities() { Quantity::LogDensity } else { Quantity::Value };
         self.variables.iter().map(move |variable| quantity(variable.name()))
     }
 
     fn append(&self, writer: &mut GroupWriter, draws: usize, values: Vec<Vec<f64>>) -> Result<()> {
         let columns = self.variables.iter().zip(values).map(|(variable, values)| {
             let discrete =
-                self.file != LOG_LIKELIHOOD && variable.family().is_some_and(Family::is_discrete);
+                !self.holds_densities() && variable.family().is_some_and(Family::is_discrete);
             column(variable.name(), &self.graph.dims_of(variable), integers_if(discrete, values))
         });
         Ok(writer.append(draws, columns)?)

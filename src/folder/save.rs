@@ -1,8 +1,8 @@
-//! Saving a fit, or predictions.
+//! Saving a fit, its report, or predictions.
 
-use super::destination::ROWS_KEPT;
-use super::{Destination, ON_DISK, PREDICTIONS, data, io_error, model, sampled, stats};
-use crate::{Fit, Prediction, Result};
+use super::destination::{ROWS_KEPT, SAME_FIT};
+use super::{Destination, ON_DISK, PREDICTIONS, PRIOR, data, io_error, model, sampled, stats};
+use crate::{Error, Fit, Prediction, Result};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Saved {
-    /// The variables whose draws were too many to write; see [`Destination::keep_rows`].
+    /// The folder. It is the one asked for, unless an interrupted fit went beside an older one.
+    pub path: PathBuf,
+    /// The variables whose draws were too many to write; see [`Fit::export`].
     pub left_out: Vec<String>,
     /// The user's own files in the older fit's folder, which are in the new one too.
     pub carried_over: Vec<PathBuf>,
@@ -19,13 +21,58 @@ pub struct Saved {
 impl Fit {
     /// Writes the fit folder, which [`load`](Self::load) and Python's `arboleda.load` read.
     ///
+    /// **The folder holds the training data**: every value that the model uses.
+    ///
     /// An older fit in that place stays whole until the new one is complete, and a folder that is
-    /// not a fit is never replaced.
+    /// not a fit is never replaced. A fit that [`is_interrupted`](Self::is_interrupted) replaces
+    /// neither a complete fit nor a longer one, but goes beside it as `NAME.interrupted`;
+    /// [`Saved::path`] says where.
     pub fn save(&self, destination: impl Into<Destination>) -> Result<Saved> {
         let (destination, graph) = (destination.into(), self.graph());
         let most_rows = destination.most_rows(graph, self.raw_draws().len())?;
-        let staged = destination.place()?.stage()?;
-        let folder = staged.path();
+        let place = destination.place_for(self)?;
+        let staged = place.stage()?;
+        self.write(staged.path(), most_rows, destination.with_prior)?;
+        let left_out = graph.variables().iter().filter(|variable| {
+            variable.is_reported() && !sampled::is_written(graph, variable, most_rows)
+        });
+        Ok(Saved {
+            path: place.path().into(),
+            left_out: left_out.map(|variable| variable.name().into()).collect(),
+            carried_over: staged.commit()?,
+        })
+    }
+
+    /// Adds the draws of every row to the fit in `folder`, as if it had been saved with
+    /// [`keep_rows`](Destination::keep_rows), and returns that fit. Nothing is sampled again.
+    ///
+    /// The folder is replaced as by [`save`](Self::save), but keeps its report and predictions.
+    pub fn export(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
+        let manifest = || fs::read(folder.join(model::MANIFEST)).ok();
+        let (loaded, fit) = (manifest(), Self::load(folder)?);
+        let with_prior = !fit.is_prior() && folder.join(PRIOR).exists();
+        let all_rows = Destination::new(folder).keep_rows(true).with_prior(with_prior);
+        let most_rows = all_rows.most_rows(fit.graph(), fit.raw_draws().len())?;
+        let staged = arboleda_trace::Destination::check(folder, SAME_FIT)?.stage()?;
+        fit.write(staged.path(), most_rows, with_prior)?;
+        if manifest() != loaded {
+            return Err(Error::FitReplaced { path: folder.into() });
+        }
+        staged.commit()?;
+        Ok(fit)
+    }
+
+    /// Writes the [`report`](Self::report) to `file`. An older one stays whole until the new one
+    /// takes its place.
+    ///
+    /// **The page shows labels and values of the training data.**
+    pub fn save_report(&self, file: impl AsRef<Path>, title: &str) -> Result<()> {
+        let (file, page) = (file.as_ref(), self.report(title)?);
+        Ok(arboleda_trace::replace_file(file, page.as_bytes()).map_err(io_error("write", file))?)
+    }
+
+    fn write(&self, folder: &Path, most_rows: usize, with_prior: bool) -> Result<()> {
         let small_files = || {
             model::write(folder, self)?;
             data::write(folder, self)?;
@@ -34,18 +81,10 @@ impl Fit {
         let (small, large) =
             self.install(|| rayon::join(small_files, || self.write_draws(folder, most_rows)));
         small.and(large)?;
-        if destination.with_prior && !self.is_prior() {
+        if with_prior && !self.is_prior() {
             self.install(|| self.prior()?.write_draws(folder, most_rows))?;
         }
-        // Another process may have saved a fit there meanwhile.
-        destination.place()?;
-        let left_out = graph.variables().iter().filter(|variable| {
-            variable.is_reported() && !sampled::is_written(graph, variable, most_rows)
-        });
-        Ok(Saved {
-            left_out: left_out.map(|variable| variable.name().into()).collect(),
-            carried_over: staged.commit()?,
-        })
+        Ok(())
     }
 
     fn write_draws(&self, folder: &Path, most_rows: usize) -> Result<()> {

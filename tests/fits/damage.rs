@@ -61,6 +61,20 @@ fn any_truncated_file_is_named() -> Result {
 }
 
 #[test]
+fn any_changed_digit_in_the_manifest_is_detected() -> Result {
+    let out = tempfile::tempdir()?;
+    Fit::load(fixture())?.save(out.path())?;
+    let whole = fs::read(out.path().join(MANIFEST))?;
+    for place in (0..whole.len()).filter(|&place| whole[place].is_ascii_digit()) {
+        let mut changed = whole.clone();
+        changed[place] ^= 1;
+        fs::write(out.path().join(MANIFEST), changed)?;
+        assert_refused(Fit::load(out.path()), "arboleda.json is ");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_newer_format_asks_for_an_upgrade() {
     let newer = with_manifest(|manifest| *manifest = json!({"version": 2, "everything": "else"}));
     assert_refused(newer, "is in format 2, and this arboleda reads up to format 1; upgrade");

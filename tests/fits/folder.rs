@@ -13,7 +13,7 @@ fn each_group_has_its_variables_axes_and_types() -> Result {
     let out = tempfile::tempdir()?;
     SURVEY.save(out.path())?;
     let file = |group: &str| out.path().join(format!("{group}.arrow"));
-    assert_eq!(listing(out.path())?.len(), 7);
+    assert_eq!(listing(out.path())?.len(), 8);
     assert_eq!(names(file("posterior"))?, ["sd", "effect", "alpha", "f", "mu"]);
     assert_eq!(names(file("constant_data"))?, ["farm_index", "area", "dose", "soil_index"]);
     for group in ["observed_data", "log_likelihood", "posterior_predictive"] {

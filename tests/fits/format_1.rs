@@ -22,8 +22,8 @@ fn it_gives_the_values_that_were_saved_with_it() -> Result {
     let (fit, file) = (Fit::load(fixture())?, |name| fixture().join(name));
     assert_eq!((fit.chains(), fit.draws_per_chain(), fit.seed()), (2, 4, 1));
     assert_eq!(fit.annotation("title")?, Some("weeds".to_owned()));
-    for name in arboleda_trace::GroupReader::open(file("posterior.arrow"))?.names() {
-        assert_close(fit.draws(name)?, &stored(file("posterior.arrow"), name)?);
+    for variable in arboleda_trace::Group::read(file("posterior.arrow"))?.variables {
+        assert_close(fit.draws(&variable.name)?, variable.values.as_slice().ok_or("not numbers")?);
     }
     for name in ["weeds", "crop"] {
         assert_close(fit.log_likelihood(name)?, &stored(file("log_likelihood.arrow"), name)?);

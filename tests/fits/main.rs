@@ -6,6 +6,7 @@ mod damage;
 mod explaining;
 mod folder;
 mod format_1;
+mod log_prior;
 mod model_check;
 mod predicting;
 mod processes;
@@ -112,7 +113,8 @@ fn listing(folder: &Path) -> Result<Vec<String>> {
 
 /// One variable of a group's file, as numbers.
 fn stored(file: impl AsRef<Path>, name: &str) -> Result<Vec<f64>> {
-    Ok(match arboleda_trace::GroupReader::open(file)?.read(name)?.values {
+    let group = arboleda_trace::Group::read(file)?;
+    Ok(match group.variable(name).ok_or(name)?.values.clone() {
         arboleda_trace::Values::I64(values) => {
             values.into_iter().map(|value| value as f64).collect()
         }

@@ -1,8 +1,9 @@
 //! What saving keeps, replaces and refuses.
 
 use crate::*;
-use arboleda::Error;
+use arboleda::{Error, Progress};
 use std::fs;
+use std::ops::ControlFlow;
 
 #[test]
 fn a_loaded_fit_equals_the_saved_one_and_saves_the_same_files() -> Result {
@@ -84,5 +85,57 @@ fn what_is_not_a_fit_is_neither_replaced_nor_loaded() -> Result {
     assert_refused(Fit::load(out.path()), "is not a fit");
     assert_refused(Fit::load(&thesis), "a fit is a folder");
     assert_refused(Fit::load(out.path().join("absent")), "cannot read");
+    Ok(())
+}
+
+fn interrupted_after(draws: usize) -> Result<Fit> {
+    let stop = |progress: Progress| match progress.step < brief().tune_count() + draws {
+        true => ControlFlow::Continue(()),
+        false => ControlFlow::Break(()),
+    };
+    Ok(sample_with(&step(20)?, brief().chains(1), &stop)?)
+}
+
+#[test]
+fn an_interrupted_fit_replaces_only_a_shorter_interrupted_one() -> Result {
+    let (out, short, long) = (tempfile::tempdir()?, interrupted_after(3)?, interrupted_after(9)?);
+    let path = |name| out.path().join(name);
+    sample(&step(20)?, brief().chains(1).draws(2))?.save(path("whole"))?;
+    fs::write(path("whole.interrupted"), "mine")?;
+    let saves = [
+        (&long, "whole", "whole.interrupted-2"),
+        (&short, "whole", "whole.interrupted-3"),
+        (&short, "part", "part"),
+        (&long, "part", "part"),
+        (&short, "part", "part.interrupted"),
+    ];
+    for (fit, asked, given) in saves {
+        assert_eq!(fit.save(path(asked))?.path, path(given));
+        assert_eq!(Fit::load(path(given))?.raw_draws(), fit.raw_draws());
+    }
+    assert!(!Fit::load(path("whole"))?.is_interrupted());
+    assert_eq!(Fit::load(path("part"))?.raw_draws(), long.raw_draws());
+    assert_eq!(fs::read_to_string(path("whole.interrupted"))?, "mine");
+    Ok(())
+}
+
+#[test]
+fn exporting_writes_what_keep_rows_would_have_and_keeps_the_rest() -> Result {
+    let (out, fit) = (tempfile::tempdir()?, sample(&step(5001)?, brief().tune(5).draws(4))?);
+    let (later, at_once) = (out.path().join("later"), out.path().join("at once"));
+    fit.save(Destination::new(&at_once).with_prior(true).keep_rows(true))?;
+    fit.save(Destination::new(&later).with_prior(true))?;
+    let kept = ["report.html", "predictions.arrow", "notes.txt"];
+    kept.iter().try_for_each(|file| fs::write(later.join(file), file))?;
+
+    Fit::export(&later)?;
+    for file in listing(&at_once)?.iter().filter(|file| file.ends_with(".arrow")) {
+        assert!(fs::read(later.join(file))? == fs::read(at_once.join(file))?, "{file}");
+    }
+    for file in kept {
+        assert_eq!(fs::read_to_string(later.join(file))?, file);
+    }
+    assert_eq!(Fit::load(&later)?.raw_draws(), fit.raw_draws());
+    assert_eq!(listing(out.path())?, ["at once", "later"]);
     Ok(())
 }

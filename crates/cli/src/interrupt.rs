@@ -1,52 +1,67 @@
-//! Sampling that Ctrl-C stops without losing the draws.
+//! Sampling that Ctrl-C or SIGTERM stops without losing the draws.
 
 use anyhow::Result;
 use arboleda::{Error, Fit, Model, Observer, ProgressBar, Sampling, SamplingError};
-use signal_hook::{consts::SIGINT, flag};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::{flag, low_level};
+use std::ffi::c_int;
 use std::ops::ControlFlow;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
-use std::{fmt, thread};
+use std::{fs, process, thread};
 
-/// For this long after sampling, Ctrl-C still does not end the process: one request often arrives
-/// twice, from a held key or from a parent process that passes it on.
+/// For this long after sampling, a signal still does not end the process at once: one request often
+/// arrives twice, from a held key or from a parent process that passes it on.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// The work was cut short by Ctrl-C, and the user has been told what became of it.
-#[derive(Debug)]
-pub struct Interrupted;
+/// The last signal that arrived, or 0.
+static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-impl Interrupted {
-    /// What shells report of a process that Ctrl-C ended.
-    pub const STATUS: u8 = 130;
-}
-
-impl fmt::Display for Interrupted {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("interrupted")
+/// Samples under a progress bar, until the draws are complete or a signal arrives. There is no fit
+/// if it arrives during tuning.
+pub fn sample(model: &Model, settings: Sampling) -> Result<Option<Fit>> {
+    let may_end = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal)) {
+        flag::register_usize(signal, CAUGHT.clone(), signal as usize)?;
+        flag::register_conditional_default(signal, may_end.clone())?;
     }
-}
-
-impl std::error::Error for Interrupted {}
-
-/// Samples under a progress bar, until the draws are complete or Ctrl-C is pressed.
-pub fn sample(model: &Model, settings: Sampling) -> Result<Fit> {
-    let (pressed, may_end) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
-    flag::register_conditional_default(SIGINT, may_end.clone())?;
-    flag::register(SIGINT, pressed.clone())?;
 
     let bar = ProgressBar::default();
-    let fit = arboleda::sample_with(model, settings, &move |progress| {
-        if pressed.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { bar.observe(progress) }
+    let fit = arboleda::sample_with(model, settings, &move |progress| match caught() {
+        Some(_) => ControlFlow::Break(()),
+        None => bar.observe(progress),
     });
     thread::spawn(move || {
         thread::sleep(GRACE);
         may_end.store(true, Ordering::Relaxed);
     });
-    if let Err(Error::Sampling(SamplingError::Cancelled)) = fit {
-        crate::output::note("Interrupted during tuning, so there are no draws to save");
-        return Err(Interrupted.into());
+    match fit {
+        Err(Error::Sampling(SamplingError::Cancelled)) => Ok(None),
+        fit => Ok(Some(fit?)),
     }
-    Ok(fit?)
+}
+
+/// Ends the process by the signal that was caught, if any. A shell takes an exit with any status to
+/// mean that the signal was dealt with, and goes on with its loop.
+pub fn die_if_signalled() {
+    let Some(signal) = caught() else { return };
+    // The first process of a container cannot die by its own signal.
+    if process::id() != 1 {
+        let _ = low_level::emulate_default_handler(signal);
+    }
+    process::exit(128 + signal);
+}
+
+fn caught() -> Option<c_int> {
+    Some(CAUGHT.load(Ordering::Relaxed) as c_int).filter(|&signal| signal != 0)
+}
+
+/// Whether the parent has us ignore a signal, as a script does for SIGINT in its background jobs.
+/// Asking `sigaction` takes unsafe code, so this is known only where Linux publishes it.
+fn is_ignored(signal: c_int) -> bool {
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let mask = mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok());
+    mask.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
 }

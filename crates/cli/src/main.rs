@@ -7,7 +7,6 @@ mod interrupt;
 mod output;
 
 use clap::{Parser, Subcommand};
-use interrupt::Interrupted;
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
@@ -40,6 +39,7 @@ enum Command {
     Interactions(commands::interactions::Arguments),
     Compare(commands::compare::Arguments),
     Report(commands::report::Arguments),
+    Export(commands::export::Arguments),
     Descend(commands::descend::Arguments),
 }
 
@@ -55,22 +55,25 @@ impl Command {
             Self::Interactions(arguments) => arguments.run(),
             Self::Compare(arguments) => arguments.run(),
             Self::Report(arguments) => arguments.run(),
+            Self::Export(arguments) => arguments.run(),
             Self::Descend(arguments) => arguments.run(),
         }
     }
 }
 
 fn main() -> ExitCode {
-    let Err(error) = Arguments::parse().command.run() else {
-        return ExitCode::SUCCESS;
+    let status = match Arguments::parse().command.run() {
+        Err(error) if !is_closed_pipe(&error) => {
+            output::note(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
     };
-    if error.is::<Interrupted>() {
-        return Interrupted::STATUS.into();
-    }
-    // A reader such as `head` has all that it wants.
-    if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
-    }
-    output::note(format_args!("error: {error:#}"));
-    ExitCode::FAILURE
+    interrupt::die_if_signalled();
+    status
+}
+
+/// A reader such as `head` has all that it wants.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
 }

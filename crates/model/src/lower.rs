@@ -134,9 +134,16 @@ impl<'g> Lowered<'g> {
         family::log_density(&mut self.program, law.family, value, &parameters)
     }
 
-    /// A variable's log density, entry by entry.
+    /// A variable's log density, entry by entry. That of a rescaled variable is on its own scale.
     pub fn pointwise(&mut self, id: usize) -> Slot {
-        let terms = self.log_density(id);
+        let variable = &self.graph.variables[id];
+        let rescaling = self.graph.rescaling(variable);
+        let mut terms = self.log_density(rescaling.as_ref().map_or(id, |found| found.sampled));
+        for (factor, power) in rescaling.into_iter().flat_map(|found| found.factors) {
+            let factor = self.operand(factor, &variable.dims);
+            let slot = self.program.chain(factor, [Unary::Abs, Unary::Log]);
+            terms.push(Term { weight: -power, slot });
+        }
         let total = family::add_up(&mut self.program, terms);
         let size = self.graph.size(&self.graph.variables[id].dims);
         self.stretch(total, &[self.program.len_of(total)], &[size])

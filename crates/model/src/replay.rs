@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub enum Quantity<'a> {
     /// Its value; for an observed variable, a fresh draw from its distribution.
     Value(&'a str),
-    /// The log density of each of its entries.
+    /// The log density of each of its entries. An `x` that shifts and scales a free `x__` has one too.
     LogDensity(&'a str),
     /// The expected value of each entry of an observed variable, computed from its parameters.
     ///
@@ -119,7 +119,9 @@ impl<'g> Replay<'g> {
             let id = graph.position(quantity.variable())?;
             let variable = &graph.variables[id];
             outputs.push(match (quantity, &variable.definition) {
-                (Quantity::LogDensity(_), Definition::Bart(_) | Definition::Deterministic(_)) => {
+                (Quantity::LogDensity(_), Definition::Bart(_) | Definition::Deterministic(_))
+                    if graph.rescaling(variable).is_none() =>
+                {
                     return Err(Error::Kind {
                         variable: variable.name.clone(),
                         found: "a function",

@@ -17,6 +17,8 @@ pub enum Error {
     BadValue { row: usize, value: f64, expected: &'static str },
     #[error("cannot tell the format of {}: the name must end in .svg or .png", .0.display())]
     Format(PathBuf),
+    #[error("this build cannot make a PNG: ask for an SVG, or build with the Cargo feature `png`")]
+    NoPng,
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: std::io::Error },
     #[error("cannot render the picture: {0}")]

@@ -23,6 +23,8 @@ mod error;
 mod figure;
 mod pictures;
 mod placement;
+#[cfg(feature = "png")]
+mod png;
 
 pub use error::Error;
 pub use figure::{Figure, Plot};

@@ -74,13 +74,11 @@ impl Arrays {
     /// Reads every array in a file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let mut reader = Reader::open(path)?;
-        if reader.rows() != 1 {
-            return Err(Error::damaged(path, format!("it has {} rows, not one", reader.rows())));
+        let (rows, columns) = Reader::open(path)?.read()?;
+        if rows != 1 {
+            return Err(Error::damaged(path, format!("it has {rows} rows, not one")));
         }
-        let arrays = (0..reader.schema().fields().len())
-            .map(|column| Ok((reader.schema().field(column).name().clone(), reader.read(column)?)))
-            .collect::<Result<_, Error>>()?;
+        let arrays = columns.into_iter().map(|column| (column.name, column.values)).collect();
         Ok(Self { arrays, source: path.into() })
     }
 }

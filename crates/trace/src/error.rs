@@ -62,6 +62,14 @@ pub enum Error {
         /// Why, and what to do.
         reason: String,
     },
+    /// The new folder is complete, but could not be put in its place.
+    #[error("{cause}; the new folder is complete, and is kept as {}", kept.display())]
+    KeptElsewhere {
+        /// Where it is.
+        kept: PathBuf,
+        /// Why it is not at its destination.
+        cause: Box<Error>,
+    },
     /// The new folder is in place, but the older one could not be cleared away.
     #[error(
         "saved {}, but what is left of the older folder, with any files of your own, is in {}: {cause}",

@@ -1,17 +1,18 @@
-//! Traces as Arrow files that ArviZ can open, and folders that are replaced atomically.
+//! Traces as Arrow files that ArviZ can open, and files and folders that are replaced atomically.
 //!
 //! This crate knows nothing about models. It offers:
 //!
 //! - [`Group`], one ArviZ group in one Arrow IPC file. [`GroupWriter`] writes a large group a few
-//!   draws at a time, and [`GroupReader`] reads only the variables asked for.
+//!   draws at a time.
 //! - [`Arrays`], a file of named flat arrays of any lengths.
-//! - [`Destination`], which puts a new folder in place of an older one in a single step.
+//! - [`Destination`], which puts a new folder in place of an older one in a single step, and
+//!   [`replace_file`], which does so for a file.
 //!
 //! A damaged file is an [`Error`]. Every size in a file is checked against the length of the file
 //! before anything is allocated, and the values carry checksums.
 //!
 //! ```
-//! use arboleda_trace::{Group, GroupReader, Header, Variable};
+//! use arboleda_trace::{Group, Header, Variable};
 //!
 //! # let folder = tempfile::tempdir()?;
 //! let path = folder.path().join("posterior.arrow");
@@ -20,13 +21,14 @@
 //!     .with(Variable::array("mu", [("city", 2)], vec![19.0, 6.0, 20.0, 5.0]))
 //!     .write(&path)?;
 //!
-//! let sigma = GroupReader::open(&path)?.read("sigma")?;
-//! assert_eq!(sigma.values.as_slice(), Some(&[0.9, 1.1][..]));
+//! let group = Group::read(&path)?;
+//! assert_eq!(group.variables[0].values.as_slice(), Some(&[0.9, 1.1][..]));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod arrays;
 mod error;
+mod file;
 mod folder;
 mod group;
 mod ipc;
@@ -34,6 +36,7 @@ mod values;
 
 pub use arrays::Arrays;
 pub use error::Error;
+pub use file::replace_file;
 pub use folder::{Destination, FolderKind, StagedFolder};
-pub use group::{Attr, Group, GroupReader, GroupWriter, Header, Labels, Layout, Variable};
+pub use group::{Attr, Group, GroupWriter, Header, Labels, Layout, Variable};
 pub use values::{Element, Values};

@@ -14,6 +14,7 @@ GROUPS = (
     "posterior",
     "sample_stats",
     "log_likelihood",
+    "log_prior",
     "posterior_predictive",
     "observed_data",
     "constant_data",

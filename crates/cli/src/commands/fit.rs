@@ -1,10 +1,12 @@
 //! `arboleda fit`: from a table and formulas to a fit folder.
 
 use super::summary::{DESCRIPTION, show_estimates};
-use crate::interrupt::{self, Interrupted};
+use crate::interrupt;
 use crate::output::note;
 use anyhow::{Context, Result, anyhow};
-use arboleda::{Destination, Error, Fit, Likelihood, Regression, Sampling, Saved, Table};
+use arboleda::{
+    Destination, Error, Fit, Likelihood, Regression, Sampling, Saved, StorageError, Table,
+};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
 
@@ -22,7 +24,11 @@ Examples:
   arboleda fit bikes.csv 'count ~ bart(.)' 'alpha ~ bart(hour)' --family negative-binomial --out both
   arboleda fit trial.csv 'y ~ bart(age) + dose' --family normal --prior 'mu_dose ~ normal(0, 2)' --out trial
 
-Ctrl-C stops the sampling and saves the draws made so far.";
+Ctrl-C or SIGTERM stops the sampling and saves the draws made so far. They never replace a complete
+fit, but go beside it in DIR.interrupted.
+
+The folder holds the training data: every value of the columns that the formulas use. Share it only
+with those who may see them.";
 
 /// Fit a regression to a table, print its summary and save it in a folder
 #[derive(clap::Args)]
@@ -36,7 +42,7 @@ pub struct Arguments {
     /// The distribution of the response
     #[arg(long, value_name = "NAME", value_parser = family_parser())]
     family: Likelihood,
-    /// The folder to save the fit in
+    /// The folder to save the fit in, with a copy of the training data
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// Replace a fit that is already in that folder
@@ -70,7 +76,7 @@ struct SamplingArguments {
     /// Draws kept from each chain
     #[arg(long, value_name = "N", default_value_t = Sampling::default().draw_count())]
     draws: usize,
-    /// Fixes the draws [default: random, and printed]
+    /// Fixes the draws, on like machines [default: random, and printed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Threads, whose number never changes a draw [default: all cores]
@@ -115,14 +121,17 @@ impl Arguments {
         note(format_args!("{}\n", built.description));
         let mut fit = if self.prior_only {
             arboleda::sample_prior(&built.model, settings)?
+        } else if let Some(fit) = interrupt::sample(&built.model, settings)? {
+            fit
         } else {
-            interrupt::sample(&built.model, settings)?
+            note("Interrupted during tuning, so there are no draws to save");
+            return Ok(());
         };
         fit.annotate(DESCRIPTION, &built.description)?;
-        let saved = fit.save(destination).map_err(with_advice).context("saving failed")?;
+        let saved = save(&fit, &destination).context("saving failed")?;
         let shown = show_estimates(&fit);
         self.report(&fit, &saved);
-        if fit.is_interrupted() { Err(Interrupted.into()) } else { shown }
+        shown
     }
 
     fn regression(&self) -> Result<Regression> {
@@ -136,15 +145,33 @@ impl Arguments {
         if !saved.left_out.is_empty() {
             note(format_args!(
                 "note: the draws of {} in each row are too many to write. The other commands \
-                 recompute them; for ArviZ, fit with --keep-rows",
-                saved.left_out.join(", ")
+                 recompute them; for ArviZ, `arboleda export {}` adds them, as --keep-rows would have",
+                saved.left_out.join(", "),
+                saved.path.display()
             ));
         }
         for file in &saved.carried_over {
             note(format_args!("note: {} is kept from the older folder", file.display()));
         }
+        if saved.path != self.out {
+            note(format_args!("note: the older fit in {} is kept", self.out.display()));
+        }
         let draws = if fit.is_interrupted() { "the draws made so far" } else { "the fit" };
-        note(format_args!("Saved {draws} in {}", self.out.display()));
+        note("note: a fit's folder holds a copy of the training data; mind whom you share it with");
+        note(format_args!("Saved {draws} in {}", saved.path.display()));
+    }
+}
+
+/// If something took the destination during sampling, the fit is kept beside it.
+fn save(fit: &Fit, destination: &Destination) -> Result<Saved> {
+    match fit.save(destination.clone()) {
+        Err(
+            error @ (Error::FitExists { .. } | Error::Storage(StorageError::NotReplaceable { .. })),
+        ) => {
+            let kept = fit.save(destination.beside("new")).with_context(|| error.to_string())?.path;
+            Err(anyhow!("{error}; the new fit is kept as {}", kept.display()))
+        }
+        saved => Ok(saved?),
     }
 }
 

@@ -3,6 +3,7 @@
 pub mod compare;
 pub mod descend;
 mod effects;
+pub mod export;
 pub mod fit;
 pub mod ice;
 pub mod importance;

@@ -1,13 +1,20 @@
 //! `arboleda report`: one HTML page about a fit.
 
-use crate::output::show;
-use anyhow::{Context, Result};
+use crate::output::{note, show};
+use anyhow::Result;
 use arboleda::Fit;
 use std::path::PathBuf;
 
+const HELP: &str = "\
+The page shows parts of the training data: the names of columns, the labels of categories and
+groups, and values in its pictures. Read it before you pass it on.
+
+Example:
+  arboleda report bikes";
+
 /// Write DIR/report.html: the model, whether to trust the fit, its summary and all its pictures
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  arboleda report bikes")]
+#[command(after_help = HELP)]
 pub struct Arguments {
     /// The folder of a fit
     #[arg(value_name = "DIR")]
@@ -23,9 +30,11 @@ impl Arguments {
         // A report is passed on, so it does not tell where the folder was.
         let folder = self.fit.canonicalize()?;
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let page = fit.report(self.title.as_deref().unwrap_or(&name))?;
         let file = self.fit.join("report.html");
-        std::fs::write(&file, page).with_context(|| format!("cannot write {}", file.display()))?;
+        fit.save_report(&file, self.title.as_deref().unwrap_or(&name))?;
+        note(
+            "note: the report shows labels and values of the training data; read it before you share it",
+        );
         Ok(show(file.display())?)
     }
 }

@@ -1,9 +1,11 @@
-//! Ctrl-C during sampling, and a kill or a failed write during saving.
+//! Signals during sampling, and a kill or a failed write during saving.
 
 use crate::{BRIEF, Desk, Outcome, PROGRAM};
 use arboleda::Fit;
+use signal_hook::consts::{SIGINT, SIGTERM};
 use std::io::{BufRead, BufReader, Read};
-use std::process::{Command, Stdio};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
@@ -15,40 +17,74 @@ fn work_done(process: u32) -> u64 {
     status.split(' ').nth(13).unwrap().parse().unwrap()
 }
 
-/// Presses Ctrl-C twice once the sampler has done some work, however busy the machine is.
-fn interrupt(desk: &Desk, options: &str) -> Outcome {
-    let mut command = desk.command(&format!("fit {COUNTS} --out fit --force {options}"));
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let (mut notes, mut stderr) = (BufReader::new(child.stderr.take().unwrap()), String::new());
-    notes.read_line(&mut stderr).unwrap();
+/// Waits until the sampler has done some more work, however busy the machine is.
+fn let_work(child: &mut Child) {
     let before = work_done(child.id());
     while work_done(child.id()) < before + 25 && child.try_wait().unwrap().is_none() {
         thread::sleep(Duration::from_millis(5));
     }
-    let twice = format!("kill -INT {0} {0}", child.id());
-    assert!(Command::new("sh").args(["-c", &twice]).status().unwrap().success());
-    notes.read_to_string(&mut stderr).unwrap();
-    Outcome { stderr, ..child.wait_with_output().unwrap().into() }
 }
+
+/// Sends each signal twice to a fit that `env` starts with `disposition`, checks that it dies by the
+/// last, and returns its notes.
+fn interrupt(desk: &Desk, disposition: &str, options: &str, signals: &[i32]) -> String {
+    let fit = desk.command(&format!("fit {COUNTS} --out fit --force {options}"));
+    let mut command = Command::new("env");
+    command.args([disposition, PROGRAM]).args(fit.get_args()).current_dir(desk.path(""));
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut notes, mut stderr) = (BufReader::new(child.stderr.take().unwrap()), String::new());
+    notes.read_line(&mut stderr).unwrap();
+    for signal in signals {
+        let_work(&mut child);
+        let twice = format!("kill -{signal} {0} {0}", child.id());
+        assert!(Command::new("sh").args(["-c", &twice]).status().unwrap().success());
+    }
+    notes.read_to_string(&mut stderr).unwrap();
+    assert_eq!(child.wait().unwrap().signal(), signals.last().copied(), "{stderr}");
+    stderr
+}
+
+const ENDLESS: &str = "--chains 2 --tune 5 --draws 1000000 --moves 10";
+/// The tests themselves may have been started with SIGINT ignored.
+const AS_USUAL: &str = "--default-signal=INT,TERM";
 
 #[test]
 fn ctrl_c_keeps_the_draws_so_far_as_a_valid_fit() {
     let desk = Desk::new();
-    let outcome = interrupt(&desk, "--chains 2 --tune 5 --draws 1000000 --moves 10");
-    assert_eq!(outcome.status, Some(130), "{outcome:?}");
-    assert!(outcome.stderr.contains("Saved the draws made so far in fit"), "{outcome:?}");
+    let notes = interrupt(&desk, AS_USUAL, ENDLESS, &[SIGINT]);
+    assert!(notes.contains("Saved the draws made so far in fit\n"), "{notes}");
     assert_eq!(Fit::load(desk.path("fit")).unwrap().chains(), 2);
-    assert!(desk.succeed("summary fit").stderr.contains("sampling was interrupted"));
+    assert!(desk.succeed("summary fit").stderr.contains("interrupted"));
     assert_eq!(desk.succeed("predict fit sales.csv").numbers("mean").len(), 60);
+}
+
+#[test]
+fn either_signal_keeps_the_older_fit_and_saves_beside_it() {
+    let desk = Desk::new();
+    desk.fit(COUNTS);
+    desk.write("fit/report.html", "of the older fit");
+    for (signal, folder) in [(SIGINT, "fit.interrupted"), (SIGTERM, "fit.interrupted-2")] {
+        let notes = interrupt(&desk, AS_USUAL, ENDLESS, &[signal]);
+        assert!(notes.contains(&format!("so far in {folder}\n")), "{notes}");
+        assert!(Fit::load(desk.path(folder)).unwrap().is_interrupted());
+    }
+    assert!(!Fit::load(desk.path("fit")).unwrap().is_interrupted());
+    assert!(desk.path("fit/report.html").exists());
+}
+
+#[test]
+fn an_ignored_ctrl_c_stays_ignored() {
+    let notes =
+        interrupt(&Desk::new(), "--ignore-signal=INT", "--tune 10000000", &[SIGINT, SIGTERM]);
+    assert!(notes.contains("no draws to save"), "{notes}");
 }
 
 #[test]
 fn ctrl_c_during_tuning_leaves_the_older_fit() {
     let desk = Desk::new();
     let older = desk.fit(COUNTS).stdout;
-    let outcome = interrupt(&desk, "--tune 10000000");
-    assert_eq!(outcome.status, Some(130), "{outcome:?}");
-    assert!(outcome.stderr.contains("no draws to save"), "{outcome:?}");
+    let notes = interrupt(&desk, AS_USUAL, "--tune 10000000", &[SIGINT]);
+    assert!(notes.contains("no draws to save"), "{notes}");
     assert!(desk.succeed("summary fit").stdout.ends_with(&older));
 }
 

@@ -5,7 +5,10 @@ mod explain;
 mod fit;
 #[cfg(target_os = "linux")]
 mod interruption;
+#[cfg(target_os = "linux")]
+mod mounts;
 mod predict;
+mod saving;
 
 use std::fs;
 use std::path::PathBuf;

@@ -3,6 +3,7 @@
 mod checks;
 mod display;
 mod inspection;
+mod rescaling;
 mod responses;
 mod rows;
 mod shapes;

@@ -1,11 +1,14 @@
 //! Decides whether a folder may be saved at a path.
 
-use std::fs::{self, Metadata};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{self, Path, PathBuf};
 
 use super::{FolderKind, StagedFolder};
 use crate::Error;
+
+/// How much of a folder's name those beside it repeat, which leaves room for their suffixes.
+const MAX_NAME_BYTES: usize = 200;
 
 /// A place where a folder can be saved: free, an empty folder, or a folder of the caller's kind.
 ///
@@ -14,7 +17,7 @@ use crate::Error;
 ///
 /// const NOTE: FolderKind = FolderKind {
 ///     name: "a note",
-///     recognises: |folder| folder.join("note.txt").is_file(),
+///     marker: "note.txt",
 ///     owns: |entry| entry == "note.txt",
 /// };
 /// # let out = tempfile::tempdir()?;
@@ -32,7 +35,7 @@ pub struct Destination {
     /// The absolute path without symbolic links, so that a link stays and its target is replaced.
     pub(super) resolved: PathBuf,
     pub(super) kind: FolderKind,
-    occupied: bool,
+    pub(super) occupied: bool,
 }
 
 /// What is at a destination now.
@@ -44,7 +47,7 @@ pub(super) enum Occupant {
 }
 
 impl Destination {
-    /// Checks that `path` may be replaced and that its parent can be written. Nothing is left behind.
+    /// Checks that `path` may be replaced and that it and its parent can be written. Nothing is left behind.
     pub fn check(path: impl AsRef<Path>, kind: FolderKind) -> Result<Self, Error> {
         let shown = path.as_ref();
         let resolved = (path::absolute(shown).and_then(|path| resolve(&path)))
@@ -55,8 +58,10 @@ impl Destination {
         // Only trying tells whether permissions, access lists and mount options all allow it.
         let mut ancestors = destination.parent().ancestors();
         let nearest = ancestors.find(|folder| folder.exists()).unwrap_or(destination.parent());
-        tempfile::tempdir_in(nearest)
-            .map_err(|error| Error::io("write in", nearest)(error.kind().into()))?;
+        for folder in [nearest, &destination.resolved].into_iter().filter(|path| path.exists()) {
+            tempfile::tempfile_in(folder)
+                .map_err(|error| Error::io("write in", folder)(error.kind().into()))?;
+        }
         Ok(destination)
     }
 
@@ -65,9 +70,26 @@ impl Destination {
         self.occupied
     }
 
+    /// The path, as it was given.
+    pub fn path(&self) -> &Path {
+        &self.shown
+    }
+
     /// Makes an empty folder beside the destination to write in, and any missing parents.
     pub fn stage(&self) -> Result<StagedFolder, Error> {
         StagedFolder::new(self.clone()).map_err(Error::io("save to", &self.shown))
+    }
+
+    /// The first of `NAME.tag`, `NAME.tag-2` and so on, beside `path`, at which there is nothing.
+    pub fn free_path_beside(path: &Path, tag: &str) -> PathBuf {
+        // A path such as `fit/..` has no name of its own.
+        let named = path.file_name().map_or_else(|| resolve(path).ok(), |_| None);
+        let path = named.as_deref().unwrap_or(path);
+        let numbered = (2..).map(|number| format!("{tag}-{number}"));
+        ([tag.into()].into_iter().chain(numbered))
+            .map(|tag| path.with_file_name(name_beside(path, &tag)))
+            .find(|path| path.symlink_metadata().is_err())
+            .expect("the numbers do not run out")
     }
 
     pub(super) fn parent(&self) -> &Path {
@@ -85,7 +107,7 @@ impl Destination {
             return Err(self.refuse("it is a file; choose another name"));
         }
         let empty = fs::read_dir(&self.resolved).map_err(&failed)?.next().is_none();
-        if !empty && !(self.kind.recognises)(&self.resolved) {
+        if !empty && !self.resolved.join(self.kind.marker).is_file() {
             let kind = self.kind.name;
             return Err(self.refuse(format!(
                 "it is not empty and is not {kind}; choose a new or empty folder"
@@ -100,17 +122,18 @@ impl Destination {
                 "saving replaces the folder, and the current directory is in it; name a subfolder, or run from outside it",
             ));
         }
-        if !same_device(&metadata, &fs::metadata(self.parent()).map_err(&failed)?) {
-            return Err(
-                self.refuse("it is a mount point, which cannot be replaced; name a subfolder")
-            );
-        }
         Ok(if empty { Occupant::EmptyFolder } else { Occupant::OlderFolder })
     }
 
     pub(super) fn refuse(&self, reason: impl Into<String>) -> Error {
         Error::NotReplaceable { path: self.shown.clone(), reason: reason.into() }
     }
+}
+
+/// `NAME.suffix`, with so much of the name of `path` that file systems still take it.
+pub(super) fn name_beside(path: &Path, suffix: &str) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    format!("{}.{suffix}", &name[..name.floor_char_boundary(MAX_NAME_BYTES)])
 }
 
 /// Canonicalises an absolute path whose last parts need not exist.
@@ -127,15 +150,4 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
         }
         (result, ..) => result,
     }
-}
-
-#[cfg(unix)]
-fn same_device(a: &Metadata, b: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    a.dev() == b.dev()
-}
-
-#[cfg(not(unix))]
-fn same_device(_: &Metadata, _: &Metadata) -> bool {
-    true
 }

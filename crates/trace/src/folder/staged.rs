@@ -1,18 +1,17 @@
 //! The new folder while it is written, and the step that puts it in place.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::destination::Occupant;
+use super::destination::{Occupant, name_beside};
+use super::entries::Entries;
+use super::refill::refill;
 use super::swap::swap;
 use super::{Destination, FolderKind};
 use crate::Error;
-
-/// How much of the destination's name the staged folder repeats, leaving room for its suffix.
-const MAX_NAME_CHARS: usize = 48;
 
 /// A new folder beside its destination. Dropping it removes it and leaves the destination as it was.
 ///
@@ -26,8 +25,7 @@ pub struct StagedFolder {
 
 impl StagedFolder {
     pub(super) fn new(destination: Destination) -> io::Result<Self> {
-        let name = destination.resolved.file_name().unwrap_or_default().to_string_lossy();
-        let prefix = format!("{name:.MAX_NAME_CHARS$}.saving-");
+        let prefix = name_beside(&destination.resolved, "saving-");
         fs::create_dir_all(destination.parent())?;
         let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(destination.parent())?;
         // A private folder stays private, also while its successor is written.
@@ -44,80 +42,77 @@ impl StagedFolder {
         self.folder.path()
     }
 
-    /// Puts the folder in place, after checking the destination again.
+    /// Puts the folder in place, after checking the destination again. An older folder is replaced
+    /// only if it was there when the destination was first checked.
     ///
-    /// Returns the user's own entries that were moved over from an older folder, relative to it.
-    pub fn commit(self) -> Result<Vec<PathBuf>, Error> {
-        let Self { destination, mut folder } = self;
-        let (place, shown) = (&destination.resolved, &destination.shown);
-        let failed = Error::io("save to", shown);
-
-        let occupant = destination.occupant()?;
-        if occupant == Occupant::Nothing {
-            fs::rename(folder.path(), place).map_err(failed)?;
-            folder.disable_cleanup(true);
-            return Ok(Vec::new());
-        }
-        if occupant == Occupant::OlderFolder {
-            let foreign = Entries::of(place, destination.kind).map_err(&failed)?.foreign;
-            if let Some(entry) = foreign.iter().find(|entry| folder.path().join(entry).exists()) {
-                let entry = entry.display();
-                return Err(
-                    destination.refuse(format!("your own {entry} would be overwritten; move it"))
-                );
+    /// Returns the user's own entries that were kept from an older folder, relative to it. If the
+    /// folder cannot be put in place it is kept as `NAME.new`, and the error says so.
+    pub fn commit(mut self) -> Result<Vec<PathBuf>, Error> {
+        // It holds the result, and after a swap the user's files, so nothing may remove it wholesale.
+        self.folder.disable_cleanup(true);
+        let Destination { resolved: place, shown, kind, .. } = &self.destination;
+        match self.put_in_place() {
+            Ok(Placed::Moved) => Ok(Vec::new()),
+            Ok(Placed::Swapped { older }) => clear_away(&older, place, *kind)
+                .map_err(|cause| Error::OlderFolderRemains { path: shown.clone(), older, cause }),
+            Ok(Placed::Copied { foreign }) => {
+                self.folder.disable_cleanup(false);
+                Ok(foreign)
             }
-            // Waiting for the disk pays only when a power cut could cost an older result.
-            sync_tree(folder.path()).map_err(&failed)?;
+            Err(cause) => {
+                let free = Destination::free_path_beside(place, "new");
+                let kept = fs::rename(self.path(), &free).map_or(self.path().into(), |()| free);
+                Err(Error::KeptElsewhere { kept, cause: cause.into() })
+            }
         }
+    }
 
-        // After the swap the staged path may hold the user's files, so nothing may remove it wholesale.
-        let older = swap(folder.path(), place).map_err(failed)?;
-        folder.disable_cleanup(true);
-        clear_away(&older, place, destination.kind).map_err(|cause| Error::OlderFolderRemains {
-            path: shown.clone(),
-            older,
-            cause,
-        })
+    fn put_in_place(&self) -> Result<Placed, Error> {
+        let (destination, newer) = (&self.destination, self.path());
+        let (place, failed) = (&destination.resolved, Error::io("save to", &destination.shown));
+        match destination.occupant()? {
+            Occupant::Nothing => {
+                return fs::rename(newer, place).map(|()| Placed::Moved).map_err(failed);
+            }
+            Occupant::EmptyFolder => {}
+            Occupant::OlderFolder if !destination.occupied => {
+                let kind = destination.kind.name;
+                return Err(destination.refuse(format!("{kind} was saved there meanwhile")));
+            }
+            Occupant::OlderFolder => {
+                let foreign = Entries::of(place, destination.kind.owns).map_err(&failed)?.foreign;
+                if let Some(entry) = foreign.iter().find(|entry| newer.join(entry).exists()) {
+                    let entry = entry.display();
+                    return Err(destination
+                        .refuse(format!("your own {entry} would be overwritten; move it")));
+                }
+                // Waiting for the disk pays only when a power cut could cost an older result.
+                Entries::all(newer).and_then(|entries| entries.sync(newer)).map_err(&failed)?;
+            }
+        }
+        match swap(newer, place) {
+            Err(e) if matches!(e.kind(), ErrorKind::CrossesDevices | ErrorKind::ResourceBusy) => {
+                refill(newer, place, destination.kind).map(|foreign| Placed::Copied { foreign })
+            }
+            swapped => swapped.map(|older| Placed::Swapped { older }),
+        }
+        .map_err(failed)
     }
 }
 
-/// The entries of a folder, relative to it, by who owns them.
-#[derive(Default)]
-struct Entries {
-    owned_files: Vec<PathBuf>,
-    /// Children come before their parents, and the folder itself is last.
-    owned_folders: Vec<PathBuf>,
-    foreign: Vec<PathBuf>,
-}
-
-impl Entries {
-    fn of(root: &Path, kind: FolderKind) -> io::Result<Self> {
-        let mut entries = Self::default();
-        entries.visit(root, PathBuf::new(), kind)?;
-        entries.foreign.sort();
-        Ok(entries)
-    }
-
-    fn visit(&mut self, root: &Path, folder: PathBuf, kind: FolderKind) -> io::Result<()> {
-        for entry in fs::read_dir(root.join(&folder))? {
-            let entry = entry?;
-            let relative = folder.join(entry.file_name());
-            if !(kind.owns)(&relative) {
-                self.foreign.push(relative);
-            } else if entry.file_type()?.is_dir() {
-                self.visit(root, relative, kind)?;
-            } else {
-                self.owned_files.push(relative);
-            }
-        }
-        self.owned_folders.push(folder);
-        Ok(())
-    }
+/// How a staged folder got to its destination.
+enum Placed {
+    /// Nothing was there.
+    Moved,
+    /// The folder that was there is now at `older`.
+    Swapped { older: PathBuf },
+    /// Its files were copied into the folder that is there, beside the user's own.
+    Copied { foreign: Vec<PathBuf> },
 }
 
 /// Moves the user's entries to the newer folder, then deletes the owned ones, one by one.
 fn clear_away(older: &Path, newer: &Path, kind: FolderKind) -> io::Result<Vec<PathBuf>> {
-    let entries = Entries::of(older, kind)?;
+    let entries = Entries::of(older, kind.owns)?;
     for entry in &entries.foreign {
         let target = newer.join(entry);
         if target.exists() {
@@ -133,20 +128,4 @@ fn clear_away(older: &Path, newer: &Path, kind: FolderKind) -> io::Result<Vec<Pa
         fs::remove_dir(older.join(folder))?;
     }
     Ok(entries.foreign)
-}
-
-fn sync_tree(folder: &Path) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.file_type()?.is_dir() {
-            sync_tree(&entry.path())?;
-        } else {
-            File::options().write(true).open(entry.path())?.sync_all()?;
-        }
-    }
-    // Only Unix can open a folder as a file.
-    if cfg!(unix) {
-        File::open(folder)?.sync_all()?;
-    }
-    Ok(())
 }

@@ -8,7 +8,6 @@ mod writer;
 use std::path::Path;
 
 pub use header::{Attr, Header, Labels, Layout};
-pub use reader::GroupReader;
 pub use writer::GroupWriter;
 
 use crate::{Error, Values};
@@ -76,13 +75,5 @@ impl Group {
         let mut writer = GroupWriter::new(path, self.header)?;
         writer.append(rows, self.variables)?;
         writer.finish()
-    }
-
-    /// Reads every variable of a file. [`GroupReader`] reads chosen ones.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let mut reader = GroupReader::open(path)?;
-        let names: Vec<String> = reader.names().map(String::from).collect();
-        let variables = names.iter().map(|name| reader.read(name)).collect::<Result<_, _>>()?;
-        Ok(Self { header: reader.header().clone(), variables })
     }
 }

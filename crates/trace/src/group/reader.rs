@@ -1,9 +1,8 @@
-//! Reads a group's header, and its variables on request.
+//! Reads a group, and checks that it follows the format.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::Path;
 
-use arrow::datatypes::Field;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -11,69 +10,38 @@ use super::format::{
     DIMS_KEY, Dimensions, SAMPLE_DIMS, SHAPE_KEY, TRACE_KEY, TraceMetadata, VERSION, element_count,
     sample_labels,
 };
-use super::{Header, Layout, Variable};
+use super::{Group, Header, Layout, Variable};
 use crate::Error;
-use crate::ipc::Reader;
+use crate::ipc::{Column, Reader};
 
-/// An open group. Opening checks the file's structure; a variable's values are read when asked for.
-pub struct GroupReader {
-    reader: Reader,
-    header: Header,
-    variables: HashMap<String, Entry>,
-}
-
-struct Entry {
-    column: usize,
-    dims: Vec<String>,
-    shape: Vec<usize>,
-}
-
-impl GroupReader {
-    /// Opens a group's file.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let mut reader = Reader::open(path.as_ref())?;
-        let TraceMetadata { sample_dims, coords, attrs, .. } = read_metadata(&reader)?;
-        let header = Header { layout: read_layout(&mut reader, &sample_dims)?, coords, attrs };
-        let variables = list_variables(&reader, &header, sample_dims.len())
-            .map_err(|reason| Error::damaged(reader.path(), reason))?;
-        Ok(Self { reader, header, variables })
+impl Group {
+    /// Reads a group's file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let damaged = |reason| Error::damaged(path, reason);
+        let (reader, TraceMetadata { sample_dims, coords, attrs, .. }) = open(path)?;
+        let (rows, mut columns) = reader.read()?;
+        let layout = take_layout(&mut columns, rows, &sample_dims).map_err(damaged)?;
+        let header = Header { layout, coords, attrs };
+        Ok(Self { variables: variables(columns, &header).map_err(damaged)?, header })
     }
 
-    /// The numbers of chains and draws, the labels and the attributes.
-    pub fn header(&self) -> &Header {
-        &self.header
-    }
-
-    /// The names of the variables, in the order of their columns.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        let columns = self.reader.schema().fields().iter().map(|field| field.name().as_str());
-        columns.filter(|name| self.variables.contains_key(*name))
-    }
-
-    /// Reads one variable, and none of the bytes of the others.
-    pub fn read(&mut self, name: &str) -> Result<Variable, Error> {
-        let entry = self.variables.get(name).ok_or_else(|| Error::Missing {
-            path: self.reader.path().into(),
-            what: format!("variable `{name}`"),
-        })?;
-        Ok(Variable {
-            name: name.into(),
-            dims: entry.dims.clone(),
-            shape: entry.shape.clone(),
-            values: self.reader.read(entry.column)?,
-        })
+    /// Fails if a group's file is truncated or in a later format. It reads none of the values, so
+    /// it is quick for a file of any size.
+    pub fn check(path: impl AsRef<Path>) -> Result<(), Error> {
+        open(path.as_ref()).map(drop)
     }
 }
 
-fn read_metadata(reader: &Reader) -> Result<TraceMetadata, Error> {
+fn open(path: &Path) -> Result<(Reader<'_>, TraceMetadata), Error> {
     /// A later format may change everything else, so the version is read first.
     #[derive(Deserialize)]
     struct Versioned {
         version: u64,
     }
 
-    let path = reader.path();
-    let json = (reader.schema().metadata.get(TRACE_KEY))
+    let reader = Reader::open(path)?;
+    let json = (reader.schema.metadata.get(TRACE_KEY))
         .ok_or_else(|| Error::damaged(path, "it has no trace metadata"))?;
     let unreadable =
         |error| Error::damaged(path, format!("its trace metadata is unreadable ({error})"));
@@ -81,63 +49,59 @@ fn read_metadata(reader: &Reader) -> Result<TraceMetadata, Error> {
     if version > VERSION {
         return Err(Error::NewerVersion { path: path.into(), found: version, supported: VERSION });
     }
-    serde_json::from_str(json).map_err(unreadable)
+    let metadata = serde_json::from_str(json).map_err(unreadable)?;
+    Ok((reader, metadata))
 }
 
-fn read_layout(reader: &mut Reader, sample_dims: &[String]) -> Result<Layout, Error> {
-    let rows = reader.rows();
+/// Removes the columns `chain` and `draw`, if the group has them.
+fn take_layout(
+    columns: &mut Vec<Column>,
+    rows: usize,
+    sample_dims: &[String],
+) -> Result<Layout, String> {
     if sample_dims.is_empty() {
         return match rows {
             1 => Ok(Layout::Data),
-            _ => Err(Error::damaged(reader.path(), format!("it has {rows} rows of data, not one"))),
+            _ => Err(format!("it has {rows} rows of data, not one")),
         };
     }
-    let leading = reader.schema().fields().iter().take(2).map(|field| field.name());
+    let leading = columns.iter().take(2).map(|column| &column.name);
     if sample_dims != SAMPLE_DIMS || !leading.eq(SAMPLE_DIMS) {
-        return Err(Error::damaged(reader.path(), "its first columns are not `chain` and `draw`"));
+        return Err("its first columns are not `chain` and `draw`".into());
     }
     let labels: [Vec<i64>; 2] =
-        [reader.read(0)?, reader.read(1)?].map(|values| values.into_vec().unwrap_or_default());
+        SAMPLE_DIMS.map(|_| columns.remove(0).values.into_vec().unwrap_or_default());
     let draws = labels[0].iter().take_while(|&&chain| chain == 0).count();
-    // The claimed number of rows is compared with real data before anything of that size is made.
     if draws == 0
         || labels[0].len() != rows
         || !rows.is_multiple_of(draws)
         || labels != sample_labels(0..rows, draws)
     {
-        return Err(Error::damaged(
-            reader.path(),
-            "its rows are not whole chains of equal length, in order",
-        ));
+        return Err("its rows are not whole chains of equal length, in order".into());
     }
     Ok(Layout::Sampled { chains: rows / draws, draws })
 }
 
-fn list_variables(
-    reader: &Reader,
-    header: &Header,
-    first_column: usize,
-) -> Result<HashMap<String, Entry>, String> {
-    let mut dimensions = Dimensions::new(header);
-    let mut variables = HashMap::new();
-    for (column, field) in reader.schema().fields().iter().enumerate().skip(first_column) {
-        let name = field.name();
-        let (dims, shape) = (field_list(field, DIMS_KEY)?, field_list(field, SHAPE_KEY)?);
-        let stored = reader.values_per_row(column);
+fn variables(columns: Vec<Column>, header: &Header) -> Result<Vec<Variable>, String> {
+    let (mut dimensions, mut names) = (Dimensions::new(header), HashSet::new());
+    let variable = |column: Column| {
+        let (dims, shape) = (json_list(&column, DIMS_KEY)?, json_list(&column, SHAPE_KEY)?);
+        let (name, stored) = (column.name, column.list_len.unwrap_or(1));
         if element_count(&shape) != stored {
             return Err(format!("`{name}` claims the shape {shape:?} but has {stored} elements"));
         }
-        dimensions.check(name, &dims, &shape)?;
-        if variables.insert(name.clone(), Entry { column, dims, shape }).is_some() {
+        dimensions.check(&name, &dims, &shape)?;
+        if !names.insert(name.clone()) {
             return Err(format!("the name `{name}` is used twice"));
         }
-    }
-    Ok(variables)
+        Ok(Variable { name, dims, shape, values: column.values })
+    };
+    columns.into_iter().map(variable).collect()
 }
 
 /// A JSON list in a column's metadata, which a scalar leaves out.
-fn field_list<T: DeserializeOwned>(field: &Field, key: &str) -> Result<Vec<T>, String> {
-    let json = field.metadata().get(key).map_or("[]", String::as_str);
+fn json_list<T: DeserializeOwned>(column: &Column, key: &str) -> Result<Vec<T>, String> {
+    let json = column.metadata.get(key).map_or("[]", String::as_str);
     serde_json::from_str(json)
-        .map_err(|_| format!("`{}` has unreadable `{key}` metadata", field.name()))
+        .map_err(|_| format!("`{}` has unreadable `{key}` metadata", column.name))
 }

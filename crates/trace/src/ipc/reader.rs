@@ -1,104 +1,128 @@
-//! Reads one column at a time, from the file straight into its vector.
+//! Reads a file with Arrow's decoder, a batch at a time.
+//!
+//! Arrow's `FileReader` allocates whatever length the footer claims for a batch, so the batches are
+//! handed to its `FileDecoder` from here. As when a table is read, a panic in Arrow is an error.
 
 use std::fs::File;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::io::{Read, Seek, SeekFrom};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 
-use arrow::datatypes::Schema;
-use arrow::util::bit_iterator::BitIterator;
-use bytemuck::Pod;
+use arrow::array::RecordBatch;
+use arrow::buffer::Buffer;
+use arrow::datatypes::SchemaRef;
+use arrow::ipc::convert::try_fb_to_schema;
+use arrow::ipc::reader::{FileDecoder, read_footer_length};
+use arrow::ipc::{Block, FieldNode, root_as_footer, root_as_message};
 use crc32fast::Hasher;
 
-use super::index::{Index, Kind, Span, read_at};
-use crate::{Error, Values};
+use super::{CHECKSUMS_KEY, Checksums, Column};
+use crate::Error;
 
-/// An open file whose structure has been checked.
-pub(crate) struct Reader {
-    path: PathBuf,
+/// The footer's length and the closing magic bytes.
+const TRAILER_LEN: usize = 10;
+/// The continuation marker and the length that precede a batch's metadata.
+const MESSAGE_PREFIX_LEN: usize = 8;
+const TRUNCATED: &str = "it does not end as an Arrow file does, so it may be truncated";
+const UNREADABLE: &str = "its parts do not fit together";
+
+/// An open file whose footer has been read.
+pub(crate) struct Reader<'p> {
+    path: &'p Path,
     file: File,
-    index: Index,
+    pub schema: SchemaRef,
+    decoder: FileDecoder,
+    /// Each starts within the file, and together they are no longer than it.
+    blocks: Vec<Block>,
+    checksums: Checksums,
 }
 
-impl Reader {
-    pub fn open(path: &Path) -> Result<Self, Error> {
-        let mut file = File::open(path).map_err(Error::io("read", path))?;
-        let index = Index::read(&mut file, path)?;
-        Ok(Self { path: path.into(), file, index })
+impl<'p> Reader<'p> {
+    pub fn open(path: &'p Path) -> Result<Self, Error> {
+        let file = File::open(path).map_err(Error::io("read", path))?;
+        let file_len = file.metadata().map_err(Error::io("read", path))?.len();
+        let truncated = || Error::damaged(path, TRUNCATED);
+        let tail = |len: usize| {
+            read_at(&file, path, file_len.checked_sub(len as u64).ok_or_else(truncated)?, len)
+        };
+        let trailer = tail(TRAILER_LEN)?.try_into().map_err(|_| truncated())?;
+        let footer = tail(read_footer_length(trailer).map_err(|_| truncated())? + TRAILER_LEN)?;
+        guarded(path, || {
+            let footer = root_as_footer(&footer).map_err(|_| UNREADABLE)?;
+            let schema = footer.schema().filter(|s| s.endianness().equals_to_target_endianness());
+            let schema = SchemaRef::new(try_fb_to_schema(schema.ok_or(UNREADABLE)?)?);
+            let blocks: Vec<_> = footer.recordBatches().into_iter().flatten().copied().collect();
+            let claim = |left: u64, block: &Block| {
+                let len = block_len(block)?;
+                let end = len.checked_add(block.offset().try_into().ok()?)?;
+                left.checked_sub(len).filter(|_| end <= file_len)
+            };
+            blocks.iter().try_fold(file_len, claim).ok_or("a batch lies outside the file")?;
+            let checksums = (footer.custom_metadata().into_iter().flatten())
+                .find_map(|entry| entry.value().filter(|_| entry.key() == Some(CHECKSUMS_KEY)));
+            let checksums = serde_json::from_str(checksums.unwrap_or("{}"))?;
+            let decoder = FileDecoder::new(schema.clone(), footer.version());
+            Ok(Self { path, file, schema, decoder, blocks, checksums })
+        })
     }
 
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    pub fn schema(&self) -> &Schema {
-        &self.index.schema
-    }
-
-    pub fn rows(&self) -> usize {
-        self.index.rows
-    }
-
-    pub fn values_per_row(&self, column: usize) -> usize {
-        self.index.columns[column].values_per_row()
-    }
-
-    /// All the values of a column, row after row.
-    pub fn read(&mut self, column: usize) -> Result<Values, Error> {
-        let name = self.index.schema.field(column).name();
-        let column = &self.index.columns[column];
-        let mut source =
-            Source { file: &mut self.file, spans: &column.spans, checksum: Hasher::new() };
-        let values = match column.kind {
-            Kind::F64 => source.numbers().map(Values::F64),
-            Kind::I64 => source.numbers().map(Values::I64),
-            Kind::Bool => source.flags().map(Values::Bool),
-            Kind::U8 => source.numbers().map(Values::U8),
-            Kind::U32 => source.numbers().map(Values::U32),
+    /// The number of rows, and every column.
+    pub fn read(&self) -> Result<(usize, Vec<Column>), Error> {
+        let damaged = |reason: String| Error::damaged(self.path, reason);
+        let columns = self.schema.fields().iter().map(|field| Column::empty(field));
+        let mut columns = columns.collect::<Result<Vec<_>, _>>().map_err(damaged)?;
+        let (mut rows, mut checksums) = (0_usize, vec![Hasher::new(); columns.len()]);
+        for block in &self.blocks {
+            let batch = self.batch(block)?;
+            rows = rows.saturating_add(batch.num_rows());
+            for (index, array) in batch.columns().iter().enumerate() {
+                columns[index].extend(array, &mut checksums[index]);
+            }
         }
-        .map_err(Error::io("read", &self.path))?;
-
-        let checksums = &self.index.checksums;
-        if !checksums.is_empty() && checksums.get(name) != Some(&source.checksum.finalize()) {
-            return Err(Error::damaged(
-                &self.path,
-                format!("`{name}` does not match its checksum"),
-            ));
+        for (Column { name, .. }, found) in columns.iter().zip(checksums) {
+            if !self.checksums.is_empty() && self.checksums.get(name) != Some(&found.finalize()) {
+                return Err(damaged(format!("`{name}` does not match its checksum")));
+            }
         }
-        Ok(values)
+        Ok((rows, columns))
+    }
+
+    fn batch(&self, block: &Block) -> Result<RecordBatch, Error> {
+        let len = block_len(block).expect("blocks are checked on opening") as usize;
+        let bytes = Buffer::from(read_at(&self.file, self.path, block.offset() as u64, len)?);
+        guarded(self.path, || {
+            let header = (bytes.get(MESSAGE_PREFIX_LEN..))
+                .and_then(|message| root_as_message(message).ok()?.header_as_record_batch())
+                .ok_or(UNREADABLE)?;
+            // The format has neither, and Arrow believes the sizes that come with them.
+            let mut nodes = header.nodes().into_iter().flatten();
+            if header.compression().is_some() || nodes.clone().any(|node| node.null_count() != 0) {
+                return Err("it has nulls or is compressed".into());
+            }
+            // No value takes less than a bit.
+            if nodes.any(|node: &FieldNode| node.length() as u64 / 8 > len as u64) {
+                return Err(UNREADABLE.into());
+            }
+            Ok(self.decoder.read_record_batch(block, &bytes)?.ok_or(UNREADABLE)?)
+        })
     }
 }
 
-/// The bytes of one column.
-struct Source<'a> {
-    file: &'a mut File,
-    spans: &'a [Span],
-    checksum: Hasher,
+fn block_len(block: &Block) -> Option<u64> {
+    Some(u64::try_from(block.metaDataLength()).ok()? + u64::try_from(block.bodyLength()).ok()?)
 }
 
-impl Source<'_> {
-    fn numbers<T: Pod>(&mut self) -> io::Result<Vec<T>> {
-        let mut values = vec![T::zeroed(); self.spans.iter().map(|span| span.count).sum()];
-        let mut filled = 0;
-        for span in self.spans {
-            self.fill(span, bytemuck::cast_slice_mut(&mut values[filled..][..span.count]))?;
-            filled += span.count;
-        }
-        Ok(values)
-    }
+fn read_at(mut file: &File, path: &Path, offset: u64, len: usize) -> Result<Vec<u8>, Error> {
+    let mut bytes = vec![0; len];
+    (file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)))
+        .map_err(Error::io("read", path))?;
+    Ok(bytes)
+}
 
-    fn flags(&mut self) -> io::Result<Vec<bool>> {
-        let mut values = Vec::new();
-        for span in self.spans {
-            let mut bits = vec![0; span.count.div_ceil(8)];
-            self.fill(span, &mut bits)?;
-            values.extend(BitIterator::new(&bits, 0, span.count));
-        }
-        Ok(values)
-    }
-
-    fn fill(&mut self, span: &Span, bytes: &mut [u8]) -> io::Result<()> {
-        read_at(self.file, span.offset, bytes)?;
-        self.checksum.update(bytes);
-        Ok(())
-    }
+fn guarded<T>(
+    path: &Path,
+    decode: impl FnOnce() -> Result<T, Box<dyn std::error::Error>>,
+) -> Result<T, Error> {
+    let outcome = catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err(UNREADABLE.into()));
+    outcome.map_err(|reason| Error::damaged(path, reason))
 }

@@ -1,31 +1,18 @@
-//! Writes batches of columns, handing their vectors to Arrow without copying them.
+//! Writes batches of columns.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use arrow::array::{
-    ArrayRef, BooleanArray, FixedSizeListArray, Float64Array, Int64Array, RecordBatch,
-    RecordBatchOptions, UInt8Array, UInt32Array,
-};
-use arrow::datatypes::{Field, Schema};
+use arrow::array::{RecordBatch, RecordBatchOptions};
+use arrow::datatypes::Schema;
 use arrow::error::ArrowError;
 use arrow::ipc::writer::FileWriter;
 use crc32fast::Hasher;
 
-use super::{CHECKSUMS_KEY, Checksums};
-use crate::{Error, Values};
-
-/// One column of one batch.
-pub(crate) struct Column {
-    pub name: String,
-    /// The length of each row's list, or `None` for a single value.
-    pub list_len: Option<usize>,
-    pub metadata: HashMap<String, String>,
-    pub values: Values,
-}
+use super::{CHECKSUMS_KEY, Checksums, Column};
+use crate::Error;
 
 /// A file being written. The first batch creates it and fixes its columns.
 pub(crate) struct Writer {
@@ -54,7 +41,8 @@ impl Writer {
         let (mut fields, mut arrays) = (Vec::new(), Vec::new());
         for column in columns {
             let checksum = checksums.entry(column.name.clone()).or_default();
-            let (field, array) = self.encode(rows, column, checksum)?;
+            let (field, array) =
+                column.into_arrow(rows, checksum).map_err(|reason| self.invalid(reason))?;
             fields.push(field);
             arrays.push(array);
         }
@@ -86,42 +74,6 @@ impl Writer {
             self.checksums.into_iter().map(|(name, sum)| (name, sum.finalize())).collect();
         file.write_metadata(CHECKSUMS_KEY, serde_json::json!(checksums).to_string());
         file.finish().map_err(|error| write_error(&self.path, error))
-    }
-
-    fn encode(
-        &self,
-        rows: usize,
-        column: Column,
-        checksum: &mut Hasher,
-    ) -> Result<(Field, ArrayRef), Error> {
-        let Column { name, list_len, metadata, values } = column;
-        let (found, per_row) = (values.len(), list_len.unwrap_or(1));
-        let Ok(size) = i32::try_from(per_row) else {
-            let limit = i32::MAX;
-            return Err(
-                self.invalid(format!("`{name}` has {per_row} elements; the limit is {limit}"))
-            );
-        };
-        if rows.checked_mul(per_row) != Some(found) {
-            return Err(
-                self.invalid(format!("`{name}` has {found} values, not {rows} × {per_row}"))
-            );
-        }
-
-        let (mut array, bytes): (ArrayRef, _) = match values {
-            Values::F64(values) => (Arc::new(Float64Array::from(values)), found * 8),
-            Values::I64(values) => (Arc::new(Int64Array::from(values)), found * 8),
-            Values::Bool(values) => (Arc::new(BooleanArray::from(values)), found.div_ceil(8)),
-            Values::U8(values) => (Arc::new(UInt8Array::from(values)), found),
-            Values::U32(values) => (Arc::new(UInt32Array::from(values)), found * 4),
-        };
-        checksum.update(&array.to_data().buffers()[0][..bytes]);
-        if list_len.is_some() {
-            let item = Arc::new(Field::new_list_field(array.data_type().clone(), false));
-            let list = FixedSizeListArray::try_new_with_length(item, size, array, None, rows);
-            array = Arc::new(list.map_err(|error| self.invalid(error))?);
-        }
-        Ok((Field::new(name, array.data_type().clone(), false).with_metadata(metadata), array))
     }
 
     fn invalid(&self, reason: impl ToString) -> Error {

@@ -1,7 +1,8 @@
 //! A damaged file is an error, never a panic, a huge allocation or other values.
 
-use std::fs;
-use std::sync::Arc;
+use std::cell::Cell;
+use std::sync::{Arc, Once};
+use std::{fs, panic};
 
 use arboleda_trace::{Arrays, Error, Group};
 use arrow::array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
@@ -25,9 +26,25 @@ fn file_of(bytes: &[u8]) -> NamedTempFile {
     file
 }
 
+/// Fails if `read` panics, even if it catches the panic, whose text would still be printed.
+fn without_panic<T>(read: impl FnOnce() -> T) -> T {
+    thread_local!(static PANICKED: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            PANICKED.set(true);
+            print(info);
+        }));
+    });
+    let outcome = read();
+    assert!(!PANICKED.get());
+    outcome
+}
+
 /// Damage to padding or to labels can go unnoticed, but the values that are read must be right.
 fn assert_error_or_same_values(bytes: &[u8]) {
-    if let Ok(group) = Group::read(file_of(bytes)) {
+    if let Ok(group) = without_panic(|| Group::read(file_of(bytes))) {
         for variable in group.variables {
             assert_eq!(variable.values, posterior().variable(&variable.name).unwrap().values);
         }
@@ -47,7 +64,7 @@ fn every_truncation_is_reported() {
 fn an_absurd_size_at_any_place_is_caught() {
     let bytes = written(|file| posterior().write(file));
     for start in (0..bytes.len() - 8).step_by(4) {
-        for size in [-1, i64::MAX, 1 << 40, i32::MAX.into()] {
+        for size in [-1, 0, 1, i64::MAX, 1 << 40, i32::MAX.into()] {
             let mut damaged = bytes.clone();
             damaged[start..][..8].copy_from_slice(&size.to_le_bytes());
             assert_error_or_same_values(&damaged);
@@ -76,8 +93,8 @@ fn random_bytes_never_change_what_is_read() {
             damaged
         };
         assert_error_or_same_values(&damage(&group));
-        if let Ok(values) =
-            Arrays::read(file_of(&damage(&arrays))).and_then(|mut read| read.take::<u32>("a"))
+        if let Ok(values) = without_panic(|| Arrays::read(file_of(&damage(&arrays))))
+            .and_then(|mut read| read.take::<u32>("a"))
         {
             prop_assert_eq!(values, [7; 9]);
         }
@@ -116,7 +133,7 @@ fn foreign_files_are_read_only_if_they_follow_the_format() {
         (one_chain("{", numbers()), "metadata is unreadable"),
         (
             one_chain(trace, Arc::new(Float64Array::from(vec![None, None, Some(1.0)]))),
-            "`x` has nulls",
+            "it has nulls",
         ),
         (one_chain(trace, Arc::new(StringArray::from(vec!["a"; 3]))), "`x` has the type Utf8"),
         (read_foreign(trace, vec![0, 0, 1], vec![0, 1, 0], numbers()), "chains of equal length"),

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use arboleda_trace::{Arrays, Error, Group, GroupReader, GroupWriter, Header, Variable};
+use arboleda_trace::{Arrays, Error, Group, GroupWriter, Header, Variable};
 use arrow::array::AsArray;
 use arrow::datatypes::{Float64Type, Int64Type};
 use arrow::ipc::reader::FileReader;
@@ -73,16 +73,6 @@ fn batches_must_match_and_add_up() {
     let error = writer.append(3, batch(2..5)).unwrap_err();
     assert!(error.to_string().contains("takes 4 draws and was given 5"));
     assert!(writer.finish().unwrap_err().to_string().contains("was given 2"));
-}
-
-#[test]
-fn chosen_variables_are_read_by_name() {
-    let file = NamedTempFile::new().unwrap();
-    posterior().write(&file).unwrap();
-    let mut reader = GroupReader::open(&file).unwrap();
-    assert!(reader.names().eq(["alpha", "f", "diverging", "nothing", "splits"]));
-    assert_eq!(&reader.read("splits").unwrap(), posterior().variable("splits").unwrap());
-    assert!(reader.read("beta").unwrap_err().to_string().contains("no variable `beta`"));
 }
 
 #[test]

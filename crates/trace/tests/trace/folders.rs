@@ -8,7 +8,7 @@ use tempfile::tempdir;
 
 const FIT: FolderKind = FolderKind {
     name: "a fit",
-    recognises: |folder| folder.join("model/graph").is_file(),
+    marker: "model/graph",
     owns: |entry| ["model", "model/graph", "report"].iter().any(|owned| entry == Path::new(owned)),
 };
 
@@ -114,20 +114,35 @@ fn other_files_and_folders_are_refused_even_if_they_appear_late() {
     let staged = stage(&path, "new");
     put(path.join("draft"), "mine");
 
-    assert!(matches!(staged.commit(), Err(Error::NotReplaceable { .. })));
+    let Err(Error::KeptElsewhere { kept, cause }) = staged.commit() else { panic!("not kept") };
+    assert!(matches!(*cause, Error::NotReplaceable { .. }));
+    assert_eq!(text(kept.join("model/graph")), "new");
     assert!(refusal(&path, FIT).contains("is not a fit"));
     assert!(refusal(path.join("draft"), FIT).contains("it is a file"));
     assert!(refusal(path.join("draft/fit"), FIT).contains("cannot save to"));
     assert!(refusal("", FIT).contains("empty"));
     assert_eq!(text(path.join("draft")), "mine");
-    assert_eq!(names(root.path()), ["thesis"]);
+    assert_eq!(names(root.path()), ["thesis", "thesis.new"]);
+}
+
+#[test]
+fn of_several_saves_to_a_free_place_none_is_lost() {
+    let root = tempdir().unwrap();
+    let path = root.path().join("fit");
+    let [first, second, third] = ["1", "2", "3"].map(|graph| stage(&path, graph));
+    first.commit().unwrap();
+    for (staged, name, graph) in [(second, "fit.new", "2"), (third, "fit.new-2", "3")] {
+        assert!(staged.commit().unwrap_err().to_string().ends_with(name));
+        assert_eq!(text(root.path().join(name).join("model/graph")), graph);
+    }
+    assert_eq!(text(path.join("model/graph")), "1");
 }
 
 #[test]
 fn the_current_directory_is_refused() {
-    let anything = FolderKind { recognises: |_| true, ..FIT };
-    assert!(refusal(".", anything).contains("current directory"));
-    assert!(refusal("..", anything).contains("current directory"));
+    for (folder, marker) in [(".", "Cargo.toml"), ("..", "trace/Cargo.toml")] {
+        assert!(refusal(folder, FolderKind { marker, ..FIT }).contains("current directory"));
+    }
 }
 
 #[cfg(unix)]

@@ -3,6 +3,8 @@
 mod damage;
 mod files;
 mod folders;
+#[cfg(unix)]
+mod replacing;
 
 use arboleda_trace::{Group, Header, Variable};
 
