@@ -62,18 +62,6 @@ fn reported(graph: &Graph) -> impl Iterator<Item = &Variable> {
     unobserved(graph).filter(|variable| variable.is_reported())
 }
 
-/// The per-row variables that are worth averaging: all but those that only feed another, such as
-/// a forest that shares its level with an intercept.
-fn averaged(graph: &Graph) -> Vec<&Variable> {
-    let has_rows =
-        |variable: &&Variable| graph.dims_of(variable).last().is_some_and(|dim| dim.is_rows());
-    let per_row: Vec<_> = reported(graph).filter(has_rows).collect();
-    let feeds_another = |source: &Variable| {
-        per_row.iter().any(|other| other.name() != source.name() && graph.depends_on(other, source))
-    };
-    per_row.iter().copied().filter(|variable| !feeds_another(variable)).collect()
-}
-
 /// At most `most` evenly spaced positions below `len`.
 fn spaced(len: usize, most: usize) -> impl Iterator<Item = usize> {
     let count = len.min(most);
@@ -226,7 +214,8 @@ impl Check {
             });
         }
 
-        for variable in averaged(whole).into_iter().map(|variable| whole.original_of(variable)) {
+        let has_rows = |variable| whole.dims_of(variable).last().is_some_and(|dim| dim.is_rows());
+        for &variable in originals.iter().filter(|variable| has_rows(variable)) {
             let draws = draws_of(variable);
             let checked = draws.len_of(Axis(2)) / condensed[variable.name()].len();
             let predictors = probe.predictors(variable, checked);

@@ -55,11 +55,19 @@ impl Page {
                 page.paragraph(passage.lead);
                 if !passage.items.is_empty() {
                     page.body += "<ul>\n";
-                    passage.items.iter().for_each(|item| page.element("li", "", item));
+                    passage.items.iter().for_each(|item| page.item(item));
                     page.body += "</ul>\n";
                 }
             }
         });
+    }
+
+    /// An item of a list, in which backquotes enclose names and options.
+    fn item(&mut self, text: &str) {
+        let parts = text.split('`').map(escape).enumerate();
+        let mark =
+            |(index, part)| if index % 2 == 1 { format!("<code>{part}</code>") } else { part };
+        self.body += &format!("<li>{}</li>\n", parts.map(mark).collect::<String>());
     }
 
     /// A box that stands out.

@@ -108,7 +108,7 @@ fn scatter_that_the_family_lacks_is_found_under_trees_too() -> Result {
     let check = fit.model_check()?;
     assert_says(&check, &["`y` is overdispersed", "--family negative-binomial"]);
     assert_eq!(check, fit.model_check()?);
-    assert!(fit.report("")?.contains("`y` is overdispersed"));
+    assert!(fit.report("")?.contains("<code>y</code> is overdispersed"));
 
     let regular = |mean: f64, rng: &mut Xoshiro256PlusPlus| {
         rng.sample(rand_distr::Binomial::new(10, mean / 10.0).unwrap()) as f64
@@ -159,6 +159,13 @@ fn a_prior_in_conflict_is_named_as_the_user_knows_it() -> Result {
     {
         assert_passes(&with(harmless)?);
     }
+    Ok(())
+}
+
+#[test]
+fn less_noise_than_the_prior_expected_is_no_conflict() -> Result {
+    // Sigma is five standard deviations below its prior's median, which hardly moves it.
+    assert_passes(&check_line(simulated(400, 1, normal), "normal", &["sigma ~ log-normal(5, 1)"])?);
     Ok(())
 }
 

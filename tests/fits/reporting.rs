@@ -77,7 +77,7 @@ fn names_stay_text_and_the_page_needs_no_other_file() -> Result {
     assert_has(&page, &["&lt;mark x=&quot;&amp;&quot;&gt;formula", "&gt;気"]);
     let tags: BTreeSet<&str> =
         page.split('<').filter_map(|rest| rest.split([' ', '>']).next()).collect();
-    let expected = "!DOCTYPE a body circle div figcaption figure h1 h2 h3 head html li line meta nav p polygon \
+    let expected = "!DOCTYPE a body circle code div figcaption figure h1 h2 h3 head html li line meta nav p polygon \
                     polyline pre rect style svg table td text th title tr ul";
     for tag in tags {
         assert!(

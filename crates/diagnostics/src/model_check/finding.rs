@@ -78,7 +78,11 @@ pub enum Finding {
 }
 
 fn quoted(names: &[String]) -> String {
-    format!("`{}`", printable(&names.join("`, `")))
+    const MAX_NAMES: usize = 4;
+    let (shown, others) = names.split_at(names.len().min(MAX_NAMES));
+    let others =
+        if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+    format!("`{}`{others}", printable(&shown.join("`, `")))
 }
 
 fn percent(share: f64) -> String {
@@ -125,7 +129,7 @@ impl Finding {
                 }
             },
             Self::Shape { family: Normal, .. } => {
-                "For a skewed positive response, try `--family gamma` or its logarithm; for counts, `negative-binomial`; for outliers, `student-t`. The report's predictive check shows which it is."
+                "For a skewed positive response, try `--family gamma` or its logarithm; for counts, `negative-binomial`; for outliers, `student-t`; for noise that varies, `sigma ~ bart(...)`. The report's predictive check shows which it is."
             }
             Self::Shape { .. } => {
                 "Look at the report's predictive check. Two humps call for the predictor that tells them apart, and a skew for another family or a transformed response."
@@ -150,7 +154,7 @@ impl Finding {
                 );
             }
             Self::ScaleAtFloor { .. } => {
-                "Look for copied rows, and for a predictor that gives the response away. If the response takes few values, use a family for counts or classes. If the data truly have no noise, the fit stands."
+                "Look for copied rows, and for a predictor that gives the response away. If the response takes few values, use a family for counts or classes. If the noise truly is smaller, a prior of your own has no floor (`--prior 'sigma ~ ...'`)."
             }
         };
         advice.into()

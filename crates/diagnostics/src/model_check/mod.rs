@@ -46,14 +46,15 @@ impl ModelCheck {
             (evenly_spaced(&draws, MAX_REPLICATES), evenly_spaced(&draws, MAX_PARAMETER_DRAWS));
 
         let (mut findings, mut at_floor) = (Vec::new(), Vec::new());
-        for variable in graph.variables() {
-            if variable.role() == Role::Observed {
-                findings.extend(response::check(&graph, &few, variable)?);
-                if let Some((finding, sources)) = limits::check_floor(&graph, &few, variable)? {
-                    findings.push(finding);
-                    at_floor.extend(sources);
-                }
+        for variable in graph.variables().iter().filter(|v| v.role() == Role::Observed) {
+            findings.extend(response::check(&graph, &few, variable)?);
+            if let Some((finding, sources)) = limits::check_floor(&graph, &few, variable)? {
+                findings.push(finding);
+                at_floor.extend(sources);
             }
+        }
+        // These come last, since a wrong family is often their cause.
+        for variable in graph.variables() {
             findings.extend(limits::check_leaf_sd(&graph, &many, variable)?);
         }
         findings.extend(priors::check(&graph, &many, &at_floor)?);

@@ -3,7 +3,7 @@
 use arboleda_model::{Draw, Family, Graph, Quantity, Role, Variable};
 use ndarray::{Array2, Axis, aview1};
 use rayon::prelude::*;
-use statrs::distribution::{Beta, Cauchy, ContinuousCDF, Gamma, Laplace, Normal, StudentsT};
+use statrs::distribution::{Beta, Cauchy, ContinuousCDF, Exp, Gamma, Laplace, Normal, StudentsT};
 
 use super::Finding;
 use super::limits::is_at_bound;
@@ -14,13 +14,11 @@ use crate::{Error, ess_bulk};
 /// The chance of a false alarm for data from the prior, shared among all entries that are checked.
 const FALSE_ALARMS: f64 = 0.001;
 /// A conflict matters if the prior holds the estimate back by this many posterior standard
-/// deviations, or in any case if the estimate is this many of the prior's out.
-const PULL: f64 = 0.25;
-const ABSURD: f64 = 6.0;
+/// deviations, or if the estimate is this many of the prior's out.
+const PULL: f64 = 0.5;
+const FAR_OUT: f64 = 4.0;
 /// Longer arrays are left out, for time.
 const MAX_ENTRIES: usize = 1000;
-/// A hidden variable is named by at most this many of those that are computed from it.
-const MAX_NAMES: usize = 4;
 
 /// Checks the free variables but those in `explained`, for which something else was found.
 pub(super) fn check(
@@ -83,7 +81,7 @@ fn known_as(graph: &Graph, variable: &Variable) -> Vec<String> {
     let shown = graph.variables().iter().filter(|other| {
         other.is_reported() && !has_rows(graph, other) && graph.depends_on(other, variable)
     });
-    let shown: Vec<_> = shown.take(MAX_NAMES).map(|other| other.name().to_owned()).collect();
+    let shown: Vec<_> = shown.map(|other| other.name().to_owned()).collect();
     match plain {
         Some(name) => vec![name.into()],
         None if variable.is_reported() || shown.is_empty() => vec![variable.name().into()],
@@ -129,7 +127,8 @@ fn worst_conflict(
     let of_entry = |entry| {
         let scores = with_parameters(draws, parameters, entry);
         let scores = scores.map(|(value, parameters)| normal_score(family, parameters, value));
-        conflict(&scores.collect::<Option<Vec<_>>>()?).filter(|distance| distance.abs() > limit)
+        conflict(family, &scores.collect::<Option<Vec<_>>>()?)
+            .filter(|distance| distance.abs() > limit)
     };
     let distances: Vec<_> = (0..draws.ncols()).into_par_iter().filter_map(of_entry).collect();
     distances.into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()))
@@ -142,11 +141,21 @@ fn worst_conflict(
 /// likelihood are normal, the data's own estimate lies `mean / sqrt(1 - variance)` standard
 /// deviations out in its prior predictive distribution. The root is padded by three Monte Carlo
 /// errors of the variance, since it vanishes where the data say nothing.
-fn conflict(scores: &[f64]) -> Option<f64> {
+fn conflict(family: Family, scores: &[f64]) -> Option<f64> {
     let (mean, variance) = (mean(scores), variance(scores));
     let ess = ess_bulk(aview1(scores).insert_axis(Axis(0)));
     let learned = (1.0 - variance).abs() + 3.0 * variance * (2.0 / ess).sqrt();
-    let matters = mean.abs() * variance.sqrt() >= PULL || mean.abs() >= ABSURD;
+    // Less noise than the prior expected is good news, unless the prior then holds it up.
+    let is_scale = matches!(
+        family,
+        Family::HalfNormal
+            | Family::HalfCauchy
+            | Family::Exponential
+            | Family::Gamma
+            | Family::LogNormal
+    );
+    let surprise = if is_scale { mean } else { mean.abs() };
+    let matters = mean.abs() * variance.sqrt() >= PULL || surprise >= FAR_OUT;
     matters.then(|| mean / learned.sqrt())
 }
 
@@ -168,8 +177,8 @@ fn normal_score(family: Family, [a, b, c]: [f64; 3], value: f64) -> Option<f64> 
         Family::StudentT => tails(StudentsT::new(b, c, a).ok()?, value),
         Family::Cauchy => tails(Cauchy::new(a, b).ok()?, value),
         Family::Laplace => tails(Laplace::new(a, b).ok()?, value),
-        Family::Exponential => tails(Gamma::new(1.0, a).ok()?, value),
-        Family::Gamma => tails(Gamma::new(a, b).ok()?, value),
+        Family::Exponential => tails(Exp::new(a).ok()?, value),
+        Family::Gamma => tails(Gamma::new(a, 1.0).ok()?, b * value),
         Family::Beta => tails(Beta::new(a, b).ok()?, value),
         Family::AsymmetricLaplace if value < a => {
             let below = c * ((1.0 - c) * (value - a) / b).exp();
