@@ -68,7 +68,7 @@ pub use arboleda_samplers::{
 pub use arboleda_table::Table;
 pub use arboleda_trace::Error as StorageError;
 pub use error::{Error, Result};
-pub use fit::{Chunk, Fit, NewRows, Prediction};
+pub use fit::{Chunk, Findings, Fit, NewRows, Prediction};
 pub use folder::{Destination, Saved};
 pub use progress::ProgressBar;
 pub use sample::{sample, sample_prior, sample_with};

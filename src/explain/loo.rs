@@ -3,7 +3,7 @@
 use crate::fit::size_of;
 use crate::{Fit, Quantity, Result};
 use arboleda_diagnostics::{Comparison, Error, Loo, relative_efficiency};
-use arboleda_model::{Dim, Graph, Role};
+use arboleda_model::{Dim, Family, Graph, Role};
 use ndarray::{Array3, ArrayD};
 
 impl Fit {
@@ -28,7 +28,8 @@ impl Fit {
     }
 
     /// Ranks two or more named fits by [`loo`](Self::loo). They must be of the same observations,
-    /// in the same order.
+    /// in the same order, and a discrete family cannot stand beside a continuous one: a density
+    /// changes with the unit of measurement, and a probability does not.
     pub fn compare<'f>(
         fits: impl IntoIterator<Item = (impl Into<String>, &'f Self)>,
     ) -> Result<Comparison> {
@@ -36,13 +37,23 @@ impl Fit {
             fits.into_iter().map(|(name, fit)| (name.into(), fit)).collect();
         for [(first, a), (second, b)] in fits.array_windows() {
             let (a, b) = (observations(a.graph()), observations(b.graph()));
-            let names = [first.clone(), second.clone()];
+            let mut names = [first.clone(), second.clone()];
             let counts = [a.clone().count(), b.clone().count()];
             if counts[0] != counts[1] {
                 return Err(Error::DifferentObservations { names, counts }.into());
             }
-            if let Some(index) = a.zip(b).position(|(a, b)| a != b) {
+            if let Some(index) = a.clone().zip(b.clone()).position(|((a, _), (b, _))| a != b) {
                 return Err(Error::DifferentValues { names, index }.into());
+            }
+            let mut families = a.zip(b).map(|((_, a), (_, b))| [a, b]);
+            if let Some(mut families) = families.find(|[a, b]| a.is_discrete() != b.is_discrete()) {
+                if families[1].is_discrete() {
+                    names.reverse();
+                    families.reverse();
+                }
+                return Err(
+                    Error::MassAndDensity { names, families: families.map(Family::name) }.into()
+                );
             }
         }
         let loos: Vec<Loo> = fits.iter().map(|(_, fit)| fit.loo()).collect::<Result<_>>()?;
@@ -79,12 +90,16 @@ enum Observation<'g> {
     Class(&'g str),
 }
 
-fn observations(graph: &Graph) -> impl Iterator<Item = Observation<'_>> + Clone {
-    graph.inputs().iter().filter(|input| input.is_observed()).flat_map(|input| {
+/// Each observed value, with the family that scores it.
+fn observations(graph: &Graph) -> impl Iterator<Item = (Observation<'_>, Family)> + Clone {
+    let observed = graph.inputs().iter().filter(|input| input.is_observed());
+    let with_family =
+        observed.filter_map(|input| Some((input, graph.variable(input.name()).ok()?.family()?)));
+    with_family.flat_map(|(input, family)| {
         let classes = graph.levels(input).and_then(Dim::labels);
         input.values().iter().map(move |&value| match classes {
-            Some(classes) => Observation::Class(&classes[value as usize]),
-            None => Observation::Number(value),
+            Some(classes) => (Observation::Class(&classes[value as usize]), family),
+            None => (Observation::Number(value), family),
         })
     })
 }

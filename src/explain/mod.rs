@@ -18,7 +18,7 @@ impl Fit {
         Ok(Explainer::new(self.graph(), self.raw_draws())?)
     }
 
-    /// The average effect of each predictor, on the response scale; see
+    /// The average effect of each predictor on the expected response; see
     /// [`Explainer::partial_dependence`].
     pub fn partial_dependence(&self) -> Result<Vec<Dependence>> {
         self.install(|| Ok(self.explainer()?.partial_dependence()?))

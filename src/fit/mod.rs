@@ -3,6 +3,7 @@
 mod chains;
 mod check;
 mod evaluation;
+mod findings;
 mod leaf_scale;
 mod new_rows;
 mod prediction;
@@ -10,6 +11,7 @@ mod prediction;
 pub(crate) use chains::Chains;
 pub(crate) use check::labels;
 pub(crate) use evaluation::{Evaluation, ForestValues, size_of};
+pub use findings::Findings;
 pub(crate) use leaf_scale::LeafScale;
 pub use new_rows::NewRows;
 pub use prediction::{Chunk, Prediction};

@@ -29,8 +29,12 @@ pub(super) fn explain(page: &mut Page, explainer: &Explainer<'_>) -> Result<()> 
     }
     if let [column] = columns[..] {
         page.part("Fitted curve", |page| {
-            let caption = "The bands hold the curve itself, not new observations.";
-            by_output(page, caption, explainer.fitted_curve(column)?, |fitted| &fitted.curve.output)
+            let curves = explainer.fitted_curve(column)?;
+            let caption = format!(
+                "The {}. The bands hold the curve itself, not new observations.",
+                in_words(curves.iter().map(|fitted| &fitted.curve.label))
+            );
+            by_output(page, &caption, curves, |fitted| &fitted.curve.output)
         });
         return Ok(());
     }
@@ -41,15 +45,22 @@ pub(super) fn explain(page: &mut Page, explainer: &Explainer<'_>) -> Result<()> 
         if columns.len() > MAX_CURVES {
             page.paragraph(&format!("The best {MAX_CURVES} of {} predictors.", columns.len()));
         }
-        let caption = "The average prediction if every row had this value. Where predictors are correlated, \
-                       that includes rows unlike any in the data; and effects of opposite signs cancel.";
-        by_output(page, caption, best(MAX_CURVES).partial_dependence()?, |curve| &curve.output)
+        let curves = best(MAX_CURVES).partial_dependence()?;
+        let caption = format!(
+            "The {}, averaged over the rows, if every row had this value. Where predictors are correlated, \
+             that includes rows unlike any in the data; and effects of opposite signs cancel.",
+            in_words(curves.iter().map(|curve| &curve.label))
+        );
+        by_output(page, &caption, curves, |curve| &curve.output)
     });
     page.part("Single rows", |page| {
         let curves = best(MAX_ICE_PANELS).link_scale().ice(Rows::Sample(ICE_ROWS))?;
-        let caption = "How some rows change with the best predictors, on the link scale and from a common start. \
-                       Curves that fan out show an interaction.";
-        by_output(page, caption, curves.into_iter().map(Ice::centred).collect(), |ice| &ice.output)
+        let caption = format!(
+            "The {} in some rows as the best predictors change, from a common start. \
+             Curves that fan out show an interaction.",
+            in_words(curves.iter().map(|ice| &ice.label))
+        );
+        by_output(page, &caption, curves.into_iter().map(Ice::centred).collect(), |ice| &ice.output)
     });
     page.part("Interactions", |page| interactions(page, explainer));
     Ok(())
@@ -57,6 +68,17 @@ pub(super) fn explain(page: &mut Page, explainer: &Explainer<'_>) -> Result<()> 
 
 fn first<T>(outputs: &[T]) -> &[T] {
     &outputs[..outputs.len().min(MAX_OUTPUTS)]
+}
+
+/// What the panels show, for a caption: "expected price and the sigma of price". The outputs of one
+/// variable, such as its classes, are named once.
+fn in_words<'l>(labels: impl Iterator<Item = &'l String>) -> String {
+    let variable = |label: &'l String| {
+        let output = label.strip_suffix(']').and_then(|label| label.split_once('['));
+        output.map_or(label.as_str(), |(variable, _)| variable)
+    };
+    let mut seen = std::collections::HashSet::new();
+    labels.map(variable).filter(|&label| seen.insert(label)).collect::<Vec<_>>().join(" and the ")
 }
 
 /// Every column once: the best of each output, then the second best, and so on.
@@ -90,8 +112,12 @@ fn interactions(page: &mut Page, explainer: &Explainer<'_>) -> Result<()> {
         &outputs.plot()?,
     );
     let [across, up] = &strongest.columns;
-    let caption = "The average prediction for the strongest pair. Few rows may lie in some cells.";
-    page.figure(caption, &first(&explainer.pair_dependence(across, up)?).plot()?);
+    let maps = explainer.pair_dependence(across, up)?;
+    let caption = format!(
+        "The {}, averaged over the rows, for the strongest pair. Few rows may lie in some cells.",
+        in_words(maps.iter().map(|map| &map.label))
+    );
+    page.figure(&caption, &first(&maps).plot()?);
     Ok(())
 }
 

@@ -44,6 +44,22 @@ fn the_fit_with_the_true_noise_wins() -> Result {
 }
 
 #[test]
+fn a_density_is_not_compared_with_a_probability() -> Result {
+    let counts = [1.0, 0.0, 3.0, 2.0];
+    let model = Model::new();
+    model.observe("y", Poisson::new(model.random("mu", Exponential::new(1.0))?), counts)?;
+    let (mass, density) = (sample(&model, brief())?, mean_of(&[&counts], 1.0, brief())?);
+    for fits in [[("a", &mass), ("b", &density)], [("b", &density), ("a", &mass)]] {
+        assert_refused(
+            Fit::compare(fits),
+            "`a` gives each observation a probability (Poisson) and `b` a density (Normal)",
+        );
+    }
+    Fit::compare([("a", &mass), ("b", &mass)])?;
+    Ok(())
+}
+
+#[test]
 fn only_posteriors_of_the_same_observations_are_compared() -> Result {
     let fit = |y: &[f64]| mean_of(&[y], 1.0, brief());
     let (first, shorter, swapped) =

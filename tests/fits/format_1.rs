@@ -34,3 +34,13 @@ fn it_gives_the_values_that_were_saved_with_it() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn it_has_an_expected_response() -> Result {
+    let prediction = Fit::load(fixture())?.predict(&new_rows()?)?;
+    assert_eq!([prediction.expected("crop")?], prediction.bands(["shares"])?);
+    // The weeds are zero-inflated, with `share` for psi.
+    let counts = prediction.draws("mu")? * prediction.draws("share")?.insert_axis(Axis(2));
+    assert_close(prediction.expected("weeds")?.map(|band| band.mean), &flat(means(&counts)));
+    Ok(())
+}

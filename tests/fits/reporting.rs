@@ -31,7 +31,13 @@ fn a_report_has_the_model_the_advice_the_summary_and_every_picture() -> Result {
     );
     assert_has(
         &page,
-        &["Variable importance", "Variable inclusion", "change in f", "dose × soil", "on a pair"],
+        &[
+            "Variable importance",
+            "Variable inclusion",
+            "change in log(expected",
+            "dose × soil",
+            "on a pair",
+        ],
     );
     Ok(())
 }

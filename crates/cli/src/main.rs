@@ -5,6 +5,7 @@
 mod commands;
 mod interrupt;
 mod output;
+mod saved;
 
 use clap::{Parser, Subcommand};
 use std::io::{self, ErrorKind};

@@ -75,6 +75,18 @@ pub enum Error {
         /// The first observation in which they do, counted from 0.
         index: usize,
     },
+    /// A fit that gives an observation a probability was to be compared with one that gives it a density.
+    #[error(
+        "`{}` gives each observation a probability ({}) and `{}` a density ({}), which depends on the unit of measurement; \
+         compare discrete families with each other, or continuous ones",
+        names[0], families[0], names[1], families[1]
+    )]
+    MassAndDensity {
+        /// The discrete fit and the continuous one.
+        names: [String; 2],
+        /// Their families.
+        families: [&'static str; 2],
+    },
     /// The draws have seen no observation that could be left out.
     #[error("LOO needs a fit to observations, and these draws are from the prior")]
     NoPosterior,
@@ -88,7 +100,7 @@ pub enum Error {
     NoBart,
     /// A variable is not a per-row function of trees.
     #[error(
-        "`{name}` cannot be explained; choose a BART variable, or a named expression in one that has a value for each row"
+        "`{name}` cannot be explained; choose a BART variable, a named expression in one that has a value for each row, or a response whose mean has trees"
     )]
     NotExplainable {
         /// The variable.
@@ -106,6 +118,16 @@ pub enum Error {
         /// The name given.
         name: String,
         /// A list of the model's columns.
+        known: String,
+    },
+    /// A category has no such level.
+    #[error("`{column}` has no level `{label}`; its levels are: {known}")]
+    UnknownLevel {
+        /// The column.
+        column: String,
+        /// The label given.
+        label: String,
+        /// A list of the column's levels.
         known: String,
     },
     /// A column of the model has no part in what is to be explained.

@@ -42,6 +42,6 @@ pub use declare::{Bart, Distribution, Expr, Groups, Model, Numbers};
 pub use draw::{Draw, PackedDraws};
 pub use error::Error;
 pub use family::{Family, Link, Parameter, ParameterRole, families};
-pub use graph::{Dim, Graph, Input, MAX_VALUES, Role, Variable, rounded};
+pub use graph::{Dim, Graph, Input, MAX_VALUES, Response, Role, Variable, rounded};
 pub use posterior::{Conditional, Evaluator, ForestSite, LinearTerm, NormalMean, Point, Posterior};
 pub use replay::{Quantity, Replay};

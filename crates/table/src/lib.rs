@@ -32,7 +32,7 @@ mod source;
 mod store;
 mod table;
 
-pub use cell::format_date;
+pub use cell::{format_date, parse_date};
 pub use column::lookalikes;
 pub use error::{CellProblem, Error, Result};
 pub use limit::Limit;

@@ -1,6 +1,7 @@
 //! `arboleda compare`: fits of the same observations, ranked by PSIS-LOO.
 
-use crate::output::{Plot, note, show};
+use crate::output::{Plot, show};
+use crate::saved;
 use anyhow::{Result, ensure};
 use arboleda::Fit;
 use std::path::PathBuf;
@@ -25,20 +26,17 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let fits: Vec<Fit> = self.fits.iter().map(Fit::load).collect::<Result<_, _>>()?;
+        let fits: Vec<Fit> =
+            self.fits.iter().map(|folder| saved::open(folder)).collect::<Result<_, _>>()?;
         let named = || self.fits.iter().map(|folder| folder.display().to_string()).zip(&fits);
         for (name, fit) in named() {
             ensure!(
                 !fit.is_prior(),
-                "{name} has draws from the prior, which has not seen the data"
+                "{name} has draws from the prior, and only posteriors can be compared"
             );
         }
         let comparison = Fit::compare(named())?;
         self.plot.draw(&comparison)?;
-        show(comparison)?;
-        for (name, _) in named().filter(|(_, fit)| !fit.verdict().is_sound()) {
-            note(format_args!("note: {name} does not pass the convergence check; see its summary"));
-        }
-        Ok(())
+        Ok(show(comparison)?)
     }
 }

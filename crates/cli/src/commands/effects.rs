@@ -1,11 +1,13 @@
 //! What `pdp`, `ice`, `importance` and `interactions` share: their options and the shape of their CSV.
 
-use crate::output::{Cell, Csv, note};
-use anyhow::{Result, bail};
+use super::outcome;
+use crate::output::{Cell, Csv};
+use crate::saved;
+use anyhow::{Context, Result, bail};
 use arboleda::Fit;
 use arboleda::diagnostics::{Explainer, Grid};
 use arboleda::model::ColumnKind;
-use arboleda::table::format_date;
+use arboleda::table::{format_date, parse_date};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -15,7 +17,7 @@ pub struct Subject {
     /// The folder of a fit
     #[arg(value_name = "DIR")]
     fit: PathBuf,
-    /// Explain only this variable, such as mu or a parameter that has a formula of its own
+    /// Explain only this variable, such as mu or sigma [default: the expected response, and other parameters with trees]
     #[arg(long, value_name = "NAME")]
     variable: Option<String>,
     /// Use at most this many draws, evenly spaced [default: 10 million over the rows, and at least 200]
@@ -25,11 +27,7 @@ pub struct Subject {
 
 impl Subject {
     pub fn load(&self) -> Result<Fit> {
-        let fit = Fit::load(&self.fit)?;
-        if fit.is_prior() {
-            note("note: this fit has draws from the prior, which has not seen the data");
-        }
-        Ok(fit)
+        Ok(saved::open(&self.fit)?)
     }
 
     pub fn explainer<'f>(&self, fit: &'f Fit) -> Result<Explainer<'f>> {
@@ -44,15 +42,15 @@ pub struct Curves {
     /// The columns [default: every predictor of the trees]
     #[arg(value_name = "COLUMN")]
     columns: Vec<String>,
-    /// Give the effect on the sum of trees itself, before the link is undone
+    /// Give the effect on the whole linear predictor, before the link is undone
     #[arg(long)]
     link: bool,
     /// The number of quantiles for a column with too many values to take them all [default: 30]
     #[arg(long, value_name = "N")]
     points: Option<usize>,
-    /// Set the one column to these numbers instead
-    #[arg(long, value_name = "X,Y,...", value_delimiter = ',', allow_hyphen_values = true)]
-    at: Vec<f64>,
+    /// Set the one column to these numbers, dates or labels instead
+    #[arg(long, value_name = "X,Y,...", allow_hyphen_values = true)]
+    at: Vec<String>,
 }
 
 impl Curves {
@@ -71,11 +69,46 @@ impl Curves {
         let explainer = if self.link { explainer.link_scale() } else { explainer };
         let explainer = match (&columns[..], &self.at[..]) {
             (_, []) => explainer,
-            (&[column], values) => explainer.grid(column, values),
+            (&[column], lists) => at(explainer, fit, column, lists)?,
             _ => bail!("--at takes the values of one column, so name exactly one"),
         };
+        outcome::note_transform(fit.graph());
+        if subject.variable.is_none() {
+            outcome::observed(fit.graph())
+                .for_each(|response| outcome::note_quantile(fit.graph(), response));
+        }
         Ok(self.points.into_iter().fold(explainer, Explainer::points).columns(columns))
     }
+}
+
+/// Sets `column` to the values in `lists`, which commas separate unless they are part of a label.
+fn at<'f>(
+    explainer: Explainer<'f>,
+    fit: &Fit,
+    column: &str,
+    lists: &[String],
+) -> Result<Explainer<'f>> {
+    let graph = fit.graph();
+    let inputs =
+        || graph.inputs().iter().filter(|input| input.name() == column && !input.is_observed());
+    let levels = inputs().find_map(|input| graph.levels(input)?.labels());
+    let texts =
+        lists.iter().flat_map(|list| match levels.is_some_and(|levels| levels.contains(list)) {
+            true => vec![list.as_str()],
+            false => list.split(',').collect(),
+        });
+    let (Some(input), None) = (inputs().next(), levels) else {
+        return Ok(explainer.levels(column, texts));
+    };
+    let value = |text: &str| {
+        match (text.trim().parse(), input.kind()) {
+        (Ok(number), _) => Ok(number),
+        (Err(_), ColumnKind::Dates) => parse_date(text.trim(), input.notation().unwrap_or_default())
+            .with_context(|| format!("--at takes dates for `{column}`, such as 2024-01-31, and {text:?} is not clearly one")),
+        (Err(_), _) => bail!("--at takes numbers for `{column}`, and {text:?} is not one"),
+    }
+    };
+    Ok(explainer.grid(column, texts.map(value).collect::<Result<Vec<_>>>()?))
 }
 
 /// A value of a grid as the table had it: a number, a date or a label. A missing one is an empty cell.

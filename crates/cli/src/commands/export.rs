@@ -1,6 +1,7 @@
 //! `arboleda export`: the draws of every row, added to a saved fit for ArviZ.
 
 use crate::output::note;
+use crate::saved;
 use anyhow::Result;
 use arboleda::Fit;
 use std::path::PathBuf;
@@ -23,6 +24,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
+        saved::open(&self.fit)?;
         Fit::export(&self.fit)?;
         note(format_args!("Wrote the draws of every row in {}", self.fit.display()));
         Ok(())

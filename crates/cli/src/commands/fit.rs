@@ -3,6 +3,7 @@
 use super::summary::{DESCRIPTION, show_estimates};
 use crate::interrupt;
 use crate::output::note;
+use crate::saved::note_interruption;
 use anyhow::{Context, Result, anyhow};
 use arboleda::{
     Destination, Error, Fit, Likelihood, Regression, Sampling, Saved, StorageError, Table,
@@ -130,6 +131,7 @@ impl Arguments {
         fit.annotate(DESCRIPTION, &built.description)?;
         let saved = save(&fit, &destination).context("saving failed")?;
         let shown = show_estimates(&fit);
+        note_interruption(&fit, &saved.path);
         self.report(&fit, &saved);
         shown
     }

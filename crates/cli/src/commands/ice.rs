@@ -7,7 +7,7 @@ use arboleda::diagnostics::{Ice, Rows};
 use std::num::NonZeroUsize;
 
 const HELP: &str = "\
-The CSV has variable, row, value and mean, on the response scale; a model with several outputs adds
+The CSV has variable, row, value and mean (the expected response); a model with several outputs adds
 output. Rows count from 1, among those that were fitted. The picture draws up to 100 of them.
 
 Examples:

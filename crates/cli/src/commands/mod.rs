@@ -8,6 +8,7 @@ pub mod fit;
 pub mod ice;
 pub mod importance;
 pub mod interactions;
+mod outcome;
 pub mod pdp;
 pub mod predict;
 pub mod report;

@@ -7,12 +7,13 @@ use arboleda::Fit;
 use arboleda::diagnostics::{Dependence, PairDependence};
 
 const HELP: &str = "\
-The CSV has variable, value, mean, lower and upper (the 94% interval), on the response scale; a
+The CSV has variable, value, mean, lower and upper (the 94% interval) of the expected response; a
 model with several outputs adds output. An empty value stands for a missing one.
 
 Examples:
   arboleda pdp bikes --plot pdp.png
   arboleda pdp bikes temperature --at 0.2,0.5,0.8
+  arboleda pdp sales date --at 2024-01-31,2024-06-30
   arboleda pdp bikes hour weekday --pair --plot pair.png";
 
 /// The average prediction as a column is set to each of its values, as CSV
@@ -62,7 +63,7 @@ fn write_curves(fit: &Fit, curves: &[Dependence]) -> Result<()> {
 fn write_maps(fit: &Fit, maps: &[PairDependence]) -> Result<()> {
     let header = ["variable", "value", "variable2", "value2", "mean", "lower", "upper"];
     let mut csv = ByOutput::new(&header, fit, maps.iter().map(|map| &map.output))?;
-    for PairDependence { output, grids: [first, second], estimates } in maps {
+    for PairDependence { output, grids: [first, second], estimates, .. } in maps {
         for ((i, j), at) in estimates.indexed_iter() {
             let (x, y) = (Value(first, i), Value(second, j));
             csv.row(

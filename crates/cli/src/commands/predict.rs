@@ -1,23 +1,24 @@
 //! `arboleda predict`: a fit's mean and intervals for new rows.
 
+use super::outcome;
 use crate::output::{Csv, note};
+use crate::saved;
 use anyhow::{Result, bail};
-use arboleda::model::{Dim, Family, Graph, Role};
+use arboleda::model::{Dim, Family, Graph, Variable};
 use arboleda::ndarray::{ArrayD, ArrayView2};
 use arboleda::table::Chunks;
-use arboleda::{Band, Fit, Table};
+use arboleda::{Band, Findings, Fit, Quantity, Table};
 use indicatif::{ProgressBar, ProgressFinish};
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 /// The rows that are held at once.
 const CHUNK_ROWS: usize = 8192;
-/// The most unseen groups that a note names.
-const GROUPS_NAMED: usize = 5;
 
 const HELP: &str = "\
-The CSV has row, mean, lower and upper (the 94% interval of mu), then response_lower and
-response_upper (that of a new observation). A categorical fit has a line for each row and class.
+The CSV has row, mean, lower and upper (the expected response and its 94% interval), then
+response_lower and response_upper (the interval of a new observation). A categorical fit has a line
+for each row and class. An asymmetric Laplace fit gives its quantile.
 
 Examples:
   arboleda predict bikes tomorrow.csv > forecast.csv
@@ -35,21 +36,22 @@ pub struct Arguments {
     /// Also write every draw to predictions.arrow in this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The variable to predict, such as a parameter that has a formula of its own
-    #[arg(long, value_name = "NAME", default_value = "mu")]
-    variable: String,
+    /// Predict this variable, such as mu or sigma [default: the expected response]
+    #[arg(long, value_name = "NAME")]
+    variable: Option<String>,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let fit = Fit::load(&self.fit)?;
-        let columns = Columns::new(fit.graph(), &self.variable)?;
-        if fit.is_prior() {
-            note("note: this fit has draws from the prior, which has not seen the data");
-        }
+        let fit = saved::open(&self.fit)?;
+        let columns = Columns::new(fit.graph(), self.variable.as_deref())?;
 
         let mut chunks = Table::chunks(&self.data, CHUNK_ROWS)?;
         check_rows(&fit, &mut chunks)?;
+        outcome::note_transform(fit.graph());
+        if let Quantity::Mean(response) = columns.quantity {
+            outcome::note_quantile(fit.graph(), fit.graph().variable(response)?);
+        }
         if let Some(folder) = &self.out {
             fit.predict(&chunks.whole()?)?.save(folder)?;
             note(format_args!(
@@ -76,66 +78,17 @@ impl Arguments {
 
 /// Finds a fault in any row before the long work starts, and before any line is written.
 fn check_rows(fit: &Fit, chunks: &mut Chunks) -> Result<()> {
-    let (inputs, rows) = (fit.graph().inputs(), chunks.rows());
-    let mut findings = vec![Findings::default(); inputs.len()];
+    let mut findings = Findings::new(fit);
     for table in chunks {
-        let prediction = fit.predict(&table?)?;
-        let graph = prediction.graph();
-        for ((findings, fitted), new) in findings.iter_mut().zip(inputs).zip(graph.inputs()) {
-            findings.missing += new.values().iter().filter(|value| value.is_nan()).count();
-            if let Some(known) = fit.graph().levels(fitted)
-                && let Some(labels) = graph.levels(new).and_then(Dim::labels)
-            {
-                let unseen = new.values().iter().filter(|&&code| code >= known.size() as f64);
-                unseen.for_each(|&code| findings.count_unseen(&labels[code as usize]));
-            }
-        }
+        findings.add(&fit.predict(&table?)?);
     }
-    for (input, findings) in inputs.iter().zip(findings).filter(|(input, _)| !input.is_observed()) {
-        findings.report(input.name(), rows);
-    }
+    findings.notes().iter().for_each(|finding| note(format_args!("note: {finding}")));
     Ok(())
-}
-
-/// What is allowed in a column of new rows, but may not be what the user meant.
-#[derive(Clone, Default)]
-struct Findings {
-    missing: usize,
-    /// The rows whose group the fit has not seen.
-    unseen: usize,
-    /// The first of those groups: one more than are named, to tell whether there are more.
-    groups: Vec<String>,
-}
-
-impl Findings {
-    fn count_unseen(&mut self, group: &str) {
-        self.unseen += 1;
-        if self.groups.len() <= GROUPS_NAMED && !self.groups.iter().any(|seen| seen == group) {
-            self.groups.push(group.into());
-        }
-    }
-
-    fn report(&self, column: &str, rows: usize) {
-        if self.missing > 0 {
-            note(format_args!("note: `{column}` is missing in {} of {rows} rows", self.missing));
-        }
-        if self.unseen > 0 {
-            let named: Vec<_> =
-                self.groups.iter().take(GROUPS_NAMED).map(|group| format!("{group:?}")).collect();
-            let more = if self.groups.len() > GROUPS_NAMED { ", ..." } else { "" };
-            note(format_args!(
-                "note: in {} of {rows} rows `{column}` is a group that the fit has not seen, whose \
-                 effect is drawn from the distribution of groups: {}{more}",
-                self.unseen,
-                named.join(", ")
-            ));
-        }
-    }
 }
 
 /// What the CSV says of each row.
 struct Columns<'f> {
-    variable: &'f str,
+    quantity: Quantity<'f>,
     beside: Beside<'f>,
 }
 
@@ -148,16 +101,26 @@ enum Beside<'f> {
 }
 
 impl<'f> Columns<'f> {
-    fn new(graph: &'f Graph, name: &'f str) -> Result<Self> {
-        let variable = graph.variable(name)?;
+    fn new(graph: &'f Graph, name: Option<&'f str>) -> Result<Self> {
+        let observed: Vec<_> = outcome::observed(graph).collect();
+        let is_observed = |name| observed.iter().any(|variable| variable.name() == name);
+        let quantity = match name {
+            Some(name) if is_observed(name) => Quantity::Mean(name),
+            Some(name) => Quantity::Value(name),
+            None => default_quantity(graph, &observed)?,
+        };
+        let response = match (quantity, &observed[..]) {
+            (Quantity::Mean(name), _) => Some(graph.variable(name)?),
+            (_, &[only]) => Some(only),
+            _ => None,
+        };
         let is_per_row = |dims: &[&Dim]| matches!(dims, [dim] if dim.is_rows());
-        let mut observed = graph.variables().iter().filter(|v| v.role() == Role::Observed);
-        let only = observed.next().filter(|_| observed.next().is_none());
-        let response = only.filter(|response| {
-            response.family() != Some(Family::Categorical) && is_per_row(&graph.dims_of(response))
+        let response = response.filter(|response| {
+            !response.family().is_some_and(Family::has_classes)
+                && is_per_row(&graph.dims_of(response))
         });
         // Without predictors a variable is the same in all rows, and has no axis for them.
-        let beside = match graph.dims_of(variable)[..] {
+        let beside = match quantity.dims(graph)?[..] {
             [outputs, rows] if rows.is_rows() || rows.size() == 1 => {
                 let positions = || (0..outputs.size()).map(|output| output.to_string()).collect();
                 Beside::Classes(outputs.labels().map_or_else(positions, <[String]>::to_vec))
@@ -165,9 +128,12 @@ impl<'f> Columns<'f> {
             ref dims if dims.is_empty() || is_per_row(dims) => {
                 response.map_or(Beside::Nothing, |response| Beside::Response(response.name()))
             }
-            _ => bail!("`{name}` does not have a value for each row, so it cannot be predicted"),
+            _ => bail!(
+                "`{}` does not have a value for each row, so it cannot be predicted",
+                quantity.variable()
+            ),
         };
-        Ok(Self { variable: name, beside })
+        Ok(Self { quantity, beside })
     }
 
     fn header(&self) -> &'static [&'static str] {
@@ -184,19 +150,20 @@ impl<'f> Columns<'f> {
         let (prediction, rows) = (fit.predict(table)?, table.row_numbers());
         match &self.beside {
             Beside::Nothing => {
-                let [bands] = prediction.bands([self.variable])?;
+                let [bands] = prediction.bands_of([self.quantity])?;
                 for (row, band) in rows.zip(by_row(&bands, 1, table)) {
                     csv.row(&[&row, &band.mean, &band.lower, &band.upper])?;
                 }
             }
             Beside::Response(response) => {
-                let [bands, responses] = prediction.bands([self.variable, response])?;
+                let [bands, responses] =
+                    prediction.bands_of([self.quantity, Quantity::Value(response)])?;
                 for ((row, band), new) in rows.zip(by_row(&bands, 1, table)).zip(responses) {
                     csv.row(&[&row, &band.mean, &band.lower, &band.upper, &new.lower, &new.upper])?;
                 }
             }
             Beside::Classes(classes) => {
-                let [bands] = prediction.bands([self.variable])?;
+                let [bands] = prediction.bands_of([self.quantity])?;
                 for (row, bands) in rows.zip(by_row(&bands, classes.len(), table).columns()) {
                     for (class, band) in classes.iter().zip(bands) {
                         csv.row(&[&row, class, &band.mean, &band.lower, &band.upper])?;
@@ -206,6 +173,28 @@ impl<'f> Columns<'f> {
         }
         Ok(())
     }
+}
+
+/// The expected value of the only observed variable or, among several, of the one that `mu` feeds.
+fn default_quantity<'f>(graph: &'f Graph, observed: &[&'f Variable]) -> Result<Quantity<'f>> {
+    if let [only] = observed {
+        return Ok(Quantity::Mean(only.name()));
+    }
+    let Ok(mu) = graph.variable("mu") else {
+        bail!(
+            "the model has {} observed variables, so --variable must say what to predict",
+            observed.len()
+        );
+    };
+    if let [response] = graph.observed_from(mu)[..] {
+        note(format_args!(
+            "note: of several responses, this is `{}`; --variable takes another",
+            response.name()
+        ));
+        return Ok(Quantity::Mean(response.name()));
+    }
+    note("note: the model has no single response, so these are values of `mu`");
+    Ok(Quantity::Value("mu"))
 }
 
 fn by_row<'b>(bands: &'b ArrayD<Band>, outputs: usize, table: &Table) -> ArrayView2<'b, Band> {

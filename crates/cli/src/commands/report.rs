@@ -1,8 +1,8 @@
 //! `arboleda report`: one HTML page about a fit.
 
 use crate::output::{note, show};
+use crate::saved;
 use anyhow::Result;
-use arboleda::Fit;
 use std::path::PathBuf;
 
 const HELP: &str = "\
@@ -26,7 +26,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let fit = Fit::load(&self.fit)?;
+        let fit = saved::open(&self.fit)?;
         // A report is passed on, so it does not tell where the folder was.
         let folder = self.fit.canonicalize()?;
         let name = folder.file_name().unwrap_or_default().to_string_lossy();

@@ -1,6 +1,7 @@
 //! `arboleda summary`: a saved fit's model, estimates and convergence.
 
 use crate::output::{Plot, note, show};
+use crate::saved;
 use anyhow::Result;
 use arboleda::Fit;
 use std::path::PathBuf;
@@ -23,7 +24,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let fit = Fit::load(&self.fit)?;
+        let fit = saved::open(&self.fit)?;
         let description = fit.annotation(DESCRIPTION)?.unwrap_or_else(|| fit.graph().to_string());
         show(format_args!("{description}\n"))?;
         show_estimates(&fit)?;
@@ -42,10 +43,6 @@ impl Arguments {
 
 pub fn show_estimates(fit: &Fit) -> Result<()> {
     show(format_args!("{}\n\n{}\n", fit.provenance(), fit.summary()))?;
-    if fit.is_interrupted() {
-        let (draws, asked) = (fit.draws_per_chain(), fit.settings().draw_count());
-        note(format_args!("note: sampling was interrupted after {draws} of {asked} draws"));
-    }
     // Draws from the prior are independent, so there is nothing to converge.
     if !fit.is_prior() {
         note(fit.verdict());

@@ -5,6 +5,7 @@ mod explain;
 mod fit;
 #[cfg(target_os = "linux")]
 mod interruption;
+mod meaning;
 #[cfg(target_os = "linux")]
 mod mounts;
 mod predict;

@@ -22,6 +22,8 @@ const MAX_AVERAGES: usize = 50_000_000;
 pub struct Dependence {
     /// The variable, as `name[label]` if it has several outputs.
     pub output: String,
+    /// What it is in terms of the outcome, such as "expected count", for an axis.
+    pub label: String,
     /// The column and the values that it was set to.
     pub grid: Grid,
     /// At each value, the posterior of the average over the rows.
@@ -37,6 +39,8 @@ pub struct Dependence {
 pub struct PairDependence {
     /// The variable, as `name[label]` if it has several outputs.
     pub output: String,
+    /// What it is in terms of the outcome, such as "expected count", for an axis.
+    pub label: String,
     /// The columns and the values that they were set to.
     pub grids: [Grid; 2],
     /// The posterior of the average over the rows, with an axis for each grid.
@@ -48,17 +52,20 @@ impl Explainer<'_> {
     /// row, predicts, and averages over the rows, draw by draw. A transform such as `exp` comes
     /// before the average.
     pub fn partial_dependence(&self) -> Result<Vec<Dependence>, Error> {
-        let targets = self.targets()?;
-        let (settings, outputs) = (self.settings(&targets)?, targets.outputs());
+        self.dependence_of(&self.targets()?)
+    }
+
+    pub(super) fn dependence_of(&self, targets: &Targets) -> Result<Vec<Dependence>, Error> {
+        let (settings, outputs) = (self.settings(targets)?, targets.outputs());
         let draws = self.thinned(targets.most_rows())?;
         let mut results = Vec::new();
         for settings in settings.chunks(COLUMNS_AT_ONCE) {
             let cells: Vec<_> = settings.iter().map(|setting| Cells(vec![setting])).collect();
             for (Setting { grid, .. }, averages) in
-                settings.iter().zip(averages(&targets, &cells, &draws)?)
+                settings.iter().zip(averages(targets, &cells, &draws)?)
             {
                 for (output, averages) in outputs.iter().zip(averages.axis_iter(Axis(1))) {
-                    if !targets.uses(output.variable, &grid.column) {
+                    if !targets.uses(output.response, &grid.column) {
                         continue;
                     }
                     let summarise = |draws: ArrayView1<f64>| {
@@ -67,6 +74,7 @@ impl Explainer<'_> {
                     let (estimates, inner) = averages.columns().into_iter().map(summarise).unzip();
                     results.push(Dependence {
                         output: output.name.clone(),
+                        label: output.label.clone(),
                         rug: rug(grid, self.graph),
                         grid: grid.clone(),
                         estimates,
@@ -91,16 +99,17 @@ impl Explainer<'_> {
         let draws = self.thinned(targets.most_rows())?;
         let averages = averages(&targets, &[Cells(settings.iter().collect())], &draws)?.remove(0);
         let outputs = targets.outputs();
-        let parts = |variable| {
-            [first, second].iter().filter(|column| targets.uses(variable, column)).count()
+        let parts = |response| {
+            [first, second].iter().filter(|column| targets.uses(response, column)).count()
         };
-        let most_parts = outputs.iter().map(|output| parts(output.variable)).max();
+        let most_parts = outputs.iter().map(|output| parts(output.response)).max();
         let grids = settings.map(|setting| setting.grid);
         let [height, width] = grids.each_ref().map(|grid| grid.values.len());
         let results = (outputs.iter().zip(averages.axis_iter(Axis(1))))
-            .filter(|(output, _)| Some(parts(output.variable)) == most_parts)
+            .filter(|(output, _)| Some(parts(output.response)) == most_parts)
             .map(|(output, averages)| PairDependence {
                 output: output.name.clone(),
+                label: output.label.clone(),
                 grids: grids.clone(),
                 estimates: Array2::from_shape_fn((height, width), |(i, j)| {
                     Band::of(averages.column(i * width + j).to_vec())
@@ -112,7 +121,7 @@ impl Explainer<'_> {
 
 /// For each grid, the draw × output × cell averages over the rows.
 fn averages(
-    targets: &Targets<'_>,
+    targets: &Targets,
     grids: &[Cells<'_>],
     draws: &[&Draw],
 ) -> Result<Vec<Array3<f64>>, Error> {
@@ -129,7 +138,7 @@ fn averages(
     }
     let in_trees: Vec<_> =
         grids.iter().filter(|cells| !cells.bypass_trees(targets)).cloned().collect();
-    let mut swept = sweep(targets, targets.graph, &in_trees, draws)?.into_iter();
+    let mut swept = sweep(targets, &targets.graph, &in_trees, draws)?.into_iter();
     let mut results = Vec::new();
     for cells in grids {
         if !cells.bypass_trees(targets) {
@@ -138,7 +147,7 @@ fn averages(
         }
         let mut parts = Vec::new();
         for cell in 0..cells.len() {
-            let graph = cells.graph_at(targets.graph, cell)?;
+            let graph = cells.graph_at(&targets.graph, cell)?;
             parts.extend(sweep(targets, &graph, &[Cells::default()], draws)?);
         }
         let parts: Vec<_> = parts.iter().map(|part| part.view()).collect();
@@ -148,12 +157,12 @@ fn averages(
 }
 
 fn sweep(
-    targets: &Targets<'_>,
+    targets: &Targets,
     graph: &Graph,
     grids: &[Cells<'_>],
     draws: &[&Draw],
 ) -> Result<Vec<Array3<f64>>, Error> {
-    let (sweep, outputs) = (Sweep::new(graph, &targets.variables, grids)?, targets.outputs().len());
+    let (sweep, outputs) = (Sweep::new(graph, targets, grids)?, targets.outputs().len());
     let zeros = |cells: &Cells<'_>| Array3::zeros((draws.len(), outputs, cells.len()));
     let mut averages: Vec<Array3<f64>> = grids.iter().map(zeros).collect();
     let mut by_draw: Vec<Vec<_>> = draws.iter().map(|_| Vec::new()).collect();

@@ -30,14 +30,15 @@ impl Explainer<'_> {
     pub fn fitted_curve(&self, column: &str) -> Result<Vec<FittedCurve>, Error> {
         let mut whole_range = self.clone().columns([column]).points(self.points.max(POINTS));
         whole_range.tail = 0.0;
+        let targets = self.targets()?;
         let with_data = |curve: Dependence| {
-            let variable = self.graph.variable(&curve.output).ok();
-            let observed = variable.and_then(|variable| self.graph.observations_of(variable));
-            let response = observed.map(|(_, values)| values).unwrap_or_default();
+            let response = targets.responses.iter().find(|response| response.name == curve.output);
+            let response =
+                response.iter().flat_map(|response| response.observations.iter().copied());
             let column = curve.grid.data(self.graph).iter().copied();
             let data = column.zip(response).collect();
             FittedCurve { curve: Dependence { rug: Vec::new(), ..curve }, data }
         };
-        Ok(whole_range.partial_dependence()?.into_iter().map(with_data).collect())
+        Ok(whole_range.dependence_of(&targets)?.into_iter().map(with_data).collect())
     }
 }

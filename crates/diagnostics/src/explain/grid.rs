@@ -3,7 +3,7 @@
 use arboleda_model::{ColumnKind, Dim, Graph, Input};
 
 use super::outputs::{Targets, predictors_of};
-use super::{Explainer, distinct};
+use super::{Explainer, all_barts, distinct};
 use crate::Error;
 
 /// A column of whole numbers gets all its values up to this many.
@@ -24,6 +24,39 @@ pub struct Grid {
     pub levels: Vec<String>,
 }
 
+/// The values that the user wants a column set to.
+#[derive(Clone, Debug)]
+pub(super) enum Chosen {
+    Numbers(Vec<f64>),
+    Labels(Vec<String>),
+}
+
+impl Chosen {
+    /// Coded like [`Grid::values`], for a column that has these `levels` or none.
+    fn values(&self, column: &str, levels: &[String]) -> Result<Vec<f64>, Error> {
+        let refuse = |problem| Err(Error::Grid { column: column.into(), problem });
+        let position = |label: &String| match levels.iter().position(|level| level == label) {
+            Some(position) => Ok(position as f64),
+            None => Err(Error::UnknownLevel {
+                column: column.into(),
+                label: label.clone(),
+                known: listed(levels.iter().map(String::as_str).collect()),
+            }),
+        };
+        let values: Vec<f64> = match (self, levels) {
+            (Self::Numbers(values), []) => values.clone(),
+            (Self::Numbers(_), _) => return refuse("is a category, which takes labels"),
+            (Self::Labels(_), []) => return refuse("is not a category, so it takes no labels"),
+            (Self::Labels(labels), _) => labels.iter().map(position).collect::<Result<_, _>>()?,
+        };
+        match values.iter().any(|value| value.is_infinite()) {
+            true => refuse("cannot be infinite"),
+            false if values.is_empty() => refuse("needs at least one value"),
+            false => Ok(values),
+        }
+    }
+}
+
 /// A grid, and how to set a graph to it.
 pub(super) struct Setting {
     pub grid: Grid,
@@ -32,7 +65,7 @@ pub(super) struct Setting {
 }
 
 impl Setting {
-    fn new(explainer: &Explainer<'_>, column: &str, own: Option<&[f64]>) -> Result<Self, Error> {
+    fn new(explainer: &Explainer<'_>, column: &str, own: Option<&Chosen>) -> Result<Self, Error> {
         let Explainer { graph, points, tail, .. } = *explainer;
         let named: Vec<(usize, &Input)> =
             columns(graph).filter(|(_, input)| input.name() == column).collect();
@@ -42,19 +75,8 @@ impl Setting {
             return Err(unknown_column(graph, column));
         };
         let levels = graph.levels(lead).and_then(Dim::labels).unwrap_or_default();
-        let refuse = |problem| {
-            let column = column.into();
-            Err(Error::Grid { column, problem })
-        };
         let mut values = match own {
-            Some(_) if !levels.is_empty() => {
-                return refuse("is a category, which takes its own levels");
-            }
-            Some([]) => return refuse("needs at least one value"),
-            Some(own) if own.iter().any(|value| value.is_infinite()) => {
-                return refuse("cannot be infinite");
-            }
-            Some(own) => own.to_vec(),
+            Some(own) => own.values(column, levels)?,
             None if levels.is_empty() => typical_values(lead.values(), points, tail),
             None => (0..levels.len()).map(|level| level as f64).collect(),
         };
@@ -98,13 +120,17 @@ fn columns(graph: &Graph) -> impl Iterator<Item = (usize, &Input)> {
 }
 
 fn unknown_column(graph: &Graph, name: &str) -> Error {
+    let known = listed(distinct(columns(graph).map(|(_, input)| input.name())));
+    Error::UnknownColumn { name: name.into(), known }
+}
+
+fn listed(mut names: Vec<&str>) -> String {
     const LISTED: usize = 30;
-    let mut known = distinct(columns(graph).map(|(_, input)| input.name()));
-    if known.len() > LISTED {
-        known.truncate(LISTED);
-        known.push("...");
+    if names.len() > LISTED {
+        names.truncate(LISTED);
+        names.push("...");
     }
-    Error::UnknownColumn { name: name.into(), known: known.join(", ") }
+    names.join(", ")
 }
 
 /// All distinct values if they are few, and otherwise those at evenly spaced quantiles.
@@ -132,16 +158,18 @@ fn typical_values(column: &[f64], points: usize, tail: f64) -> Vec<f64> {
 
 impl Explainer<'_> {
     /// The grids of the columns that were asked for, or of all predictors of the `targets`.
-    pub(super) fn settings(&self, targets: &Targets<'_>) -> Result<Vec<Setting>, Error> {
+    pub(super) fn settings(&self, targets: &Targets) -> Result<Vec<Setting>, Error> {
         let mut columns: Vec<&str> = self.columns.iter().map(String::as_str).collect();
         if columns.is_empty() {
-            let barts = self.barts()?.into_iter();
+            let has_a_part =
+                |bart: &_| targets.variables().any(|v| targets.graph.depends_on(v, bart));
+            let barts = all_barts(self.graph).filter(|bart| has_a_part(bart));
             columns = distinct(barts.flat_map(|bart| predictors_of(self.graph, bart)));
         }
         columns.iter().map(|column| self.setting(targets, column)).collect()
     }
 
-    pub(super) fn setting(&self, targets: &Targets<'_>, column: &str) -> Result<Setting, Error> {
+    pub(super) fn setting(&self, targets: &Targets, column: &str) -> Result<Setting, Error> {
         if !(2..=MAX_POINTS).contains(&self.points) {
             return Err(Error::OutOfRange {
                 setting: "the number of grid points",
@@ -154,9 +182,10 @@ impl Explainer<'_> {
             return Err(unknown_column(self.graph, name));
         }
         let own = self.grids.iter().find(|(name, _)| name == column);
-        let setting = Setting::new(self, column, own.map(|(_, values)| &values[..]))?;
-        if !(targets.variables.iter()).any(|variable| targets.uses(variable, column)) {
-            let names: Vec<&str> = targets.variables.iter().map(|v| v.name()).collect();
+        let setting = Setting::new(self, column, own.map(|(_, values)| values))?;
+        if !targets.responses.iter().any(|response| targets.uses(response, column)) {
+            let names: Vec<&str> =
+                targets.responses.iter().map(|response| &*response.name).collect();
             return Err(Error::ColumnNotUsed {
                 column: column.into(),
                 variables: names.join("` or `"),

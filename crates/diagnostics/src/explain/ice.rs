@@ -50,6 +50,8 @@ impl Rows {
 pub struct Ice {
     /// The variable, as `name[label]` if it has several outputs.
     pub output: String,
+    /// What it is in terms of the outcome, such as "expected count", for an axis.
+    pub label: String,
     /// The column and the values that it was set to.
     pub grid: Grid,
     /// The row of each curve, counted from 0.
@@ -86,23 +88,24 @@ impl Explainer<'_> {
         let (settings, draws) = (self.settings(&all)?, self.thinned(all.most_rows())?);
         let mut results = Vec::new();
         for setting @ Setting { grid, .. } in &settings {
-            for &variable in
-                all.variables.iter().filter(|variable| all.uses(variable, &grid.column))
+            for response in all.responses.iter().filter(|response| all.uses(response, &grid.column))
             {
-                let axis = rows_of(self.graph, variable);
+                let axis = rows_of(&all.graph, &response.variable);
                 let rows = rows.clone().among(axis.size())?;
                 // Where a row's value depends on other rows, all must be predicted.
-                let selected = self.graph.select_rows(axis.name(), &rows);
+                let selected = all.graph.select_rows(axis.name(), &rows);
+                let is_selected = selected.is_some();
                 let targets = Targets {
-                    graph: selected.as_ref().unwrap_or(self.graph),
-                    variables: vec![variable],
+                    graph: selected.unwrap_or_else(|| all.graph.clone()),
+                    responses: vec![response.clone()],
                 };
                 let means = posterior_means(&targets, &Cells(vec![setting]), &draws)?;
                 for (output, means) in targets.outputs().into_iter().zip(means.outer_iter()) {
-                    let place = |curve: usize| if selected.is_some() { curve } else { rows[curve] };
+                    let place = |curve: usize| if is_selected { curve } else { rows[curve] };
                     let shape = (rows.len(), grid.values.len());
                     results.push(Ice {
                         output: output.name,
+                        label: output.label,
                         grid: grid.clone(),
                         rows: rows.clone(),
                         curves: Array2::from_shape_fn(shape, |(curve, cell)| {
@@ -119,7 +122,7 @@ impl Explainer<'_> {
 
 /// Output × cell × row means over the draws, of a single variable.
 fn posterior_means(
-    targets: &Targets<'_>,
+    targets: &Targets,
     cells: &Cells<'_>,
     draws: &[&Draw],
 ) -> Result<Array3<f64>, Error> {
@@ -134,13 +137,13 @@ fn posterior_means(
         });
     }
     let means = |graph: &Graph, cells: &Cells<'_>| {
-        let sweep = Sweep::new(graph, &targets.variables, std::slice::from_ref(cells))?;
+        let sweep = Sweep::new(graph, targets, std::slice::from_ref(cells))?;
         Ok(add_up(&sweep, [outputs, cells.len(), rows], draws)? / draws.len() as f64)
     };
     if !cells.bypass_trees(targets) {
-        return means(targets.graph, cells);
+        return means(&targets.graph, cells);
     }
-    let part = |cell| means(&cells.graph_at(targets.graph, cell)?, &Cells::default());
+    let part = |cell| means(&cells.graph_at(&targets.graph, cell)?, &Cells::default());
     let parts = (0..cells.len()).map(part).collect::<Result<Vec<_>, Error>>()?;
     let parts: Vec<_> = parts.iter().map(|part| part.view()).collect();
     Ok(concatenate(Axis(1), &parts).expect("a grid has cells, all of one shape"))

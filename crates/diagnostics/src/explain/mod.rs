@@ -21,6 +21,7 @@ pub use importance::{Importance, ImportanceStep, Inclusion, Order};
 pub use interactions::{Interaction, Interactions};
 
 use crate::{Error, evenly_spaced};
+use grid::Chosen;
 
 /// Fits of up to this many draws are never thinned by default.
 const ALWAYS_USED: usize = 200;
@@ -43,9 +44,9 @@ const TAIL: f64 = 0.01;
 ///
 /// | Setting | Default |
 /// |---|---|
-/// | [`of`](Self::of), [`link_scale`](Self::link_scale) | Every BART variable, with effects on the response scale |
+/// | [`of`](Self::of), [`link_scale`](Self::link_scale) | The expected response, and each parameter with trees that has no part in it |
 /// | [`columns`](Self::columns) | Every predictor of those variables |
-/// | [`points`](Self::points), [`grid`](Self::grid) | Every level, or 30 quantiles |
+/// | [`points`](Self::points), [`grid`](Self::grid), [`levels`](Self::levels) | Every level, or 30 quantiles |
 /// | [`draws`](Self::draws) | 10 million divided by the rows, and at least 200 |
 ///
 /// Intervals are 94% HDIs. No result depends on the number of threads.
@@ -60,7 +61,7 @@ pub struct Explainer<'a> {
     columns: Vec<String>,
     points: usize,
     tail: f64,
-    grids: Vec<(String, Vec<f64>)>,
+    grids: Vec<(String, Chosen)>,
 }
 
 impl<'a> Explainer<'a> {
@@ -91,14 +92,16 @@ impl<'a> Explainer<'a> {
         Ok(explainer)
     }
 
-    /// Explains only these variables: BART variables, or named expressions in them. Effects are
-    /// those on the variables themselves; importance and interactions are of the trees behind them.
+    /// Explains only these variables: BART variables, named expressions in them, or observed
+    /// variables, which stand for their expected values. Effects are those on the variables
+    /// themselves; importance and interactions are of the trees behind them.
     pub fn of(mut self, variables: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.variables = distinct(variables.into_iter().map(Into::into));
         self
     }
 
-    /// Gives effects on the BART variables themselves, before `exp`, `sigmoid` or any other term.
+    /// Gives effects on the whole linear predictor: the trees with any terms that are added to them,
+    /// before `exp` or `sigmoid`. For the trees alone, name their BART variable with [`of`](Self::of).
     pub fn link_scale(mut self) -> Self {
         self.link_scale = true;
         self
@@ -118,7 +121,18 @@ impl<'a> Explainer<'a> {
 
     /// Sets a column of numbers or dates to these values instead. NaN stands for a missing value.
     pub fn grid(mut self, column: impl Into<String>, values: impl Into<Vec<f64>>) -> Self {
-        self.grids.insert(0, (column.into(), values.into()));
+        self.grids.insert(0, (column.into(), Chosen::Numbers(values.into())));
+        self
+    }
+
+    /// Sets a column of categories to these levels only.
+    pub fn levels(
+        mut self,
+        column: impl Into<String>,
+        labels: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        let labels = labels.into_iter().map(Into::into).collect();
+        self.grids.insert(0, (column.into(), Chosen::Labels(labels)));
         self
     }
 

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use arboleda_model::{BartVariable, Bins, Dim, Draw, Forest, Graph, Role, Variable};
+use arboleda_model::{BartVariable, Bins, Dim, Draw, Forest, Graph, Response, Role, Variable};
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Explainer, all_barts, distinct};
+use super::{Explainer, all_barts};
 use crate::Error;
 
 pub(super) fn can_be_explained(graph: &Graph, variable: &Variable) -> bool {
-    matches!(variable.role(), Role::Bart | Role::Deterministic)
+    variable.role() != Role::Free
         && graph.dims_of(variable).last().is_some_and(|dim| dim.is_rows())
         && all_barts(graph).any(|bart| graph.depends_on(variable, bart))
 }
@@ -30,9 +30,9 @@ pub(super) fn sample_rows(rows: usize, size: usize) -> Vec<usize> {
 }
 
 /// `name`, or `name[label]` for each entry of the axes before the rows.
-pub(super) fn names_of(graph: &Graph, variable: &Variable) -> Vec<String> {
+fn names_of(graph: &Graph, variable: &Variable, name: &str) -> Vec<String> {
     let dims = graph.dims_of(variable);
-    let mut names = vec![variable.name().to_owned()];
+    let mut names = vec![name.to_owned()];
     for dim in &dims[..dims.len() - 1] {
         let entries = |name: &String| -> Vec<String> {
             let entry = |k: usize| match dim.labels() {
@@ -46,43 +46,47 @@ pub(super) fn names_of(graph: &Graph, variable: &Variable) -> Vec<String> {
     names
 }
 
-/// Variables whose effects are computed together.
-#[derive(Clone)]
-pub(super) struct Targets<'g> {
-    pub graph: &'g Graph,
-    pub variables: Vec<&'g Variable>,
+/// Responses whose effects are computed together, and the graph that computes them.
+pub(super) struct Targets {
+    pub graph: Graph,
+    pub responses: Vec<Response>,
 }
 
 /// One output of one of the [`Targets`].
-pub(super) struct Output<'g> {
+pub(super) struct Output<'t> {
     pub name: String,
-    pub variable: &'g Variable,
+    pub label: String,
+    pub response: &'t Response,
 }
 
-impl<'g> Targets<'g> {
-    pub fn outputs(&self) -> Vec<Output<'g>> {
-        let outputs = self.variables.iter().flat_map(|&variable| {
-            let names = names_of(self.graph, variable).into_iter();
-            names.map(move |name| Output { name, variable })
+impl Targets {
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
+        self.responses.iter().map(|response| &response.variable)
+    }
+
+    pub fn outputs(&self) -> Vec<Output<'_>> {
+        let outputs = self.responses.iter().flat_map(|response| {
+            let [names, labels] = [&response.name, &response.label]
+                .map(|name| names_of(&self.graph, &response.variable, name));
+            names.into_iter().zip(labels).map(move |(name, label)| Output { name, label, response })
         });
         outputs.collect()
     }
 
     pub fn most_rows(&self) -> usize {
-        let rows = self.variables.iter().map(|v| rows_of(self.graph, v).size());
-        rows.max().unwrap_or_default()
+        self.variables().map(|v| rows_of(&self.graph, v).size()).max().unwrap_or_default()
     }
 
     /// Whether `column` has a part in `variable`, through trees or otherwise.
-    pub fn uses(&self, variable: &Variable, column: &str) -> bool {
-        let graph = self.graph;
+    pub fn uses(&self, response: &Response, column: &str) -> bool {
+        let (graph, variable) = (&self.graph, &response.variable);
         let splits_on_it = |bart: &Variable| predictors_of(graph, bart).any(|name| name == column);
         graph.uses_directly(variable, column)
             || all_barts(graph).any(|bart| splits_on_it(bart) && graph.depends_on(variable, bart))
     }
 
     pub fn use_directly(&self, column: &str) -> bool {
-        (self.variables.iter()).any(|variable| self.graph.uses_directly(variable, column))
+        self.variables().any(|variable| self.graph.uses_directly(variable, column))
     }
 }
 
@@ -124,16 +128,12 @@ impl TreeOutput<'_> {
 }
 
 impl<'a> Explainer<'a> {
-    pub(super) fn targets(&self) -> Result<Targets<'a>, Error> {
-        let (graph, mut variables) = (self.graph, self.named()?);
-        if self.link_scale {
-            variables = self.barts()?;
-        } else if variables.is_empty() {
-            let responses = all_barts(graph).flat_map(|bart| graph.responses_of(bart));
-            let names = distinct(responses.map(Variable::name)).into_iter();
-            variables = names.map(|name| graph.variable(name)).collect::<Result<_, _>>()?;
+    pub(super) fn targets(&self) -> Result<Targets, Error> {
+        let (graph, responses) = self.graph.responses(&self.named()?, self.link_scale)?;
+        if responses.is_empty() {
+            return Err(Error::NotExplainable { name: self.variables.join("` or `") });
         }
-        Ok(Targets { graph, variables })
+        Ok(Targets { graph, responses })
     }
 
     /// Applies `explain` to each output of the BART variables that were asked for.
@@ -144,7 +144,8 @@ impl<'a> Explainer<'a> {
         let (graph, mut results) = (self.graph, Vec::new());
         for variable in self.barts()? {
             let Some(bart) = variable.bart() else { continue };
-            let (names, bins) = (names_of(graph, variable), Arc::new(Bins::new(graph, bart)));
+            let (names, bins) =
+                (names_of(graph, variable, variable.name()), Arc::new(Bins::new(graph, bart)));
             for (index, forest) in graph.forests_of(variable.name())?.enumerate() {
                 for (place, output) in bart.outputs_of(index).enumerate() {
                     results.push(explain(&TreeOutput {

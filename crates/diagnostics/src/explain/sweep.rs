@@ -35,7 +35,7 @@ impl Cells<'_> {
 
     /// Whether the columns reach the `targets` other than through trees. A [`Sweep`] cannot set
     /// such columns, so each cell then takes a [graph](Self::graph_at) of its own.
-    pub fn bypass_trees(&self, targets: &Targets<'_>) -> bool {
+    pub fn bypass_trees(&self, targets: &Targets) -> bool {
         self.0.iter().any(|setting| targets.use_directly(&setting.grid.column))
     }
 
@@ -222,12 +222,9 @@ pub(super) struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    /// `graph` may have other rows or values than the one that `variables` and `grids` are from.
-    pub fn new(
-        graph: &'a Graph,
-        variables: &[&Variable],
-        grids: &[Cells<'_>],
-    ) -> Result<Self, Error> {
+    /// `graph` may have other rows or values than the one that `targets` and `grids` are from.
+    pub fn new(graph: &'a Graph, targets: &'a Targets, grids: &[Cells<'_>]) -> Result<Self, Error> {
+        let variables: Vec<_> = targets.variables().collect();
         let mut forests = Vec::new();
         for variable in all_barts(graph) {
             let Some(bart) = variable.bart() else { continue };

@@ -46,7 +46,8 @@ impl Comparison {
     /// Compares two or more named fits.
     ///
     /// Different numbers of observations are refused. The caller, who has the data, must see to it
-    /// that they are also the same observations in the same order.
+    /// that they are also the same observations in the same order, and that no fit has densities
+    /// where another has probabilities.
     pub fn new<'a>(
         fits: impl IntoIterator<Item = (impl Into<String>, &'a Loo)>,
     ) -> Result<Self, Error> {

@@ -2,7 +2,8 @@
 
 use approx::assert_relative_eq;
 use arboleda_diagnostics::{Error, Explainer, Rows, hdi};
-use arboleda_model::families::Normal;
+use arboleda_model::families::{Binomial, Gamma, Normal, Poisson, ZeroInflatedPoisson};
+use arboleda_model::{Expr, Model};
 use ndarray::Axis;
 
 use crate::forests::{Fixture, ROWS, assert_summarises, deep, select};
@@ -53,8 +54,9 @@ fn each_output_matches_brute_force_with_shared_and_separate_trees() {
     for fixture in [false, true].map(Fixture::two_outputs) {
         let explainer = fixture.explainer().points(4);
         assert_eq!(check_effects(&fixture, &explainer)[..2], ["mu x", "sigma x"]);
+        assert_eq!(check_effects(&fixture, &explainer.link_scale())[..2], ["mu x", "log_sigma x"]);
         assert_eq!(
-            check_effects(&fixture, &explainer.link_scale())[..2],
+            check_effects(&fixture, &fixture.explainer().points(4).of(["f"]))[..2],
             ["f[mean] x", "f[scale] x"]
         );
     }
@@ -74,8 +76,57 @@ fn each_variable_has_its_own_columns_and_a_linear_term_moves_with_its_column() {
     );
     assert_eq!(
         check_effects(&fixture, &explainer.of(["mu"]).link_scale()),
-        ["f x", "f hour", "f z"]
+        ["eta x", "eta hour", "eta z"]
     );
+}
+
+/// Declares `y` from two forests and a positive column, and gives what should be explained first.
+type Declare = for<'m> fn(&'m Model, [Expr<'m>; 3]) -> Expr<'m>;
+
+#[test]
+fn models_that_name_nothing_get_the_expected_response_and_the_whole_linear_predictor() {
+    fn observe(model: &Model, distribution: arboleda_model::Distribution<'_>) {
+        model.observe("y", distribution, vec![1.0; ROWS]).unwrap();
+    }
+    let zero_inflated: Declare = |model, [f, g, _]| {
+        observe(model, ZeroInflatedPoisson::new(g.sigmoid(), f.exp()));
+        f.exp() * g.sigmoid()
+    };
+    let binomial: Declare = |model, [f, ..]| {
+        observe(model, Binomial::new(7, f.sigmoid()));
+        f.sigmoid() * 7.0
+    };
+    let gamma: Declare = |model, [f, g, _]| {
+        observe(model, Gamma::with_mean(f.exp(), g.exp()));
+        f.exp() + 0.0
+    };
+    let exposure: Declare = |model, [f, _, size]| {
+        observe(model, Poisson::new(size * f.exp()));
+        f + size.log()
+    };
+    let cases: [(Declare, bool, &[&str]); 4] = [
+        (zero_inflated, false, &["expected y"]),
+        (binomial, false, &["expected y"]),
+        (gamma, false, &["expected y", "shape of y"]),
+        (exposure, true, &["log(expected y)"]),
+    ];
+    for (declare, is_link, labels) in cases {
+        let fixture = Fixture::new(|model, data| {
+            let x = select(data, &["x", "flag"]);
+            let size = model.data("skewed", data.get("skewed").unwrap().clone())?;
+            let truth =
+                declare(model, [model.bart("f", deep(&x))?, model.bart("g", deep(&x))?, size]);
+            model.deterministic("truth", truth).map(drop)
+        });
+        let explainer = fixture.explainer().columns(["x"]).grid("x", [0.2]);
+        let explainer = if is_link { explainer.link_scale() } else { explainer };
+        let curves = explainer.partial_dependence().unwrap();
+        // A forest that feeds nothing comes last, as itself.
+        let found = curves.iter().map(|curve| &curve.label).filter(|label| *label != "g");
+        assert_eq!(found.collect::<Vec<_>>(), labels);
+        let averages = fixture.predict("truth", &[("x", 0.2)]).mean_axis(Axis(1)).unwrap();
+        assert_summarises(curves[0].estimates[0], &averages.to_vec());
+    }
 }
 
 #[test]
@@ -171,7 +222,7 @@ fn bad_requests_name_their_cause() {
     let (fixture, linear) = (Fixture::counts(), Fixture::two_variables());
     let refusal = |explainer: Explainer<'_>| explainer.partial_dependence().unwrap_err();
     let no_trees = Fixture::new(|model, _| model.random("a", Normal::new(0.0, 1.0)).map(drop));
-    let cases: [(Error, &str); 12] = [
+    let cases: [(Error, &str); 14] = [
         (
             refusal(fixture.explainer().columns(["huor"])),
             "no column named `huor`; the model has: x, hour,",
@@ -180,7 +231,12 @@ fn bad_requests_name_their_cause() {
         (refusal(fixture.explainer().grid("colour", [1.0])), "`colour` is a category"),
         (refusal(fixture.explainer().grid("x", [f64::INFINITY])), "`x` cannot be infinite"),
         (refusal(fixture.explainer().points(1)), "grid points is 1"),
-        (refusal(fixture.explainer().of(["y"])), "`y` cannot be explained"),
+        (refusal(linear.explainer().of(["slope"])), "`slope` cannot be explained"),
+        (
+            refusal(fixture.explainer().levels("colour", ["c9"])),
+            "no level `c9`; its levels are: c3, c2",
+        ),
+        (refusal(fixture.explainer().levels("x", ["c0"])), "`x` is not a category"),
         (
             refusal(linear.explainer().of(["sigma"]).columns(["hour"])),
             "`hour` has no part in `sigma`",

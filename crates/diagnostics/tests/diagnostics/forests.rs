@@ -73,7 +73,8 @@ impl Fixture {
             let f = model
                 .bart("f", deep(&x).outputs(["mean", "scale"]).separate_trees(separate_trees))?;
             let mu = model.deterministic("mu", f.row(0))?;
-            let sigma = model.deterministic("sigma", f.row(1).exp())?;
+            let sigma =
+                model.deterministic("sigma", model.deterministic("log_sigma", f.row(1))?.exp())?;
             model.observe("y", Normal::new(mu, sigma), vec![0.0; ROWS])
         })
     }
@@ -85,7 +86,7 @@ impl Fixture {
             let g = model.bart("g", deep(&select(data, &["flag", "x"])))?;
             let slope = model.random("slope", Normal::new(0.0, 1.0))?;
             let z = model.data("z", data.get("z").unwrap().clone())?;
-            let mu = model.deterministic("mu", (f + slope * z).exp())?;
+            let mu = model.deterministic("mu", model.deterministic("eta", f + slope * z)?.exp())?;
             let sigma = model.deterministic("sigma", g.exp())?;
             model.observe("y", Normal::new(mu, sigma), vec![0.0; ROWS])
         })

@@ -57,11 +57,20 @@ impl<'m> Distribution<'m> {
 impl Graph {
     /// Adds the nodes that compute the mean of the variable `name`, which follows `law`.
     pub(crate) fn add_mean(&mut self, name: &str, law: &Law) -> Result<NodeId> {
+        self.add_expression(name, &law.parameters, |parameters| law.family.mean(parameters))
+    }
+
+    /// Adds the nodes of an expression in `operands` to a finished graph. An error cites `name`.
+    pub(crate) fn add_expression(
+        &mut self,
+        name: &str,
+        operands: &[NodeId],
+        expression: impl for<'m> FnOnce(&[Expr<'m>]) -> Expr<'m>,
+    ) -> Result<NodeId> {
         let model = Model { graph: std::mem::take(self).into(), ..Model::default() };
-        let parameters: Vec<_> =
-            law.parameters.iter().map(|&node| Expr::of(&model, node)).collect();
-        let mean = law.family.mean(&parameters).resolve(&model, name);
+        let operands: Vec<_> = operands.iter().map(|&node| Expr::of(&model, node)).collect();
+        let node = expression(&operands).resolve(&model, name);
         *self = model.graph.into_inner();
-        mean
+        node
     }
 }

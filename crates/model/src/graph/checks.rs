@@ -68,7 +68,7 @@ impl Graph {
     }
 
     /// The values of a constant node, repeated to fill the axes `dims`.
-    fn constant_over(&self, node: NodeId, dims: &[DimId]) -> Option<Vec<f64>> {
+    pub(super) fn constant_over(&self, node: NodeId, dims: &[DimId]) -> Option<Vec<f64>> {
         let values = self.constant(node)?;
         let positions = broadcast_positions(&self.lens(&self.nodes[node].dims), &self.lens(dims));
         Some(positions.iter().map(|&i| values[i as usize]).collect())

@@ -20,10 +20,7 @@ impl Graph {
     /// distribution, so that a [`Replay`](crate::Replay) can give its values. Returns their names.
     pub fn expose_parameters(&mut self, variable: &str) -> Result<Vec<String>> {
         let nodes = self.variable(variable)?.law().map(|law| law.parameters.clone());
-        let expose = |node| {
-            let id = self.expose(node);
-            self.variables[id].name.clone()
-        };
+        let expose = |node| self.expose(node).name.clone();
         Ok(nodes.into_iter().flatten().map(expose).collect())
     }
 }

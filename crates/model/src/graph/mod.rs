@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 pub use display::rounded;
+pub use responses::Response;
 
 /// The most values that one array of a model may hold.
 pub const MAX_VALUES: usize = 200_000_000;
@@ -314,14 +315,14 @@ impl Graph {
     }
 
     /// Gives a node a variable of its own, under a name that no other has and no summary shows.
-    pub(crate) fn expose(&mut self, node: NodeId) -> usize {
+    pub(crate) fn expose(&mut self, node: NodeId) -> &Variable {
         let mut name = format!("node_{node}__");
         while self.variables.iter().any(|variable| variable.name == name) {
             name.push('_');
         }
         let dims = self.nodes[node].dims.clone();
         self.variables.push(Variable { name, dims, definition: Definition::Deterministic(node) });
-        self.variables.len() - 1
+        &self.variables[self.variables.len() - 1]
     }
 
     pub(crate) fn lens(&self, dims: &[DimId]) -> Vec<usize> {

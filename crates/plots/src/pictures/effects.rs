@@ -16,14 +16,14 @@ const MAX_CELLS: usize = 65_536;
 /// Several outputs are drawn as a column of panels each.
 impl Plot for [Dependence] {
     fn plot(&self) -> Result<Figure, Error> {
-        let effect = |Dependence { output, grid, estimates, rug, .. }: &Dependence| {
+        let effect = |Dependence { label, grid, estimates, rug, .. }: &Dependence| {
             check_length("estimates", estimates.len(), grid.values.len())?;
             let place = Placement::new(grid, rug, 2)?;
             let ends = |k: usize| (estimates[k].lower, estimates[k].upper);
             let mut marks = place.spread(ends, color::PALE_BLUE, 5.0, "94% HDI");
             marks.extend(place.estimate(|k| estimates[k].mean, color::BLUE, "posterior mean"));
             marks.extend(place.rug(rug));
-            Ok(Effect { output: output.clone(), place, marks })
+            Ok(Effect { label: label.clone(), place, marks })
         };
         let effects = self.iter().map(effect).collect::<Result<_, Error>>()?;
         arrange("Partial dependence", effects, self.iter().any(|panel| !panel.rug.is_empty()))
@@ -34,7 +34,7 @@ impl Plot for [Dependence] {
 impl Plot for [FittedCurve] {
     fn plot(&self) -> Result<Figure, Error> {
         let effect = |FittedCurve { curve, data }: &FittedCurve| {
-            let Dependence { output, grid, estimates, inner, rug } = curve;
+            let Dependence { label, grid, estimates, inner, rug, .. } = curve;
             check_length("estimates", estimates.len(), grid.values.len())?;
             check_length("50% intervals", inner.len(), grid.values.len())?;
             let seen: Vec<f64> = data.iter().map(|&(x, _)| x).chain(rug.iter().copied()).collect();
@@ -50,7 +50,7 @@ impl Plot for [FittedCurve] {
             marks.push(Mark::scatter(points, color::INK).key("observed"));
             marks.extend(place.estimate(|k| estimates[k].mean, color::BLUE, "posterior mean"));
             marks.extend(place.rug(rug));
-            Ok(Effect { output: output.clone(), place, marks })
+            Ok(Effect { label: label.clone(), place, marks })
         };
         let effects = self.iter().map(effect).collect::<Result<_, Error>>()?;
         arrange("Fitted curve", effects, self.iter().any(|panel| !panel.curve.rug.is_empty()))
@@ -61,7 +61,7 @@ impl Plot for [FittedCurve] {
 /// outputs are drawn as a column of panels each.
 impl Plot for [Ice] {
     fn plot(&self) -> Result<Figure, Error> {
-        let effect = |ice @ Ice { output, grid, curves, .. }: &Ice| {
+        let effect = |ice @ Ice { label, grid, curves, .. }: &Ice| {
             check_length("values in a curve", curves.ncols(), grid.values.len())?;
             let place = Placement::new(grid, &[], 2)?;
             let faint = color::BLUE.mix(if curves.nrows() > 20 { 0.25 } else { 0.6 });
@@ -73,9 +73,8 @@ impl Plot for [Ice] {
             let mean = ice.mean();
             marks.push(place.line(|k| mean[k], color::RED, 2.4).key("mean of the rows"));
             marks.push(place.dots(|k| mean[k], color::RED, 3.5));
-            let output =
-                if ice.is_centred { format!("change in {output}") } else { output.clone() };
-            Ok(Effect { output, place, marks })
+            let label = if ice.is_centred { format!("change in {label}") } else { label.clone() };
+            Ok(Effect { label, place, marks })
         };
         let effects = self.iter().map(effect).collect::<Result<_, Error>>()?;
         arrange("Individual conditional expectation", effects, false)
@@ -88,7 +87,7 @@ impl Plot for [PairDependence] {
         const TITLE: &str = "Partial dependence on a pair";
         const SIZE: (f64, f64) = (460.0, 360.0);
         let mut panels = Vec::new();
-        for PairDependence { output, grids: [x, y], estimates } in self {
+        for PairDependence { label, grids: [x, y], estimates, .. } in self {
             check_length("rows of estimates", estimates.nrows(), x.values.len())?;
             check_length("columns of estimates", estimates.ncols(), y.values.len())?;
             check_limit("cells", estimates.len(), MAX_CELLS)?;
@@ -113,7 +112,7 @@ impl Plot for [PairDependence] {
             };
             let size = (room(&x.axis, SIZE.0), room(&y.axis, SIZE.1));
             panels.push(Panel::new(x.axis.tight(), y.axis.tight(), size, cells));
-            panels.push(Panel::color_bar(Axis::numbers(output), span, size.1));
+            panels.push(Panel::color_bar(Axis::numbers(label), span, size.1));
         }
         Page::rows(TITLE, 2, panels).draw()
     }
@@ -121,7 +120,7 @@ impl Plot for [PairDependence] {
 
 /// The marks of one panel, before its size and scale are known.
 struct Effect {
-    output: String,
+    label: String,
     place: Placement,
     marks: Vec<Mark>,
 }
@@ -136,7 +135,7 @@ fn arrange(title: &str, effects: Vec<Effect>, has_rug: bool) -> Result<Figure, E
     };
     let mut groups: Vec<Vec<Effect>> = Vec::new();
     for effect in effects {
-        match groups.iter_mut().find(|group| group[0].output == effect.output) {
+        match groups.iter_mut().find(|group| group[0].label == effect.label) {
             Some(group) => group.push(effect),
             None => groups.push(vec![effect]),
         }
@@ -144,8 +143,8 @@ fn arrange(title: &str, effects: Vec<Effect>, has_rug: bool) -> Result<Figure, E
     let on_one_scale = |group: Vec<Effect>| {
         let marks = group.iter().flat_map(|effect| &effect.marks);
         let scale = Span::of(marks.flat_map(|mark| &mark.points).map(|point| point.1));
-        let panels = group.into_iter().map(|Effect { output, place, marks }| {
-            let y = Axis::numbers(output).covering(scale.ends()).above_rug(has_rug);
+        let panels = group.into_iter().map(|Effect { label, place, marks }| {
+            let y = Axis::numbers(label).covering(scale.ends()).above_rug(has_rug);
             place.panel(y, size, marks)
         });
         panels.collect()

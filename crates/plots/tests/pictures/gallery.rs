@@ -86,6 +86,7 @@ impl Gallery {
         };
         Dependence {
             output: (self.name)(output),
+            label: (self.name)(output),
             estimates: bands(1.0).collect(),
             inner: bands(0.4).map(|Band { lower, upper, .. }| Interval { lower, upper }).collect(),
             rug: self.values(if column % 5 == 1 { self.rows } else { 0 }, |row| {
@@ -103,6 +104,7 @@ impl Gallery {
             });
             Ice {
                 output: (self.name)(0),
+                label: (self.name)(0),
                 grid,
                 rows: (0..rows).collect(),
                 curves,
@@ -115,7 +117,7 @@ impl Gallery {
             let estimates = Array2::from_shape_fn(shape, |(i, j)| {
                 self.band(effect(0, i) * effect(1, j) / 200.0, 1.0)
             });
-            PairDependence { output: (self.name)(0), grids, estimates }
+            PairDependence { output: (self.name)(0), label: (self.name)(0), grids, estimates }
         };
         let fitted = |output: usize, column: usize| {
             let curve = self.dependence(output, column);

@@ -196,7 +196,14 @@ fn band(mean: f64) -> Band {
 fn dependence(values: &[f64], means: &[f64]) -> Dependence {
     let estimates = means.iter().copied().map(band).collect();
     let inner = means.iter().map(|&mean| Interval { lower: mean, upper: mean }).collect();
-    Dependence { output: "y".into(), grid: grid(values), estimates, inner, rug: vec![] }
+    Dependence {
+        output: "y".into(),
+        label: "y".into(),
+        grid: grid(values),
+        estimates,
+        inner,
+        rug: vec![],
+    }
 }
 
 #[test]
@@ -220,7 +227,7 @@ fn mismatched_and_oversized_input_is_named() {
     assert_eq!(error.to_string(), "cannot draw 1 estimates where 2 are expected");
     let (grids, estimates) =
         ([grid(&[0.0; 300]), grid(&[0.0; 300])], Array2::from_elem((300, 300), band(0.0)));
-    let map = [PairDependence { output: "y".into(), grids, estimates }];
+    let map = [PairDependence { output: "y".into(), label: "y".into(), grids, estimates }];
     assert!(matches!(map.plot(), Err(Error::TooMany { what: "cells", .. })));
     let (observed, replicates) = (vec![1.0, 2.5], Array2::zeros((1, 2)));
     let check =

@@ -1,6 +1,7 @@
 //! Dates and times, to and from days since 1970-01-01.
 
 use super::Readings;
+use arboleda_model::Notation;
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveTime, Timelike};
 
 /// The position in [`Readings`] of the value when the day comes first.
@@ -29,6 +30,23 @@ pub fn format_date(days: f64) -> String {
         Some(moment) if moment.time() == NaiveTime::MIN => moment.date_naive().to_string(),
         Some(moment) => moment.format("%Y-%m-%dT%H:%M:%S%.f").to_string(),
         None => days.to_string(),
+    }
+}
+
+/// Reads one date, with an optional time, as days since 1970-01-01, as it would be read in a
+/// column with this `notation`. `None` if it is no date, or could be either of two.
+///
+/// ```
+/// use arboleda_table::parse_date;
+///
+/// assert_eq!(parse_date("2024-01-31 18:00", Default::default()), Some(19_753.75));
+/// assert_eq!(parse_date("01/02/2024", Default::default()), None);
+/// ```
+pub fn parse_date(text: &str, notation: Notation) -> Option<f64> {
+    let readings = parse(text)?;
+    match (readings[DAY_FIRST], readings[MONTH_FIRST]) {
+        (Some(a), Some(b)) if a != b => Some(if notation.month_first? { b } else { a }),
+        (a, b) => a.or(b),
     }
 }
 

@@ -4,8 +4,8 @@ mod date;
 mod number;
 mod resemblance;
 
-pub use date::format_date;
 pub(crate) use date::{DAY_FIRST, MONTH_FIRST, days_since_epoch};
+pub use date::{format_date, parse_date};
 pub(crate) use number::{COMMA, EXACT_BELOW, POINT, format_number, plain_number, whole_digits};
 pub(crate) use resemblance::Resemblance;
 

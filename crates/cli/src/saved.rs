@@ -1,0 +1,32 @@
+//! The one way that commands open a saved fit, so that none keeps quiet about a doubtful one.
+
+use crate::output::note;
+use arboleda::{Fit, Result};
+use std::path::Path;
+
+/// Loads a fit, and says on standard error if its draws are not those of a finished, converged run.
+///
+/// The check looks at no more than 1,000 rows, so its time does not grow with the data.
+pub fn open(folder: &Path) -> Result<Fit> {
+    let (fit, name) = (Fit::load(folder)?, folder.display());
+    if fit.is_prior() {
+        note(format_args!("note: {name} has draws from the prior, which has not seen the data"));
+        return Ok(fit);
+    }
+    note_interruption(&fit, folder);
+    if !fit.verdict().is_sound() {
+        let headline = fit.verdict().headline();
+        note(format_args!("warning: {name} does not pass its checks; see its summary. {headline}"));
+    }
+    Ok(fit)
+}
+
+pub fn note_interruption(fit: &Fit, folder: &Path) {
+    if fit.is_interrupted() {
+        let (name, draws, asked) =
+            (folder.display(), fit.draws_per_chain(), fit.settings().draw_count());
+        note(format_args!(
+            "warning: the sampling of {name} was interrupted after {draws} of {asked} draws"
+        ));
+    }
+}
