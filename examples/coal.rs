@@ -31,7 +31,7 @@ fn main() -> arboleda::Result<()> {
     }
 
     let mut rate = fit.explainer()?.of(["rate"]).fitted_curve("year")?.remove(0).with_rug(dates);
-    rate.curve.output = "explosions a year".into();
+    rate.curve.label = "explosions a year".into();
     rate.data = years.into_iter().zip(counts.map(|count| count / width)).collect();
     [rate].plot()?.save("out/pictures/coal.png")?;
     println!("\nThe picture is out/pictures/coal.png.");
