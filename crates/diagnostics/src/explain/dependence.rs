@@ -176,13 +176,16 @@ fn sweep(
     Ok(averages)
 }
 
-/// Values of the column within the grid's range, at evenly spaced ranks.
+/// Values of the column within the grid's range or among its levels, at evenly spaced ranks.
 fn rug(grid: &Grid, graph: &Graph) -> Vec<f64> {
     const MARKS: usize = 200;
     let end = |pick: fn(f64, f64) -> f64| grid.values.iter().copied().fold(f64::NAN, pick);
     let range = end(f64::min)..=end(f64::max);
-    let mut inside: Vec<f64> =
-        grid.data(graph).iter().copied().filter(|value| range.contains(value)).collect();
+    let is_inside = |value: &f64| match grid.levels[..] {
+        [] => range.contains(value),
+        _ => grid.values.contains(value),
+    };
+    let mut inside: Vec<f64> = grid.data(graph).iter().copied().filter(is_inside).collect();
     inside.sort_unstable_by(f64::total_cmp);
     let marks = inside.len().min(MARKS);
     (0..marks).map(|k| inside[(2 * k + 1) * inside.len() / (2 * marks)]).collect()

@@ -191,6 +191,12 @@ fn grids_have_every_level_and_then_the_missing_value() {
     let [colour, gaps] = [&found[0].grid, &found[1].grid];
     assert_eq!((colour.levels.len(), colour.values.len(), gaps.values.len()), (4, 5, 31));
     assert!(colour.values[4].is_nan() && gaps.values[30].is_nan() && gaps.values[..30].is_sorted());
+
+    let ends = [0, 3].map(|level| &colour.levels[level]);
+    let chosen = fixture.explainer().columns(["colour"]).levels("colour", ends);
+    let chosen = chosen.partial_dependence().unwrap().remove(0);
+    assert_eq!(chosen.grid.values, [0.0, 3.0]);
+    assert!(!chosen.rug.is_empty() && chosen.rug.iter().all(|level| [0.0, 3.0].contains(level)));
 }
 
 #[test]

@@ -133,7 +133,8 @@ impl Graph {
     }
 
     fn outcome(&mut self, observed: &Variable) -> Result<Outcome> {
-        let Definition::Observed(law @ Law { family, parameters }, input) = &observed.definition
+        let Definition::Observed(law @ Law { family, parameters, .. }, input) =
+            &observed.definition
         else {
             unreachable!("only observed variables are outcomes");
         };
