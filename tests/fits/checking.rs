@@ -133,7 +133,7 @@ fn slow_trees_still_predict_and_the_advice_starts_from_their_moves() -> Result {
     let fit = sample(&survey(), brief().draws(400).moves(3))?;
     let (verdict, text) = (fit.verdict(), fit.verdict().to_string());
     assert_eq!(verdict.reliance().len(), 3);
-    assert!(text.contains("Predictions: yes") && text.contains("Single rows: not all"), "{text}");
+    assert!(text.contains("Predictions: yes") && text.contains("Single rows: no"), "{text}");
     assert!(text.contains("moves per tree in each from 3 to"), "{text}");
     assert!(fit.provenance().ends_with("seed 1, 3 moves per tree and draw"));
     Ok(())

@@ -114,6 +114,9 @@ impl Finding {
                 Binomial => {
                     "Intervals are wider than they need be. Check the trials, or model the share with `--family normal`."
                 }
+                NegativeBinomial | Family::ZeroInflatedNegativeBinomial => {
+                    "Intervals are wider than they need be. Let the scatter vary, with a formula such as `alpha ~ bart(...)`; if `alpha` is large already, try `--family binomial` or `normal`."
+                }
                 _ => {
                     "Intervals are wider than they need be. Try `--family binomial` if the count has an upper limit, and otherwise `normal` or `gamma`."
                 }

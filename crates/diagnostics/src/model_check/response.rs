@@ -1,7 +1,7 @@
 //! An observed variable against data sets that the fit simulates: its zeros, its scatter, its shape.
 
 use arboleda_model::{Draw, Family, Graph, Quantity, Variable};
-use ndarray::{Array2, ArrayView1, aview1};
+use ndarray::{Array2, ArrayView1, Axis, aview1};
 
 use super::Finding;
 use crate::chains::mean;
@@ -83,10 +83,11 @@ fn zeros(check: &PredictiveCheck, family: Family) -> Option<Finding> {
 
 /// Compares the data and each replicate by their scatter around that same draw's means, since trees
 /// can give the counts as a whole the right variance while they scatter too much around any curve.
-/// The scatter is Pearson's, but for a 1 that keeps tiny means from swamping it.
+/// The scatter is Pearson's, but for a 1 that keeps tiny variances from swamping it.
 fn dispersion(check: &PredictiveCheck, means: &Array2<f64>, family: Family) -> Option<Finding> {
-    let scatter = |counts: ArrayView1<'_, f64>, means: ArrayView1<'_, f64>| -> f64 {
-        counts.iter().zip(means).map(|(count, mean)| (count - mean).powi(2) / (mean + 1.0)).sum()
+    let variances = (&check.replicates - means).pow2().mean_axis(Axis(0))? + 1.0;
+    let scatter = |counts: ArrayView1<'_, f64>, means: ArrayView1<'_, f64>| {
+        ((&counts - &means).pow2() / &variances).sum()
     };
     let ratios: Vec<f64> = (check.replicates.outer_iter().zip(means.outer_iter()))
         .map(|(replicate, means)| {

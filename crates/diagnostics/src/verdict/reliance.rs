@@ -98,11 +98,7 @@ impl fmt::Display for Reliance {
             Purpose::Averages => ("Averages over rows", "posterior"),
             Purpose::SingleRows => ("Single rows", "posterior"),
         };
-        let answer = match (self.is_reliable, self.purpose) {
-            (true, _) => "yes",
-            (false, Purpose::SingleRows) => "not all",
-            (false, _) => "no",
-        };
+        let answer = if self.is_reliable { "yes" } else { "no" };
         let percent = (100.0 * self.error).ceil();
         write!(
             out,
