@@ -40,7 +40,7 @@ fn each_group_has_its_variables_axes_and_types() -> Result {
     ];
     assert_eq!(
         names(file("sample_stats"))?,
-        [&["lp", "diverging"], &nuts[..], &["f_splits", "f_leaf_sd"]].concat()
+        [&["lp", "diverging"], &nuts[..], &["moves", "f_splits", "f_leaf_sd"]].concat()
     );
     assert_eq!(
         Group::read(file("sample_stats"))?.header.coords["f_predictor"],

@@ -38,20 +38,29 @@ fn free_variables_have_their_densities_without_the_samplers_transform() -> Resul
 }
 
 #[test]
-fn a_hidden_variable_gives_way_to_one_that_only_shifts_and_scales_it() -> Result {
+fn a_hidden_variable_gives_way_to_a_one_to_one_function_of_it() -> Result {
     let model = Model::new();
     let hidden = |name| model.random(name, Normal::new(0.0, 1.0));
     let a = model.deterministic("a", 3.0 - hidden("a__")? * -2.0)?;
     let _ = model.deterministic("b", hidden("b__")? / 4.0 + a)?;
     let c = hidden("c__")?;
     let _ = model.deterministic("c", c * c)?;
+    let _ = model.deterministic("d", (0.5 * hidden("d__")?).exp())?;
+    let excess = model.random("e__", Exponential::new(1.0))? / 3.0;
+    let _ = model.deterministic("e", 3.0 * (1.0 + excess * excess).sqrt())?;
+    let shifted = model.random("g__", Exponential::new(1.0))? - 1.0;
+    let _ = model.deterministic("g", shifted * shifted)?;
     let fit = sample(&model, brief())?;
 
     let (group, a) = (saved_log_prior(&fit)?, flat(fit.draws("a")?));
-    assert_eq!(group.variables.len(), 3);
+    assert_eq!(group.variables.len(), 6);
     assert_density(&fit, &group, "a", |x, _| normal(x, 3.0, 2.0));
     assert_density(&fit, &group, "b", |x, draw| normal(x, a[draw], 0.25));
     assert_density(&fit, &group, "c__", |x, _| normal(x, 0.0, 1.0));
+    assert_density(&fit, &group, "d", |x, _| normal(x.ln(), 0.0, 0.5) - x.ln());
+    let excess = |x: f64| (x * x - 9.0).sqrt();
+    assert_density(&fit, &group, "e", |x, _| -excess(x) + (x / excess(x)).ln());
+    assert_density(&fit, &group, "g__", |x, _| -x);
     Ok(())
 }
 

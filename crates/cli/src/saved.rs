@@ -8,17 +8,23 @@ use std::path::Path;
 ///
 /// The check looks at no more than 1,000 rows, so its time does not grow with the data.
 pub fn open(folder: &Path) -> Result<Fit> {
-    let (fit, name) = (Fit::load(folder)?, folder.display());
+    let fit = Fit::load(folder)?;
+    note_doubts(&fit, folder);
+    Ok(fit)
+}
+
+/// What [`open`] says, for a fit that the library loaded.
+pub fn note_doubts(fit: &Fit, folder: &Path) {
+    let name = folder.display();
     if fit.is_prior() {
         note(format_args!("note: {name} has draws from the prior, which has not seen the data"));
-        return Ok(fit);
+        return;
     }
-    note_interruption(&fit, folder);
+    note_interruption(fit, folder);
     if !fit.verdict().is_sound() {
         let headline = fit.verdict().headline();
         note(format_args!("warning: {name} does not pass its checks; see its summary. {headline}"));
     }
-    Ok(fit)
 }
 
 pub fn note_interruption(fit: &Fit, folder: &Path) {

@@ -1,7 +1,7 @@
 //! From a graph of shaped arrays to a flat program.
 
 use crate::family::{self, Family};
-use crate::graph::{Definition, DimId, Graph, Law, NodeId, Op, Variable};
+use crate::graph::{Definition, DimId, Graph, Law, NodeId, Op, Rescaling, Variable};
 use crate::tape::{Program, Slot, Term, Unary};
 use std::sync::Arc;
 
@@ -136,17 +136,25 @@ impl<'g> Lowered<'g> {
 
     /// A variable's log density, entry by entry. That of a rescaled variable is on its own scale.
     pub fn pointwise(&mut self, id: usize) -> Slot {
-        let variable = &self.graph.variables[id];
-        let rescaling = self.graph.rescaling(variable);
-        let mut terms = self.log_density(rescaling.as_ref().map_or(id, |found| found.sampled));
-        for (factor, power) in rescaling.into_iter().flat_map(|found| found.factors) {
-            let factor = self.operand(factor, &variable.dims);
-            let slot = self.program.chain(factor, [Unary::Abs, Unary::Log]);
-            terms.push(Term { weight: -power, slot });
-        }
+        let terms = match self.graph.rescaling(&self.graph.variables[id]) {
+            Some(rescaling) => self.rescaled_log_density(&rescaling),
+            None => self.log_density(id),
+        };
         let total = family::add_up(&mut self.program, terms);
         let size = self.graph.size(&self.graph.variables[id].dims);
         self.stretch(total, &[self.program.len_of(total)], &[size])
+    }
+
+    fn rescaled_log_density(&mut self, rescaling: &Rescaling) -> Vec<Term> {
+        let dims = &self.graph.variables[rescaling.sampled].dims;
+        let mut terms = self.log_density(rescaling.sampled);
+        terms.push(Term { weight: -1.0, slot: self.program.number(rescaling.constant.ln()) });
+        for &(factor, power) in &rescaling.factors {
+            let factor = self.operand(factor, dims);
+            let slot = self.program.chain(factor, [Unary::Abs, Unary::Log]);
+            terms.push(Term { weight: -power, slot });
+        }
+        terms
     }
 
     fn stretch(&mut self, slot: Slot, from: &[usize], to: &[usize]) -> Slot {

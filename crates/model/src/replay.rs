@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub enum Quantity<'a> {
     /// Its value; for an observed variable, a fresh draw from its distribution.
     Value(&'a str),
-    /// The log density of each of its entries. An `x` that shifts and scales a free `x__` has one too.
+    /// The log density of each of its entries. An `x` that only rescales a free `x__` has one too.
     LogDensity(&'a str),
     /// The expected value of each entry of an observed variable, computed from its parameters.
     ///

@@ -24,8 +24,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        saved::open(&self.fit)?;
-        Fit::export(&self.fit)?;
+        saved::note_doubts(&Fit::export(&self.fit)?, &self.fit);
         note(format_args!("Wrote the draws of every row in {}", self.fit.display()));
         Ok(())
     }

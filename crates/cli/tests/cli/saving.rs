@@ -22,7 +22,7 @@ fn export_writes_the_groups_that_a_fit_lacks() {
     let file = desk.path("fit/log_likelihood.arrow");
     let group = fs::read(&file).unwrap();
     fs::remove_file(&file).unwrap();
-    desk.succeed("export fit");
+    assert!(desk.succeed("export fit").stderr.contains("does not pass its checks"));
     assert!(fs::read(&file).unwrap() == group);
     desk.refuse("export sales.csv", "is not a fit");
 }

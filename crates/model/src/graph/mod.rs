@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 pub use display::rounded;
+pub(crate) use rescaling::Rescaling;
 pub use responses::Response;
 
 /// The most values that one array of a model may hold.
