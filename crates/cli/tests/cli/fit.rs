@@ -21,7 +21,7 @@ fn the_summary_of_a_saved_fit_is_what_fit_printed() {
     let lines = fit.stdout.lines().skip(1).filter(|line| !line.starts_with(' '));
     let names: Vec<_> = lines.filter_map(|line| line.split_whitespace().next()).collect();
     let shops = "mu_shop[s0] mu_shop[s1] mu_shop[s2] mu_shop[s3] mu_shop[s4]";
-    assert_eq!(names.join(" "), format!("mu_price mu_shop_sd {shops} mu_bart mu"));
+    assert_eq!(names.join(" "), format!("mu_price mu_shop_sd {shops} mu_bart_leaf_sd mu_bart mu"));
     assert!(summary.stderr.contains("too few draws to tell"), "{summary:?}");
     assert!(!fit.stderr.contains(['\r', '\x1b']), "there is no progress bar in a pipe");
 }
