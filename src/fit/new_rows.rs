@@ -1,7 +1,7 @@
 //! Matches the columns of a table, or of data, to the inputs of a model.
 
 use crate::{Categories, Column, Data, Result, Table};
-use arboleda_model::{ColumnKind, Error as ModelError, Graph, Input};
+use arboleda_model::{ColumnKind, Dim, Error as ModelError, Graph, Input};
 use ndarray::Array2;
 
 /// Rows to predict: a reference to a [`Table`] or to [`Data`].
@@ -38,7 +38,7 @@ impl NewRows<'_> {
             };
             if wanted {
                 let column = self
-                    .column(input)?
+                    .column(graph, input)?
                     .filter(|column| !input.is_observed() || column.kind() == input.kind());
                 if column.is_none() && input.is_observed() {
                     return Err(ModelError::MissingData { name: input.name().into() }.into());
@@ -75,12 +75,16 @@ impl NewRows<'_> {
         }
     }
 
-    fn column(self, input: &Input) -> Result<Option<Column>> {
+    fn column(self, graph: &Graph, input: &Input) -> Result<Option<Column>> {
         match self {
             Self::Table(table) => {
-                let column = match input.notation() {
-                    Some(notation) => table.column_like(input.name(), input.kind(), notation),
-                    None => table.column_as(input.name(), input.kind()),
+                let (name, notation) = (input.name(), input.notation());
+                let column = match (graph.levels(input).and_then(Dim::labels), notation) {
+                    (Some(levels), notation) => {
+                        table.categories_like(name, levels, notation).map(Column::Categories)
+                    }
+                    (None, Some(notation)) => table.column_like(name, input.kind(), notation),
+                    (None, None) => table.column_as(name, input.kind()),
                 };
                 match column {
                     Err(arboleda_table::Error::UnknownColumn { .. }) => Ok(None),

@@ -8,7 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a table or a column cannot be read.
 ///
-/// Rows count from 1, starting below the header. Empty rows are not counted.
+/// Rows count from 1, starting below the header. Blank lines are not counted.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message describes its variant")]
@@ -24,6 +24,14 @@ pub enum Error {
 
     #[error("the Parquet or Arrow data is damaged or cannot be decoded: {0}")]
     Damaged(String),
+
+    #[error(
+        "this program was built without the Cargo feature `parquet`, so it reads no Parquet file or folder"
+    )]
+    NoParquet,
+
+    #[error("a folder is read as the Parquet files of one table, but {} {problem}", path.display())]
+    Folder { path: PathBuf, problem: &'static str },
 
     #[error("the file is empty")]
     Empty,
@@ -141,6 +149,12 @@ pub enum CellProblem {
          the fit's table the other. Write dates like 2024-01-31"
     )]
     ChangedDateOrder,
+
+    #[error(
+        "is not one moment in the time zone of the fit's table, as happens when the clocks \
+         change. Write it with its offset from UTC, like 2024-10-27 02:30+02:00"
+    )]
+    AmbiguousTime,
 
     #[error("is not in the unit of the fit's table, which had {}. Write it that way", values_in(*fitted))]
     ChangedUnit { fitted: Option<char> },

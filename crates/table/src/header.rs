@@ -3,15 +3,20 @@
 use crate::{Error, Result, cell};
 use std::collections::HashMap;
 
+/// What R's packages call a first column of row names.
+const ROW_NAMES: [&str; 4] = ["rownames", "rowname", "row.names", "row_names"];
+
 /// The names of a table's columns; an unnamed column has an empty one.
 #[derive(Debug)]
 pub(crate) struct Header {
     names: Vec<String>,
     by_folded_name: HashMap<String, Vec<usize>>,
+    /// The columns that the file declares to be its index.
+    index: Vec<String>,
 }
 
 impl Header {
-    pub(crate) fn new(names: &[String]) -> Self {
+    pub(crate) fn new(names: &[String], index: &[String]) -> Self {
         let tidy = |name: &String| cell::compose(cell::trim(name)).into_owned();
         let names: Vec<_> = names.iter().map(tidy).collect();
         let mut by_folded_name: HashMap<_, Vec<_>> = HashMap::new();
@@ -20,7 +25,7 @@ impl Header {
                 by_folded_name.entry(fold(name)).or_default().push(position);
             }
         }
-        Self { names, by_folded_name }
+        Self { names, by_folded_name, index: index.iter().map(tidy).collect() }
     }
 
     pub(crate) fn name(&self, position: usize) -> &str {
@@ -30,6 +35,14 @@ impl Header {
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         let names = self.names.iter().map(String::as_str);
         names.filter(|name| !name.is_empty())
+    }
+
+    /// Whether this column names the rows, rather than saying something of them.
+    pub(crate) fn is_row_names(&self, name: &str) -> bool {
+        let is_first = self.names().next() == Some(name);
+        is_generated(name)
+            || is_first && ROW_NAMES.contains(&fold(name).as_str())
+            || self.index.iter().any(|index| index == name)
     }
 
     /// The column spelled exactly so or, failing that, alike apart from case and spaces.
@@ -76,7 +89,7 @@ impl Header {
 }
 
 /// Whether pandas or readr made this name up for an unnamed column.
-pub(crate) fn is_generated(name: &str) -> bool {
+fn is_generated(name: &str) -> bool {
     let forms = [("Unnamed: ", ""), ("__index_level_", "__"), ("...", "")];
     forms.into_iter().any(|(prefix, suffix)| {
         let number = name.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix));

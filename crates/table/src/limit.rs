@@ -6,7 +6,8 @@ use std::fmt;
 /// A bound on the size of a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
-    /// Rows held at once. [`Table::chunks`](crate::Table::chunks) streams longer files.
+    /// Rows held at once. [`Table::chunks`](crate::Table::chunks) streams longer files, though not
+    /// from a pipe.
     Rows,
     /// Columns.
     Columns,
@@ -18,6 +19,8 @@ pub enum Limit {
     RowBytes,
     /// Bytes of text held at once in one column.
     ColumnBytes,
+    /// Bytes from a pipe, which are copied to a temporary file.
+    PipeBytes,
 }
 
 impl Limit {
@@ -30,6 +33,7 @@ impl Limit {
             Self::Levels => 1_000_000,
             Self::RowBytes => 16 << 20,
             Self::ColumnBytes => 2 << 30,
+            Self::PipeBytes => 4_000_000_000,
         }
     }
 
@@ -56,6 +60,7 @@ impl fmt::Display for Limit {
             Self::Levels => "distinct labels",
             Self::RowBytes => "bytes in a row",
             Self::ColumnBytes => "bytes of text in a column",
+            Self::PipeBytes => "bytes from a pipe",
         };
         write!(f, "{} {unit}", self.max())
     }

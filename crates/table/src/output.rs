@@ -40,7 +40,9 @@ fn would_be_altered(label: &str) -> bool {
     }
     match Token::of(text) {
         Token::Number { .. } => text.contains(char::is_numeric),
-        Token::Date([days, _]) => days.is_none_or(|days| cell::format_date(days) != label),
+        Token::Date { readings: [days, _], .. } => {
+            days.is_none_or(|days| cell::format_date(days) != label)
+        }
         // Spreadsheets take 1-2 and 3/4 for days of this year.
         Token::Word => !text.is_empty() && text.bytes().all(|b| b"0123456789-/".contains(&b)),
         Token::Boolean(_) | Token::Placeholder => false,

@@ -6,6 +6,7 @@ use crate::source::{Declared, Origin};
 use crate::store::{Cell, Store};
 use crate::{Error, Result};
 use arboleda_model::{ColumnKind, Notation};
+use chrono::FixedOffset;
 
 /// Words make a column of categories in spite of some numbers or dates only if they are the
 /// majority, this varied, and as varied as the values. Otherwise, like "ND" and "trace", they are
@@ -29,14 +30,20 @@ pub(crate) struct Meaning {
     pub(crate) unit_is_fitted: bool,
     /// Whether TRUE and FALSE stand for 1 and 0, rather than being strays among other numbers.
     pub(crate) logical: bool,
+    /// Whether some cells are neither numbers nor dates, as no string of a typed file is.
+    pub(crate) has_words: bool,
+    /// The time zone of its dates, or of those of a fit's table.
+    pub(crate) zone: Option<String>,
 }
 
 impl Meaning {
-    pub(crate) fn notation(&self) -> Notation {
+    pub(crate) fn notation(&self, verbatim: bool) -> Notation {
         Notation {
             decimal_comma: self.decimal_mark.side().map(|side| side == COMMA),
             month_first: self.date_order.side().map(|side| side == MONTH_FIRST),
             unit: self.unit,
+            zone: self.zone.clone(),
+            verbatim,
         }
     }
 
@@ -49,6 +56,7 @@ impl Meaning {
             date_order: self.date_order.after(order),
             unit: fitted.unit,
             unit_is_fitted: true,
+            zone: fitted.zone,
             ..self.clone()
         }
     }
@@ -91,6 +99,8 @@ pub(crate) struct Profile {
     unit: Option<Option<char>>,
     decimal_mark: Evidence,
     date_order: Evidence,
+    utc_offsets: Distinct<Option<FixedOffset>>,
+    last_filled_row: usize,
     sum: f64,
     /// The latest number and its row.
     last_number: (f64, usize),
@@ -104,7 +114,7 @@ impl Profile {
         for cell in cells.iter() {
             self.rows += 1;
             match cell {
-                Cell::Missing => {}
+                Cell::Missing => continue,
                 Cell::Number(value) => {
                     self.count_number(value, None);
                     if value != (value as i64) as f64 {
@@ -113,6 +123,7 @@ impl Profile {
                 }
                 Cell::Text(text) => self.observe_text(text),
             }
+            self.last_filled_row = self.rows;
         }
     }
 
@@ -124,7 +135,8 @@ impl Profile {
                 self.count_number(readings[POINT].or(readings[COMMA]).unwrap_or(0.0), unit);
                 self.decimal_mark.observe(readings, self.rows);
             }
-            Token::Date(readings) => {
+            Token::Date { readings, offset } => {
+                self.utc_offsets.insert(offset);
                 self.dates += 1;
                 self.distinct_values.insert(readings[0].or(readings[1]).unwrap_or(0.0));
                 self.date_order.observe(readings, self.rows);
@@ -157,11 +169,11 @@ impl Profile {
         }
     }
 
-    /// Whether the last row holds the sum of the rows above it, allowing for rounding.
-    fn ends_with_sum(&self) -> bool {
+    /// Whether `last_row` holds the sum of the rows above it, allowing for rounding.
+    fn ends_with_sum(&self, last_row: usize) -> bool {
         let (last, row) = self.last_number;
         let above = self.sum - last;
-        row == self.rows && self.numbers > 2 && (above - last).abs() < 0.005 * last.abs()
+        row == last_row && self.numbers > 2 && (above - last).abs() < 0.005 * last.abs()
     }
 
     fn kind(&self) -> ColumnKind {
@@ -184,12 +196,12 @@ impl Profile {
 
 /// Refuses a last row of totals, which would be fitted as one more observation.
 pub(crate) fn check_no_totals(profiles: &[Profile]) -> Result<()> {
-    match profiles.iter().find(|p| p.total_label_row == p.rows) {
-        Some(label) if profiles.iter().any(Profile::ends_with_sum) => {
-            Err(Error::Totals { row: label.rows })
-        }
-        _ => Ok(()),
+    let row = profiles.iter().map(|profile| profile.last_filled_row).max().unwrap_or(0);
+    let is_labelled = profiles.iter().any(|profile| profile.total_label_row == row);
+    if is_labelled && profiles.iter().any(|profile| profile.ends_with_sum(row)) {
+        return Err(Error::Totals { row });
     }
+    Ok(())
 }
 
 /// The meaning of each column. One that proves no convention itself follows the other columns.
@@ -218,15 +230,22 @@ pub(crate) fn interpret(
     let meaning = |(profile, declared): (&Profile, &Declared)| Meaning {
         declared: declared.clone(),
         kind: match declared {
-            Declared::Dates => ColumnKind::Dates,
-            Declared::Categories => ColumnKind::Categories,
-            Declared::Nothing | Declared::Unsupported(_) => profile.kind(),
+            Declared::Text => profile.kind(),
+            Declared::Numbers | Declared::Unsupported(_) => ColumnKind::Numbers,
+            Declared::Dates { .. } | Declared::Periods(_) => ColumnKind::Dates,
+            Declared::Strings | Declared::Factor => ColumnKind::Categories,
         },
         decimal_mark: profile.decimal_mark.verdict().unwrap_or(decimal_mark),
         date_order: profile.date_order.verdict().unwrap_or(date_order),
         unit: profile.unit.flatten(),
         unit_is_fitted: false,
         logical: !profile.beyond_zero_and_one,
+        has_words: *declared == Declared::Strings || profile.words > 0,
+        zone: match (declared, &profile.utc_offsets.0[..]) {
+            (Declared::Dates { zone }, _) => zone.clone(),
+            (_, [Some(offset)]) => Some(offset.to_string()),
+            _ => None,
+        },
     };
     profiles.iter().zip(declared).map(meaning).collect()
 }

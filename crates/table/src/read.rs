@@ -2,7 +2,7 @@
 
 use crate::header::Header;
 use crate::profile::{Profile, check_no_totals, interpret};
-use crate::source::{Description, Input, Source, Typed};
+use crate::source::{self, Description, Input, Origin, Source, Typed};
 use crate::store::Store;
 use crate::table::Schema;
 use crate::{Error, Limit, Result, Table};
@@ -15,9 +15,10 @@ use std::sync::Arc;
 const CHUNK_CELLS: usize = 4_000_000;
 
 impl Table {
-    /// Reads a CSV, TSV, Parquet or Arrow IPC file. Its content tells the format, not its name.
+    /// Reads a CSV, TSV, Parquet or Arrow IPC file, or a folder of Parquet files. The content tells
+    /// the format, not the name.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let input = Input::open(path.as_ref())?;
+        let input = source::open(path.as_ref())?;
         input.check_shape()?;
         let table = Self::collect(&mut *input.source()?)?;
         if table.rows() == 0 {
@@ -31,7 +32,7 @@ impl Table {
     /// The file is read twice. The first pass, made here, checks its structure and settles what
     /// each column means, so every chunk is read as it would be in the whole table.
     pub fn chunks(path: impl AsRef<Path>, rows: usize) -> Result<Chunks> {
-        let input = Input::open(path.as_ref())?;
+        let input = source::open(path.as_ref())?;
         let mut source = input.source()?;
         let width = source.description().names.len();
         let chunk_rows = rows.clamp(1, CHUNK_CELLS / width.max(1));
@@ -73,7 +74,7 @@ impl Table {
 
 /// The rows of a file as consecutive tables; see [`Table::chunks`]. It ends after an error.
 pub struct Chunks {
-    input: Input,
+    input: Box<dyn Input>,
     schema: Arc<Schema>,
     source: Option<Box<dyn Source>>,
     chunk_rows: usize,
@@ -140,9 +141,12 @@ fn observe(profiles: &mut [Profile], columns: &[Store]) {
 }
 
 fn schema(description: &Description, profiles: &[Profile]) -> Result<Arc<Schema>> {
-    check_no_totals(profiles)?;
+    if description.origin != Origin::Typed {
+        check_no_totals(profiles)?;
+    }
     Ok(Arc::new(Schema {
-        header: Header::new(&description.names),
+        header: Header::new(&description.names, &description.index),
+        orders: description.orders.clone(),
         meanings: interpret(profiles, &description.declared, description.origin),
     }))
 }

@@ -1,8 +1,9 @@
 //! The cells of one column in memory: eight bytes for a number, and text only where it matters.
 
 use crate::{Limit, Result, cell};
+use std::borrow::Cow;
 
-/// One stored cell.
+/// The value of one cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cell<'a> {
     Missing,
@@ -16,8 +17,9 @@ pub(crate) enum Cell<'a> {
 pub(crate) struct Store {
     /// An entry per row; NaN unless the cell is a number.
     numbers: Vec<f64>,
-    /// Where each row's text ends, up to the last row that has any.
+    /// Where each row's part of `text` ends, up to the last row that has one.
     ends: Vec<u32>,
+    /// The spellings, each followed by a line feed, so that an empty one differs from none.
     text: String,
 }
 
@@ -27,19 +29,30 @@ impl Store {
         self.numbers.push(value);
     }
 
-    /// Adds a cell as it was written.
+    /// Adds a cell of a text file.
     pub(crate) fn push_text(&mut self, text: &str) -> Result<()> {
         let text = cell::trim(text);
-        let number = cell::plain_number(text);
-        if number.is_none() && !cell::is_missing(text) {
-            let text = cell::compose(text);
-            // The limit also keeps the offsets within a u32.
-            Limit::ColumnBytes.check(self.text.len() + text.len())?;
-            self.ends.resize(self.numbers.len(), self.text.len() as u32);
-            self.text.push_str(&text);
-            self.ends.push(self.text.len() as u32);
+        match cell::plain_number(text) {
+            Some(number) if cell::is_shortest(text) => self.push_number(number),
+            None if text.is_empty() => self.push_number(f64::NAN),
+            number => self.push_spelled(number, text)?,
         }
-        self.numbers.push(number.unwrap_or(f64::NAN));
+        Ok(())
+    }
+
+    /// Adds a string, of which every character counts.
+    pub(crate) fn push_string(&mut self, text: &str) -> Result<()> {
+        self.push_spelled(cell::plain_number(cell::trim(text)), text)
+    }
+
+    fn push_spelled(&mut self, number: Option<f64>, text: &str) -> Result<()> {
+        let text = cell::compose(text);
+        // The limit also keeps the offsets within a u32.
+        Limit::ColumnBytes.check(self.text.len() + text.len())?;
+        self.ends.resize(self.numbers.len(), self.text.len() as u32);
+        self.text.extend([&text, "\n"]);
+        self.ends.push(self.text.len() as u32);
+        self.push_number(number.unwrap_or(f64::NAN));
         Ok(())
     }
 
@@ -48,14 +61,27 @@ impl Store {
         if !number.is_nan() {
             return Cell::Number(number);
         }
-        let Some(&end) = self.ends.get(row) else {
-            return Cell::Missing;
-        };
+        let text = self.spelling(row).map(cell::trim);
+        text.filter(|text| !cell::is_missing(text)).map_or(Cell::Missing, Cell::Text)
+    }
+
+    /// The cell as it was written, unless it is empty or a number in its shortest form.
+    pub(crate) fn spelling(&self, row: usize) -> Option<&str> {
+        let end = *self.ends.get(row)?;
         let start = row.checked_sub(1).map_or(0, |above| self.ends[above]);
-        match &self.text[start as usize..end as usize] {
-            "" => Cell::Missing,
-            text => Cell::Text(text),
+        self.text[start as usize..end as usize].strip_suffix('\n')
+    }
+
+    /// The cell as it was written, unless it is empty.
+    pub(crate) fn written(&self, row: usize) -> Option<Cow<'_, str>> {
+        match (self.spelling(row), self.numbers[row]) {
+            (Some(text), _) => Some(text.into()),
+            (None, number) => (!number.is_nan()).then(|| cell::format_number(number).into()),
         }
+    }
+
+    pub(crate) fn has_spellings(&self) -> bool {
+        !self.ends.is_empty()
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Cell<'_>> {

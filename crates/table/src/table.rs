@@ -1,9 +1,9 @@
 //! A table in memory, and the columns that it hands out.
 
 use crate::column::ColumnView;
-use crate::header::{Header, is_generated};
+use crate::header::Header;
 use crate::profile::Meaning;
-use crate::source::Declared;
+use crate::source::{Declared, Order};
 use crate::store::Store;
 use crate::{Error, Result};
 use arboleda_model::{Categories, Column, ColumnKind, Data, Notation};
@@ -15,6 +15,7 @@ use std::sync::Arc;
 pub(crate) struct Schema {
     pub(crate) header: Header,
     pub(crate) meanings: Vec<Meaning>,
+    pub(crate) orders: Vec<Order>,
 }
 
 /// Named columns from a file or from Arrow. Clones and subsets share the cells.
@@ -55,9 +56,9 @@ impl Table {
         self.schema.header.names()
     }
 
-    /// The columns that `.` stands for in a formula: all but unnamed ones, such as a row index.
+    /// The columns that `.` stands for in a formula: all but unnamed ones and row names.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
-        self.names().filter(|name| !is_generated(name))
+        self.names().filter(|name| !self.schema.header.is_row_names(name))
     }
 
     /// A column's name as the header spells it.
@@ -89,7 +90,8 @@ impl Table {
         }
     }
 
-    /// Any column as labels. The levels are those of this table's rows, sorted.
+    /// Any column as labels. The levels are those of this table's rows, in the order of a typed
+    /// file's categories or else sorted.
     pub fn categories(&self, name: &str) -> Result<Categories> {
         self.view(name)?.categories()
     }
@@ -101,16 +103,38 @@ impl Table {
 
     /// How the file writes a column, for a [model](arboleda_model::Model::set_notation) to keep.
     pub fn notation(&self, name: &str) -> Result<Notation> {
-        Ok(self.view(name)?.meaning.notation())
+        let view = self.view(name)?;
+        Ok(view.meaning.notation(view.is_verbatim()))
     }
 
     /// Like [`column_as`](Self::column_as), for a fit whose table had this notation.
     ///
     /// It settles ambiguous cells, unless this file suggests otherwise, which is an error. So is
-    /// another unit.
+    /// another unit. A date without a time zone is in that of the fit.
     pub fn column_like(&self, name: &str, kind: ColumnKind, fitted: Notation) -> Result<Column> {
+        if kind == ColumnKind::Categories {
+            return self.categories_like(name, &[], Some(fitted)).map(Column::Categories);
+        }
         let view = self.view(name)?;
         ColumnView { meaning: &view.meaning.after(fitted), ..view }.read(kind)
+    }
+
+    /// A column as labels for a fit that has these `levels`, and whose table had this notation.
+    ///
+    /// A cell that spells a level is that level. Any other is read as the fit's cells were.
+    pub fn categories_like(
+        &self,
+        name: &str,
+        levels: &[String],
+        fitted: Option<Notation>,
+    ) -> Result<Categories> {
+        let view = self.view(name)?;
+        let Some(fitted) = fitted else {
+            return view.categories_among(levels, false);
+        };
+        let verbatim = fitted.verbatim;
+        ColumnView { meaning: &view.meaning.after(fitted), ..view }
+            .categories_among(levels, verbatim)
     }
 
     /// The rows for whose position, counted from 0, `keep` is true.
@@ -136,6 +160,7 @@ impl Table {
         Ok(ColumnView {
             name,
             meaning,
+            order: &self.schema.orders[position],
             cells: &self.columns[position],
             rows: &self.rows,
             rows_before: self.rows_before,

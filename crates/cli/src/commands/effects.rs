@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use arboleda::Fit;
 use arboleda::diagnostics::{Explainer, Grid};
 use arboleda::model::ColumnKind;
-use arboleda::table::{format_date, parse_date};
+use arboleda::table::{format_date_in, parse_date};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -112,15 +112,19 @@ fn at<'f>(
 }
 
 /// A value of a grid as the table had it: a number, a date or a label. A missing one is an empty cell.
-pub struct Value<'g>(pub &'g Grid, pub usize);
+pub struct Value<'g>(pub &'g Fit, pub &'g Grid, pub usize);
 
 impl Cell for Value<'_> {
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self(grid, index) = *self;
+        let Self(fit, grid, index) = *self;
         match (grid.kind, grid.values[index]) {
             (_, value) if value.is_nan() => Ok(()),
             (ColumnKind::Categories, level) => grid.levels[level as usize].write(out),
-            (ColumnKind::Dates, days) => format_date(days).write(out),
+            (ColumnKind::Dates, days) => {
+                let input = fit.graph().inputs().iter().find(|input| input.name() == grid.column);
+                let zone = input.and_then(|input| input.notation()?.zone);
+                out.write_all(format_date_in(days, zone.as_deref().unwrap_or("UTC")).as_bytes())
+            }
             (_, value) => value.write(out),
         }
     }

@@ -57,7 +57,10 @@ impl Arguments {
         let mut csv = ByOutput::new(&header, &fit, results.iter().map(|ice| &ice.output))?;
         for Ice { output, grid, rows, curves, .. } in &results {
             for ((curve, index), mean) in curves.indexed_iter() {
-                csv.row(&[&grid.column, &(rows[curve] + 1), &Value(grid, index), mean], output)?;
+                csv.row(
+                    &[&grid.column, &(rows[curve] + 1), &Value(&fit, grid, index), mean],
+                    output,
+                )?;
             }
         }
         csv.finish()

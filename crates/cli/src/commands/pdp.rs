@@ -54,7 +54,10 @@ fn write_curves(fit: &Fit, curves: &[Dependence]) -> Result<()> {
     let mut csv = ByOutput::new(&header, fit, curves.iter().map(|curve| &curve.output))?;
     for Dependence { output, grid, estimates, .. } in curves {
         for (index, at) in estimates.iter().enumerate() {
-            csv.row(&[&grid.column, &Value(grid, index), &at.mean, &at.lower, &at.upper], output)?;
+            csv.row(
+                &[&grid.column, &Value(fit, grid, index), &at.mean, &at.lower, &at.upper],
+                output,
+            )?;
         }
     }
     csv.finish()
@@ -65,7 +68,7 @@ fn write_maps(fit: &Fit, maps: &[PairDependence]) -> Result<()> {
     let mut csv = ByOutput::new(&header, fit, maps.iter().map(|map| &map.output))?;
     for PairDependence { output, grids: [first, second], estimates, .. } in maps {
         for ((i, j), at) in estimates.indexed_iter() {
-            let (x, y) = (Value(first, i), Value(second, j));
+            let (x, y) = (Value(fit, first, i), Value(fit, second, j));
             csv.row(
                 &[&first.column, &x, &second.column, &y, &at.mean, &at.lower, &at.upper],
                 output,

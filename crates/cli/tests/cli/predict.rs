@@ -167,3 +167,20 @@ fn a_mean_that_all_rows_share_is_saved_too() {
     // The footer has a checksum for each column, in JSON.
     assert!(String::from_utf8_lossy(&file).contains("\"mu\":"));
 }
+
+#[test]
+fn a_saved_fit_keeps_its_time_zone_and_its_labels() {
+    let desk = Desk::new();
+    let row = |hour: usize| {
+        let (id, shift) = [("0E8", 0), ("0E9", 100)][hour % 2];
+        format!("{},2024-01-01 {hour:02}:00+09:00,{id}\n", hour + shift + hour % 3)
+    };
+    desk.write("hours.csv", format!("y,t,id\n{}", (0..24).map(row).collect::<String>()));
+    desk.fit("hours.csv 'y ~ bart(t, m=5) + factor(id)' --family normal");
+    let new = "t,id\n2024-01-01 12:00,0E9\n2024-01-01 03:00Z,0E9\n2024-01-01 12:00,0E8\n";
+    let means = predict(&desk, new).numbers("mean");
+    assert_eq!(means[0], means[1]);
+    assert!(means[0] > means[2] + 50.0, "{means:?}");
+    let curve = desk.succeed("pdp fit t --at 2024-01-01T12:00");
+    assert_eq!(curve.cells("value"), ["2024-01-01T12:00:00+09:00"]);
+}

@@ -22,7 +22,7 @@ fn other_terms_are_refused() {
 }
 
 const POINTS: &str =
-    ",y,x,z,g\n1,1,-2,5,a\n2,4,-1,3,b\n3,2,0.5,4,a\n4,8,1,1,b\n5,3,1.5,9,b\n6,5,-1.5,2,a\n";
+    "rownames,y,x,z,g\n1,1,-2,5,a\n2,4,-1,3,b\n3,2,0.5,4,a\n4,8,1,1,b\n5,3,1.5,9,b\n6,5,-1.5,2,a\n";
 
 #[test]
 fn terms_are_added_and_removed_from_left_to_right() {

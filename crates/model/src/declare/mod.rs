@@ -85,7 +85,7 @@ impl Model {
     pub fn set_notation(&self, name: &str, notation: Notation) -> Result<()> {
         self.edit(|graph| {
             let named = graph.inputs.iter_mut().filter(|input| input.name == name);
-            match named.map(|input| input.notation = Some(notation)).count() {
+            match named.map(|input| input.notation = Some(notation.clone())).count() {
                 0 => Err(Error::MissingData { name: name.into() }),
                 _ => Ok(()),
             }

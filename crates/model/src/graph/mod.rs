@@ -186,7 +186,7 @@ impl Dim {
 impl Input {
     /// How its file wrote it, if the model was [told](crate::Model::set_notation).
     pub fn notation(&self) -> Option<Notation> {
-        self.notation
+        self.notation.clone()
     }
 
     /// The name.

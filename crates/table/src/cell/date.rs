@@ -2,14 +2,15 @@
 
 use super::Readings;
 use arboleda_model::Notation;
-use chrono::{DateTime, FixedOffset, NaiveDate, NaiveTime, Timelike};
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveTime, Offset, TimeZone, Timelike, Utc};
+use chrono_tz::Tz;
 
 /// The position in [`Readings`] of the value when the day comes first.
 pub(crate) const DAY_FIRST: usize = 0;
 /// The position in [`Readings`] of the value when the month comes first.
 pub(crate) const MONTH_FIRST: usize = 1;
 
-const SECONDS_PER_DAY: f64 = 86_400.0;
+pub(crate) const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// Writes days since 1970-01-01 as an ISO 8601 date, with the time unless it is midnight.
 ///
@@ -33,6 +34,28 @@ pub fn format_date(days: f64) -> String {
     }
 }
 
+/// Like [`format_date`], but as the clocks of a time zone show it, with their offset from UTC if any.
+///
+/// ```
+/// use arboleda_table::format_date_in;
+///
+/// assert_eq!(format_date_in(19_753.75, "Asia/Tokyo"), "2024-02-01T03:00:00+09:00");
+/// ```
+pub fn format_date_in(days: f64, zone: &str) -> String {
+    let local = || {
+        let moment =
+            DateTime::from_timestamp_millis((days * SECONDS_PER_DAY * 1e3).round() as i64)?;
+        Some(match zone.parse::<Tz>() {
+            Ok(zone) => moment.with_timezone(&zone).fixed_offset(),
+            Err(_) => moment.with_timezone(&zone.parse::<FixedOffset>().ok()?),
+        })
+    };
+    match local().filter(|local| !days.is_nan() && *local.offset() != Utc.fix()) {
+        Some(local) => local.format("%Y-%m-%dT%H:%M:%S%.f%:z").to_string(),
+        None => format_date(days),
+    }
+}
+
 /// Reads one date, with an optional time, as days since 1970-01-01, as it would be read in a
 /// column with this `notation`. `None` if it is no date, or could be either of two.
 ///
@@ -43,10 +66,20 @@ pub fn format_date(days: f64) -> String {
 /// assert_eq!(parse_date("01/02/2024", Default::default()), None);
 /// ```
 pub fn parse_date(text: &str, notation: Notation) -> Option<f64> {
-    let readings = parse(text)?;
-    match (readings[DAY_FIRST], readings[MONTH_FIRST]) {
-        (Some(a), Some(b)) if a != b => Some(if notation.month_first? { b } else { a }),
-        (a, b) => a.or(b),
+    let (readings, offset) = parse(text)?;
+    let days = match (readings[DAY_FIRST], readings[MONTH_FIRST]) {
+        (Some(a), Some(b)) if a != b => {
+            if notation.month_first? {
+                b
+            } else {
+                a
+            }
+        }
+        (a, b) => a.or(b)?,
+    };
+    match (offset, notation.zone) {
+        (None, Some(zone)) => from_local(days, &zone),
+        _ => Some(days),
     }
 }
 
@@ -55,10 +88,21 @@ pub(crate) fn days_since_epoch(seconds: i64, nanoseconds: u32) -> f64 {
     (seconds as f64 + f64::from(nanoseconds) / 1e9) / SECONDS_PER_DAY
 }
 
-/// The values that `text` can have as a date with an optional time.
-pub(super) fn parse(text: &str) -> Option<Readings> {
-    let (date, (seconds, nanoseconds)) = match text.find(':') {
-        None => (text, (0, 0)),
+/// The moment at which the clocks of `zone` show these days, unless they never do, or do twice.
+pub(crate) fn from_local(days: f64, zone: &str) -> Option<f64> {
+    let local = DateTime::from_timestamp_micros((days * SECONDS_PER_DAY * 1e6).round() as i64)?;
+    let offset = match zone.parse::<Tz>() {
+        Ok(zone) => zone.offset_from_local_datetime(&local.naive_utc()).single()?.fix(),
+        Err(_) => zone.parse().ok()?,
+    };
+    let seconds = local.timestamp() - i64::from(offset.local_minus_utc());
+    Some(days_since_epoch(seconds, local.nanosecond()))
+}
+
+/// The values that `text` can have as a date with an optional time, and any offset from UTC.
+pub(super) fn parse(text: &str) -> Option<(Readings, Option<FixedOffset>)> {
+    let (date, (seconds, nanoseconds, offset)) = match text.find(':') {
+        None => (text, (0, 0, None)),
         Some(colon) => {
             let split = text[..colon].rfind([' ', 'T'])?;
             (text[..split].trim_end_matches([' ', ',']), clock(&text[split + 1..])?)
@@ -68,7 +112,7 @@ pub(super) fn parse(text: &str) -> Option<Readings> {
         let midnight = date?.and_time(NaiveTime::MIN).and_utc().timestamp();
         Some(days_since_epoch(midnight + seconds, nanoseconds))
     });
-    (readings != [None; 2]).then_some(readings)
+    (readings != [None; 2]).then_some((readings, offset))
 }
 
 /// Whether `text` is a month's name and a day or a short year, as spreadsheets show dates.
@@ -81,12 +125,13 @@ pub(super) fn is_partial(text: &str) -> bool {
 
 /// The seconds since midnight of a time without a date.
 pub(super) fn time_of_day(text: &str) -> Option<f64> {
-    let (seconds, nanoseconds) = clock(text)?;
+    let (seconds, nanoseconds, _) = clock(text)?;
     Some(seconds as f64 + f64::from(nanoseconds) / 1e9)
 }
 
-/// Seconds and nanoseconds since midnight in UTC. A time without a zone is taken as it stands.
-fn clock(text: &str) -> Option<(i64, u32)> {
+/// Seconds and nanoseconds since midnight in UTC, and the offset. A time without one is taken as it
+/// stands.
+fn clock(text: &str) -> Option<(i64, u32, Option<FixedOffset>)> {
     // Minutes have two digits; 1:2 is a ratio.
     if !text.split_once(':')?.1.as_bytes().get(1)?.is_ascii_digit() {
         return None;
@@ -95,15 +140,16 @@ fn clock(text: &str) -> Option<(i64, u32)> {
         .into_iter()
         .find_map(|format| NaiveTime::parse_and_remainder(text, format).ok())?;
     let offset = match zone.trim_start() {
-        "" | "Z" | "UTC" | "GMT" => 0,
+        "" => None,
+        "Z" | "UTC" | "GMT" => Some(Utc.fix()),
         zone => {
             let padding = if zone.len() == "+01".len() { "00" } else { "" };
-            let offset: FixedOffset = format!("{zone}{padding}").parse().ok()?;
-            offset.local_minus_utc().into()
+            Some(format!("{zone}{padding}").parse().ok()?)
         }
     };
     let seconds = i64::from(time.num_seconds_from_midnight());
-    Some((seconds - offset, time.nanosecond()))
+    let ahead = offset.map_or(0, |offset| offset.local_minus_utc());
+    Some((seconds - i64::from(ahead), time.nanosecond(), offset))
 }
 
 fn calendar(text: &str) -> Option<[Option<NaiveDate>; 2]> {

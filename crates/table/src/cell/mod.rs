@@ -4,11 +4,14 @@ mod date;
 mod number;
 mod resemblance;
 
-pub(crate) use date::{DAY_FIRST, MONTH_FIRST, days_since_epoch};
-pub use date::{format_date, parse_date};
-pub(crate) use number::{COMMA, EXACT_BELOW, POINT, format_number, plain_number, whole_digits};
+pub(crate) use date::{DAY_FIRST, MONTH_FIRST, SECONDS_PER_DAY, days_since_epoch, from_local};
+pub use date::{format_date, format_date_in, parse_date};
+pub(crate) use number::{
+    COMMA, EXACT_BELOW, POINT, format_number, is_shortest, plain_number, whole_digits,
+};
 pub(crate) use resemblance::Resemblance;
 
+use chrono::FixedOffset;
 use std::borrow::Cow;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
@@ -27,7 +30,11 @@ pub(crate) enum Token {
         readings: Readings,
         unit: Option<char>,
     },
-    Date(Readings),
+    /// The readings are in UTC if there is an offset from it, and otherwise as they stand.
+    Date {
+        readings: Readings,
+        offset: Option<FixedOffset>,
+    },
     Word,
 }
 
@@ -48,8 +55,8 @@ impl Token {
             Self::Boolean(is("true"))
         } else if PLACEHOLDERS.into_iter().any(is) {
             Self::Placeholder
-        } else if let Some(readings) = date::parse(text) {
-            Self::Date(readings)
+        } else if let Some((readings, offset)) = date::parse(text) {
+            Self::Date { readings, offset }
         } else if let Some(seconds) = date::time_of_day(text) {
             Self::Number { readings: [Some(seconds); 2], unit: Some(':') }
         } else {

@@ -25,6 +25,13 @@ pub(crate) fn plain_number(text: &str) -> Option<f64> {
     }
 }
 
+/// Whether a [plain number](plain_number) is spelled as [`format_number`] would spell it.
+pub(crate) fn is_shortest(number: &str) -> bool {
+    let digits = number.strip_prefix('-').unwrap_or(number);
+    let is_padded = digits.contains('.') && digits.ends_with(['0', '.']);
+    !(is_padded || digits.starts_with('.') || digits.contains(['e', 'E']) || number == "-0")
+}
+
 /// The canonical label of a number.
 pub(crate) fn format_number(value: f64) -> String {
     // Adding zero turns -0 into 0.

@@ -1,8 +1,8 @@
 //! CSV and TSV files as a source of rows.
 
 use super::layout::Layout;
-use super::records::{Records, unquote};
-use super::{Declared, Description, Origin, Source, rewound};
+use super::records::{Records, is_empty, unquote};
+use super::{Declared, Description, Input, Origin, Source, rewound};
 use crate::error::excerpt;
 use crate::store::Store;
 use crate::{Error, Limit, Result, cell};
@@ -15,36 +15,41 @@ use std::io::{BufRead, BufReader, Read};
 /// The layout is found in the lines that begin within this many bytes.
 const SAMPLE_BYTES: u64 = 1 << 18;
 
-/// The encoding is found in this many bytes, of blocks that are not plain ASCII.
-const ENCODING_BYTES: usize = 1 << 18;
+/// The encoding is found in this many bytes, from the first block that is not plain ASCII.
+const ENCODING_BYTES: u64 = 1 << 18;
 
 type Decoded = DecodeReaderBytes<File, Vec<u8>>;
 
-/// What a first look at a text file shows.
+/// A text file, and what a first look at it shows.
 pub(super) struct TextFile {
+    file: File,
     encoding: &'static Encoding,
     layout: Layout,
 }
 
 impl TextFile {
-    pub(super) fn inspect(file: &File, first_bytes: &[u8]) -> Result<Self> {
-        // Binary files are turned away first, because finding the encoding may read all of a file.
-        let start = first_lines(file, UTF_8)?;
+    pub(super) fn inspect(file: File, first_bytes: &[u8]) -> Result<Self> {
+        let encoding = match Encoding::for_bom(first_bytes) {
+            Some((encoding, _)) => encoding,
+            None => guess_encoding(&file)?,
+        };
+        let start = first_lines(&file, encoding)?;
         if start.chars().take_while(|&c| c != '\n' && c != '\r').any(|c| c == '\0') {
             return Err(Error::Format("not text, or is UTF-16 without a byte-order mark"));
         }
-        let encoding = match Encoding::for_bom(first_bytes) {
-            Some((encoding, _)) => encoding,
-            None => detect_encoding(file)?,
-        };
-        let layout = Layout::detect(&first_lines(file, encoding)?)?;
-        Ok(Self { encoding, layout })
+        Ok(Self { file, encoding, layout: Layout::detect(&start)? })
+    }
+}
+
+impl Input for TextFile {
+    fn source(&self) -> Result<Box<dyn Source>> {
+        Ok(Box::new(Delimited::open(self)?))
     }
 
-    pub(super) fn check_shape(&self, file: &File) -> Result<()> {
+    fn check_shape(&self) -> Result<()> {
         let width = self.layout.names.len();
         let mut line_ends = 0;
-        for_each_block(file, |block| {
+        skip_blocks(&self.file, |block| {
             line_ends += block.iter().filter(|&&b| b == b'\n' || b == b'\r').count();
             Limit::check_shape(line_ends, width).is_ok()
         })?;
@@ -52,8 +57,8 @@ impl TextFile {
             return Ok(());
         }
         // Not every line end ends a row, so it takes a count of the rows to be sure.
-        let mut source = Delimited::open(file, self)?;
-        while source.records.next()?.is_some() {
+        let mut source = Delimited::open(self)?;
+        while source.records.next_row(width)?.is_some() {
             source.rows += 1;
             Limit::check_shape(source.rows, width)?;
         }
@@ -62,7 +67,7 @@ impl TextFile {
 }
 
 /// The rows of a text file.
-pub(super) struct Delimited {
+struct Delimited {
     description: Description,
     records: Records<Decoded>,
     /// A row must reach the last column that has a name.
@@ -71,19 +76,17 @@ pub(super) struct Delimited {
 }
 
 impl Delimited {
-    pub(super) fn open(file: &File, text: &TextFile) -> Result<Self> {
-        let Layout { delimiter, records_above, ref names } = text.layout;
-        let mut records = Records::new(decode(file, text.encoding)?, delimiter);
+    fn open(text: &TextFile) -> Result<Self> {
+        let Layout { dialect, records_above, ref names } = text.layout;
+        let mut records = Records::new(decode(&text.file, text.encoding)?, dialect);
         for _ in 0..records_above {
             records.next()?;
         }
         let last_named = names.iter().rposition(|name| !name.is_empty());
+        let (declared, origin) =
+            (vec![Declared::Text; names.len()], Origin::Delimited(dialect.delimiter));
         Ok(Self {
-            description: Description {
-                names: names.clone(),
-                declared: vec![Declared::Nothing; names.len()],
-                origin: Origin::Delimited(delimiter),
-            },
+            description: Description::new(names.clone(), declared, origin),
             records,
             named_width: last_named.map_or(0, |last| last + 1),
             rows: 0,
@@ -98,12 +101,13 @@ impl Source for Delimited {
 
     fn fill(&mut self, columns: &mut [Store], max_rows: usize) -> Result<usize> {
         for filled in 0..max_rows {
-            let Some(record) = self.records.next()? else {
+            let Some(record) = self.records.next_row(columns.len())? else {
                 return Ok(filled);
             };
             self.rows += 1;
             let mut surplus = (columns.len()..record.len()).map(|at| cell::trim(&record[at]));
-            if record.len() < self.named_width || surplus.any(|field| !field.is_empty()) {
+            let is_short = record.len() < self.named_width && !is_empty(record);
+            if is_short || surplus.any(|field| !field.is_empty()) {
                 return Err(Error::Ragged {
                     row: self.rows,
                     found: record.len(),
@@ -130,16 +134,13 @@ fn decode(file: &File, encoding: &'static Encoding) -> Result<Decoded> {
         .build(rewound(file)?))
 }
 
-fn detect_encoding(file: &File) -> Result<&'static Encoding> {
+fn guess_encoding(file: &File) -> Result<&'static Encoding> {
+    // ASCII says nothing of the encoding, and the first other letter may come late.
+    let rest = skip_blocks(file, |block| block.is_ascii() && !block.contains(&0))?;
+    let mut sample = Vec::new();
+    rest.take(ENCODING_BYTES).read_to_end(&mut sample).map_err(Error::Read)?;
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    let mut fed = 0;
-    for_each_block(file, |block| {
-        if !block.is_ascii() {
-            detector.feed(block, false);
-            fed += block.len();
-        }
-        fed < ENCODING_BYTES
-    })?;
+    detector.feed(&sample, false);
     // A Western European domain makes Windows-1252 the answer unless the text speaks against it.
     Ok(detector.guess(Some(b"fr"), Utf8Detection::Allow))
 }
@@ -155,14 +156,14 @@ fn first_lines(file: &File, encoding: &'static Encoding) -> Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Visits the bytes of a file until `visit` returns false.
-fn for_each_block(file: &File, mut visit: impl FnMut(&[u8]) -> bool) -> Result<()> {
+/// The file from the first block for which `skip` is false.
+fn skip_blocks(file: &File, mut skip: impl FnMut(&[u8]) -> bool) -> Result<BufReader<File>> {
     let mut reader = BufReader::with_capacity(1 << 16, rewound(file)?);
     loop {
         let block = reader.fill_buf().map_err(Error::Read)?;
         let length = block.len();
-        if length == 0 || !visit(block) {
-            return Ok(());
+        if length == 0 || !skip(block) {
+            return Ok(reader);
         }
         reader.consume(length);
     }

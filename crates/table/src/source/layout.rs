@@ -1,20 +1,20 @@
 //! Finds the separator and the header in the first rows of a text file.
 
-use super::records::{Records, unquote};
+use super::records::{Dialect, Records, unquote};
 use crate::cell::{self, Token};
 use crate::error::excerpt;
 use crate::{Error, Limit, Result};
-use csv_nose::{Quote, Sniffer};
 
 /// The header is looked for in this many rows.
-const SAMPLE_ROWS: usize = 100;
+pub(super) const SAMPLE_ROWS: usize = 100;
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
+/// From the most to the least common inside names and values.
+const DELIMITERS: [u8; 4] = *b",;|\t";
 
 /// Where the table is in a text file.
 #[derive(Debug)]
 pub(super) struct Layout {
-    pub(super) delimiter: u8,
+    pub(super) dialect: Dialect,
     /// The records before the first row of data: any titles, the header and a rule below it.
     pub(super) records_above: usize,
     pub(super) names: Vec<String>,
@@ -25,8 +25,10 @@ type Row = Vec<String>;
 impl Layout {
     /// `start` is the start of the file, in whole lines.
     pub(super) fn detect(start: &str) -> Result<Self> {
+        let line_end = if start.contains("\r\n") { "\r\n" } else { "\n" };
         let delimiter = delimiter(start);
-        let rows = sample(start, delimiter)?;
+        let dialect = Dialect { delimiter, line_end };
+        let rows = sample(start, dialect)?;
         let preamble = match excel_hint(start) {
             Some(_) => 1,
             None => comments(&rows),
@@ -44,7 +46,7 @@ impl Layout {
             names.insert(0, String::new());
         }
         let rules = rows[position + 1..].iter().take_while(|row| is_rule(row));
-        Ok(Self { delimiter, records_above: preamble + position + 1 + rules.count(), names })
+        Ok(Self { dialect, records_above: preamble + position + 1 + rules.count(), names })
     }
 }
 
@@ -54,7 +56,7 @@ fn delimiter(start: &str) -> u8 {
     match excel_hint(start) {
         Some(delimiter) => delimiter,
         None if is_one_column_with_decimal_commas(&lines) => b';',
-        None => sniff(&lines),
+        None => best_delimiter(lines.join("\n").as_bytes()),
     }
 }
 
@@ -80,30 +82,15 @@ fn is_one_column_with_decimal_commas(lines: &[&str]) -> bool {
         && values.iter().any(|line| line.contains(','))
 }
 
-/// The sniffer would also split at spaces and slashes, and takes a column of decimal commas below
-/// a title for a table. It has no setting for its candidates, so it is shown only the separators
-/// that split the longest run of rows.
-fn sniff(lines: &[&str]) -> u8 {
-    let mut sample = lines.join("\n").into_bytes();
-    let runs = DELIMITERS.map(|mark| (mark, longest_split_run(&sample, mark)));
-    let longest = runs.iter().map(|(_, run)| run).max();
-    let candidates = runs.iter().filter(|(_, run)| Some(run) == longest);
-    let mut candidates: Vec<_> = candidates.map(|&(mark, _)| mark).collect();
-    // Commas also turn up in names and numbers, so they lose a tie.
-    if candidates.len() > 1 && longest > Some(&0) {
-        candidates.retain(|&mark| mark != b',');
-    }
-
-    sample
-        .retain(|b| b.is_ascii_alphanumeric() || b"\n\".-:".contains(b) || candidates.contains(b));
-    let sniffed = Sniffer::new().quote(Quote::Some(b'"')).sniff_bytes(&sample);
-    let sniffed = sniffed.ok().map(|found| found.dialect.delimiter);
-    sniffed.filter(|mark| candidates.contains(mark)).unwrap_or(candidates[0])
+/// The separator that splits the longest run of rows; in a tie, the one that is rarer inside cells.
+fn best_delimiter(sample: &[u8]) -> u8 {
+    let runs = DELIMITERS.into_iter().map(|mark| (mark, longest_split_run(sample, mark)));
+    runs.filter(|&(_, run)| run > 0).max_by_key(|&(_, run)| run).map_or(b',', |(mark, _)| mark)
 }
 
 /// In lines, so that a quoted cell of several lines outweighs the separators inside it.
 fn longest_split_run(sample: &[u8], delimiter: u8) -> usize {
-    let mut records = Records::new(sample, delimiter);
+    let mut records = Records::new(sample, Dialect { delimiter, line_end: "\n" });
     let (mut run, mut longest) = (0, 0);
     while let Ok(Some(record)) = records.next() {
         let lines = 1 + record.as_slice().matches('\n').count();
@@ -113,8 +100,8 @@ fn longest_split_run(sample: &[u8], delimiter: u8) -> usize {
     longest
 }
 
-fn sample(start: &str, delimiter: u8) -> Result<Vec<Row>> {
-    let mut records = Records::new(start.as_bytes(), delimiter);
+fn sample(start: &str, dialect: Dialect) -> Result<Vec<Row>> {
+    let mut records = Records::new(start.as_bytes(), dialect);
     let mut rows = Vec::new();
     while rows.len() < SAMPLE_ROWS {
         match records.next() {
@@ -147,7 +134,8 @@ fn set_off_by_empty_line(start: &str, delimiter: u8, rows: &[Row]) -> usize {
     let Some((preamble, [names, values, ..])) = rows.split_at_checked(above) else {
         return 0;
     };
-    let is_value = |text: &String| matches!(Token::of(text), Token::Number { .. } | Token::Date(_));
+    let is_value =
+        |text: &String| matches!(Token::of(text), Token::Number { .. } | Token::Date { .. });
     // Dropping the first of two stacked tables would lose its rows without a word.
     let repeats = |row: &Row| row.iter().zip(names).any(|(a, b)| a.eq_ignore_ascii_case(b));
     let is_header = names.iter().all(|name| is_word(name)) && !preamble.iter().any(repeats);
@@ -182,9 +170,9 @@ fn is_header(row: &[String]) -> bool {
     names.clone().any(|name| is_word(name)) || names.zip(0..).all(|(name, n)| name.parse() == Ok(n))
 }
 
-/// Dashes that underline the header, or say that a column has no unit.
+/// Dashes that underline the header. One or two are how a missing value may be written.
 fn is_rule(row: &[String]) -> bool {
-    row.len() > 1 && row.iter().all(|text| text.bytes().all(|b| b == b'-'))
+    row.iter().any(|text| text.len() > 2) && row.iter().all(|text| text.bytes().all(|b| b == b'-'))
 }
 
 /// R's `write.table` starts each row with its name or number, and gives that column no header.

@@ -4,7 +4,7 @@ use crate::{CLEAN, cells, column_of, file, natural, problem, read};
 use arboleda_model::{Column, ColumnKind};
 use arboleda_table::{CellProblem, Error, Table, csv_label};
 
-fn labels(values: &[&str]) -> Vec<String> {
+pub fn labels(values: &[&str]) -> Vec<String> {
     cells(&Column::Categories(column_of(values).categories("x").unwrap()))
 }
 
@@ -107,18 +107,6 @@ fn none_is_missing_among_numbers_and_a_label_among_labels() {
     assert_eq!(natural(&column_of(&["None", "2", "-"]), "x").unwrap(), ["NaN", "2", "NaN"]);
     assert_eq!(natural(&column_of(&["None", "Mild", "NA"]), "x").unwrap(), ["None", "Mild", ""]);
     assert_eq!(labels(&["None"]), ["None"]);
-}
-
-#[test]
-fn a_value_has_one_label_and_ids_keep_their_digits() {
-    assert_eq!(labels(&["1", "1.0", "+1", "1e0", "1.000", "-0"]), ["1", "1", "1", "1", "1", "0"]);
-    assert_eq!(labels(&["1,50", "true", "31.01.2024"]), ["1.5", "TRUE", "2024-01-31"]);
-    let ids = ["9007199254740993", "9007199254740992", "02134", "2134", "2010-11", "(1)"];
-    assert_eq!(labels(&ids), ids);
-    assert_eq!(labels(&["9007199254740993.0"]), ["9007199254740993"]);
-    assert_eq!(labels(&["9007199254740993.000"]), ["9007199254740993"]);
-    let levels = column_of(&["b", "10", "a", "9", "-1"]).categories("x").unwrap().levels;
-    assert_eq!(levels, ["-1", "9", "10", "a", "b"]);
 }
 
 #[test]

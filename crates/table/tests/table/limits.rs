@@ -39,6 +39,32 @@ fn a_row_without_end() {
     assert_past(read(format!("x,y\n{rows}3,\"{endless}")), Limit::RowBytes);
 }
 
+/// Streams a pipe that gives `start`, and then `rest` again and again.
+#[cfg(unix)]
+fn stream_endless(start: Vec<u8>, rest: Vec<u8>) -> Result<Table> {
+    use std::{io::Write, os::fd::AsRawFd};
+
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    std::thread::spawn(move || {
+        writer.write_all(&start).unwrap();
+        while writer.write_all(&rest).is_ok() {}
+    });
+    Table::chunks(format!("/dev/fd/{}", reader.as_raw_fd()), 10)?.next().unwrap()
+}
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_without_end() {
+    assert_past(stream_endless("x\n".into(), "1\n".repeat(1 << 15).into()), Limit::Rows);
+    assert_past(stream_endless("x\n".into(), vec![b'1'; 1 << 16]), Limit::RowBytes);
+
+    let batch = batch(NullArray::new(1 << 16));
+    let mut writer = arrow::ipc::writer::StreamWriter::try_new(vec![], &batch.schema()).unwrap();
+    let schema = std::mem::take(writer.get_mut());
+    writer.write(&batch).unwrap();
+    assert_past(stream_endless(schema, writer.get_ref().clone()), Limit::Rows);
+}
+
 #[test]
 fn levels() {
     let ids = Int32Array::from_iter_values(0..=Limit::Levels.max() as i32);

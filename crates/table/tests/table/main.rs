@@ -1,6 +1,8 @@
 //! Tests of the table reader through its public API.
 
 mod columns;
+mod folders;
+mod labels;
 mod limits;
 mod properties;
 mod saved;

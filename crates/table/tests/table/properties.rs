@@ -128,7 +128,7 @@ proptest! {
 
     #[test]
     fn damaged_files_never_panic(
-        name in select(&FIXTURES[..]),
+        name in select([&FIXTURES[..], &["types.parquet", "types.feather"]].concat()),
         damage in vec(any::<(Index, u8)>(), 1..4),
     ) {
         let mut bytes = fixture(name);

@@ -46,13 +46,13 @@ fn other_ways_to_write_it_give_the_same_table() {
         CLEAN.replace('\n', "\r\n"),
         CLEAN.replace('\n', "\r"),
         CLEAN.trim_end().to_owned(),
-        CLEAN.replace('\n', "\n\n  \n,,,,\n"),
+        CLEAN.replace('\n', "\n\n  \n"),
         CLEAN.replace('\n', ",\n"),
         CLEAN.replace("Málaga", " \"Ma\u{301}laga\" ").replace(",-", " , -"),
         CLEAN.replace(",,,", ",NA,#N/A,").replace("7,,", "7,n/a,"),
         CLEAN.replace("TRUE", "True").replace("FALSE", "false"),
         format!("{}\n{body}", header.to_uppercase().replace(',', " , ")),
-        format!("{header}\n-,-,,,\n{body}"),
+        format!("{header}\n---,-,,,\n{body}"),
         format!("Rentals, by day\n{CLEAN}"),
         format!("Rentals,,,,\nExported,2024-05-05,,,\n,,,,\n{CLEAN}"),
         format!("# a, b, c, d, e, f\n{CLEAN}"),
@@ -60,6 +60,7 @@ fn other_ways_to_write_it_give_the_same_table() {
         with_index(""),
         with_index("\"\""),
         with_index("Unnamed: 0"),
+        with_index("rownames"),
         with_index("")[1..].to_owned(),
     ];
     for variant in variants {
@@ -121,7 +122,20 @@ fn numbers_can_name_columns() {
 
 #[test]
 fn a_row_of_missing_values_is_a_row() {
-    assert_eq!(read("x,y\nNA,NA\n1,2\n").unwrap().rows(), 2);
+    for missing in ["NA,NA", ",", "\"\",\"\"", "-,-"] {
+        let table = read(format!("x,y\n{missing}\n1,2\n{missing}\n3,4\n{missing}\n")).unwrap();
+        assert_eq!(natural(&table, "x").unwrap(), ["NaN", "1", "NaN", "3", "NaN"], "{missing}");
+    }
+}
+
+#[test]
+fn a_blank_line_within_one_column_is_a_missing_value() {
+    for text in ["x\n\n1\n\n \n2\n3", "Title\n\nx\n\n1\n\n\n2\n3\n\n"] {
+        for text in [text.to_owned(), text.replace('\n', "\r\n")] {
+            let found = natural(&read(&text).unwrap(), "x").unwrap();
+            assert_eq!(found, ["NaN", "1", "NaN", "NaN", "2", "3"], "{text:?}");
+        }
+    }
 }
 
 #[test]
@@ -144,7 +158,7 @@ fn a_broken_file_gets_its_cause() {
         (b"x,y,z\n1,2,3\n4,5,6\n7,8\n", "row 3 has 2 cell(s)"),
         (b"x,y\n1,2\n3,4\n5,6,7\n8,9\n", "row 3 has 3 cell(s)"),
         (b"x,y\n1,a\n2,\"b\n3,c\n", "never closed"),
-        (b"shop,n\na,3\nb,4\nTotal,7\n", "row 3 holds the totals"),
+        (b"shop,n\na,3\nb,4\nTotal,7\n,\n", "row 3 holds the totals"),
         (b"\xEF\xBB\xBFx,y\n1,\xE9\n", "encodings"),
         (b"x\0,\0y\0\n\0", "UTF-16"),
         (b"PK\x03\x04", "workbook"),
