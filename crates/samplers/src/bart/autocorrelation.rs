@@ -4,7 +4,7 @@ use crate::moments::Moments;
 
 /// The fewest and the most steps in a batch. In between, the last window of tuning has just enough
 /// batches.
-const BATCH: [usize; 2] = [2, 20];
+const BATCH: [usize; 2] = [3, 20];
 const FEWEST_BATCHES: usize = 4;
 const MOST_ENTRIES: usize = 256;
 /// Past this share of the variance between batches, all that is known is that the time is long.

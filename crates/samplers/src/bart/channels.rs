@@ -9,8 +9,9 @@ use super::eigen::diagonalize;
 /// A direction that the data do not see is given this much curvature, relative to the prior's.
 const FLATTEST: f64 = 1e-14;
 /// The most curvature of all rows together, relative to the prior's, that rounding leaves the
-/// algebra of a block accurate for.
-const SHARPEST: f64 = 1e12;
+/// algebra of a block accurate for. At 1e12, leaves that cancel in the sum come out thousands of
+/// standard deviations too large.
+const SHARPEST: f64 = 1e10;
 
 /// Matrices have a row for each channel and a column for each output.
 #[derive(Clone, Debug, Default)]

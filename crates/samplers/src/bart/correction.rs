@@ -3,10 +3,16 @@
 //! A proposal is reversible under the prior times the stand-in, so its reverse is more likely than
 //! itself by the ratio of that target. What remains of the Metropolis ratio is the change in the
 //! true log density, less the change in the stand-in's.
+//!
+//! That ratio takes the proposal on trust, so it would accept one whose algebra has failed: leaves
+//! that are far too large but cancel in the sum, or a sum that the stand-in finds even worse than
+//! the true density does. Such a proposal shows itself by a fall in the density that it is
+//! reversible under, and is rejected first.
 
 use super::layout::Layout;
 use super::local::Local;
 use super::proposal::Proposal;
+use super::squares::Squares;
 use super::stand_in::StandIn;
 use super::state::State;
 use super::truth::Truth;
@@ -15,6 +21,11 @@ use crate::schedule::Phase;
 use arboleda_simd as simd;
 use rand::RngExt;
 use rand_distr::Exp1;
+
+/// How far a proposal may lower the log of the leaves' prior times the stand-in, and how much
+/// further for each leaf value or coefficient before or after it. A value adds a half on average,
+/// and the chance of a fall decays exponentially, so a sound proposal does not get near this.
+const PLAUSIBLE_FALL: [f64; 2] = [100.0, 2.0];
 
 /// What the stand-in is to the true density.
 pub(super) enum Approximation<'a> {
@@ -54,29 +65,47 @@ impl<'a> Correction<'a> {
         }
     }
 
-    /// Makes `proposal` the state if it passes, and says whether it did.
+    /// Makes `proposal` the state if it passes, and says whether it did. `coefficients` has those
+    /// before and after it, in units of their prior.
     pub fn judge(
         &mut self,
         proposal: &mut Proposal,
         state: &mut State<'_>,
         block: &[usize],
+        coefficients: [Squares; 2],
         stand_in: &mut StandIn<'_>,
         rng: &mut Random,
     ) -> bool {
-        let passes = self.passes(&proposal.fit, stand_in, rng);
+        let old = block.iter().map(|&tree| &state.trees[tree]);
+        let old = coefficients[0].with_leaves(old, &state.leaf_sd);
+        let new = coefficients[1].with_leaves(proposal.parts().0.iter(), &state.leaf_sd);
+        let plausible = PLAUSIBLE_FALL[0] + PLAUSIBLE_FALL[1] * (old.count + new.count) as f64;
+        let least_gain = 0.5 * (new.sum - old.sum) - plausible;
+        let passes = self.passes([&state.fit, &proposal.fit], least_gain, stand_in, rng);
         if passes {
             proposal.accept(state, block);
         }
         passes
     }
 
-    fn passes(&mut self, fit: &[f64], stand_in: &mut StandIn<'_>, rng: &mut Random) -> bool {
+    /// The stand-in must gain more than `least_gain`, which nothing does if that is NaN.
+    fn passes(
+        &mut self,
+        [before, fit]: [&[f64]; 2],
+        least_gain: f64,
+        stand_in: &mut StandIn<'_>,
+        rng: &mut Random,
+    ) -> bool {
         let approximation = match &mut self.approximation {
-            // Residuals beyond single precision can spoil a proposal.
-            Approximation::Exact => return simd::sum(fit).is_finite(),
+            // With equal weights the algebra is least accurate where the data do not see, so leaves
+            // that their prior finds plausible need no pass over the rows.
+            Approximation::Exact if least_gain < 0.0 => return simd::sum(fit).is_finite(),
+            Approximation::Exact => {
+                return stand_in.log_density(fit) - stand_in.log_density(before) > least_gain;
+            }
             Approximation::Anchored(approximation) => approximation,
             Approximation::Local(local) => {
-                return local.passes(&mut self.truth, stand_in, fit, rng);
+                return local.passes(&mut self.truth, stand_in, fit, least_gain, rng);
             }
         };
         let (density, approximated) =
@@ -85,6 +114,7 @@ impl<'a> Correction<'a> {
         let passes = gain - (approximated - *approximation) + rng.sample::<f64, _>(Exp1) > 0.0;
         // Far from the anchor the correction rejects nearly all, so the search takes any gain.
         let passes = passes || (self.phase == Phase::Search && gain > 0.0);
+        let passes = passes && approximated - *approximation > least_gain;
         if passes {
             (self.truth.current, *approximation) = (density, approximated);
         }

@@ -17,6 +17,9 @@ use arboleda_simd::WORD;
 /// more rows, the further the slowest one lags behind the typical one.
 const AIM: f64 = 10.0;
 const LOWEST_AIM: f64 = 0.58;
+/// The same for `leaf_sd`, which only has to pass the check, and the most moves that it may ask for.
+const LEAF_SD_AIM: f64 = 2.0;
+const MOST_FOR_LEAF_SD: f64 = 150.0;
 /// What a forest may spend on a draw whatever the budget, for each word of a row set.
 const ALLOWANCE: f64 = 1100.0;
 /// More words than this outgrow the cache, and each takes longer. The allowance then falls by this
@@ -25,6 +28,9 @@ const CACHED_WORDS: f64 = 2048.0;
 const SLOWDOWN: f64 = 0.25;
 /// Tuning does the work of this many draws, or of more if the budget leaves the draws correlated.
 const DRAWS_OF_TUNING: f64 = 100.0;
+/// Steps that are nearly independent do not show how many fewer moves would do. So a step that
+/// measures them makes at most this share of a draw's moves, unless the budget holds it back already.
+const PROBING: f64 = 1.0 / 3.0;
 /// A move costs the words of a row set, plus this much, for each leaf of its tree.
 const OVERHEAD: f64 = 30.0;
 /// Setting up and judging a proposal takes about as long as this many moves.
@@ -62,6 +68,7 @@ pub(super) struct Effort {
     pub per_draw: f64,
     pub phase: Phase,
     of_forest: Autocorrelation,
+    of_leaf_sd: Autocorrelation,
     of_parameters: Autocorrelation,
 }
 
@@ -95,6 +102,7 @@ impl Effort {
             per_draw: 0.0,
             phase: if settings.tune == 0 { Phase::Sampling } else { Phase::Search },
             of_forest: Autocorrelation::new(values, longest_window),
+            of_leaf_sd: Autocorrelation::new(state.outputs(), longest_window),
             of_parameters: Autocorrelation::new(parameters, longest_window),
         }
     }
@@ -123,7 +131,8 @@ impl Effort {
             return self.per_draw;
         }
         let draws = DRAWS_OF_TUNING * (0.25 * self.wanted / self.per_draw).max(1.0);
-        self.per_draw * (draws / self.tune as f64).min(1.0)
+        let is_probing = self.phase == Phase::Adaptation && self.per_draw >= self.wanted;
+        self.per_draw * (draws / self.tune as f64).min(if is_probing { PROBING } else { 1.0 })
     }
 
     /// The Gibbs cycles that it wants in a step.
@@ -139,8 +148,9 @@ impl Effort {
         }
     }
 
-    pub fn observe(&mut self, forest: &[f64], parameters: &[f64]) {
+    pub fn observe(&mut self, forest: &[f64], parameters: &[f64], state: &State<'_>) {
         self.of_forest.observe(forest);
+        self.of_leaf_sd.observe(&Vec::from_iter(state.leaf_sd.iter().map(|sd| sd.ln())));
         self.of_parameters.observe(parameters);
     }
 
@@ -149,10 +159,13 @@ impl Effort {
         // A parameter that the trees can stand in for, such as the spread of group effects, moves
         // only as fast as they do.
         let times = self.of_forest.close().zip(self.of_parameters.close());
+        let of_leaf_sd = self.of_leaf_sd.close().filter(|_| state.bart.fixed_leaf_sd().is_none());
         if let Some(([typical, _], [_, longest])) = times {
             // The more the trees need each other to move, the further the slowest rows lag.
             let time = typical.max(0.5 * longest) * (1.0 + planner.joint_share());
-            let wanted = self.per_step() * time / self.aim;
+            let for_leaf_sd =
+                of_leaf_sd.map_or(0.0, |[_, time]| self.per_step() * time / LEAF_SD_AIM);
+            let wanted = (self.per_step() * time / self.aim).max(for_leaf_sd.min(MOST_FOR_LEAF_SD));
             self.wanted = (wanted * self.wanted).sqrt().max(self.fewest).min(MOST_MOVES);
         }
         (self.leaves, self.turns, self.phase) = (state.leaves(), planner.solo.most, next);

@@ -38,7 +38,7 @@ pub(crate) struct ForestSampler<'p> {
     /// The rows' positions along a [`curve`].
     positions: Vec<u32>,
     mixture: Mixture,
-    /// By row: the linear predictor, and that less the sum of the trees.
+    /// By row: the linear predictor, and that less the forest.
     predictor: Vec<f64>,
     offset: Vec<f64>,
 }
@@ -122,7 +122,8 @@ impl<'p> ForestSampler<'p> {
         self.expand(normal, is_local, values);
 
         let Self { state, stand_in, mixture, local, .. } = self;
-        let mut truth = Truth::new(density, &self.offset, &mut self.predictor);
+        let center = &state.bart.center()[self.site.outputs()];
+        let mut truth = Truth::new(density, center, &self.offset, &mut self.predictor);
         let approximation = if is_local {
             local.start(&mut truth, stand_in, &state.fit);
             Approximation::Local(local)
@@ -140,7 +141,7 @@ impl<'p> ForestSampler<'p> {
             mixture.move_scales(state, correction, layout, linear.as_ref(), rng);
         }
         if self.anchor.is_some() && phase != Phase::Sampling {
-            layout.gather(&state.fit, &mut self.predictor);
+            layout.forest_values(&state.fit, center, &mut self.predictor);
             simd::add_scaled(&mut self.predictor, 1.0, &self.offset);
         }
 
@@ -148,12 +149,7 @@ impl<'p> ForestSampler<'p> {
             linear.add_to(&mut state.fit, -1.0);
             linear.store(&mut point.parameters);
         }
-        layout.gather(&state.fit, values);
-        for (values, center) in
-            values.chunks_mut(layout.rows).zip(&state.bart.center()[self.site.outputs()])
-        {
-            values.iter_mut().for_each(|value| *value += center);
-        }
+        layout.forest_values(&state.fit, center, values);
     }
 
     /// Measures the density at the anchor. The rows are laid out anew if the anchor is new, and
@@ -184,9 +180,10 @@ impl<'p> ForestSampler<'p> {
     /// Sets the offset, and the stand-in for the present values of everything else in the model.
     /// A local one gets only its curvature here.
     fn expand(&mut self, normal: Option<NormalMean<'_>>, is_local: bool, scratch: &mut [f64]) {
-        self.stand_in.layout.gather(&self.state.fit, scratch);
+        let center = &self.state.bart.center()[self.site.outputs()];
+        self.stand_in.layout.forest_values(&self.state.fit, center, scratch);
         simd::zip(&mut self.offset, &self.predictor, scratch, |predictor, fit| predictor - fit);
-        let (curvature, center, gradient) = match (&self.anchor, normal) {
+        let (curvature, peak, gradient) = match (&self.anchor, normal) {
             (Some(anchor), _) => {
                 (&anchor.curvature[..], &anchor.values[..], Some(&anchor.gradient[..]))
             }
@@ -196,7 +193,10 @@ impl<'p> ForestSampler<'p> {
         let sharpness = if is_local { self.local.sharpness } else { 1.0 };
         self.stand_in.channels.set(curvature, sharpness, &self.state.leaf_sd, self.site.rows());
         if !is_local {
-            simd::zip(scratch, center, &self.offset, |center, offset| center - offset);
+            simd::zip(scratch, peak, &self.offset, |peak, offset| peak - offset);
+            for (values, center) in scratch.chunks_mut(self.site.rows()).zip(center) {
+                values.iter_mut().for_each(|value| *value -= center);
+            }
             self.stand_in.expand(scratch, gradient);
         }
     }
@@ -226,7 +226,7 @@ impl<'p> ForestSampler<'p> {
 
     /// Learns from a step of tuning.
     pub fn observe(&mut self, point: &Point) {
-        self.mixture.effort.observe(&point.forests[self.index], &point.parameters);
+        self.mixture.effort.observe(&point.forests[self.index], &point.parameters, &self.state);
         self.local.learn();
         if let Some(anchor) = &mut self.anchor {
             anchor.observe(&self.predictor);
@@ -247,8 +247,11 @@ impl<'p> ForestSampler<'p> {
         } else if !self.positions.is_empty() {
             self.rearrange(self.stand_in.layout.ordered(self.site.bins(), &self.positions));
         }
-        // Rounding errors of the wild first steps do not outlive tuning.
-        self.state.sum_trees(&self.stand_in.layout);
+        // Rounding errors of the wild first steps do not outlive the search. Later, even the last
+        // bit of the sum changes only if the density accepts it.
+        if self.mixture.effort.phase == Phase::Search {
+            self.state.sum_trees(&self.stand_in.layout);
+        }
         self.mixture.close_window(&self.state, next);
     }
 }

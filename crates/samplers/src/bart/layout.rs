@@ -166,6 +166,14 @@ impl<'p> Layout<'p> {
         }
     }
 
+    /// Writes by row the `center` of each output plus the sum of the trees, `fit`.
+    pub fn forest_values(&self, fit: &[f64], center: &[f64], values: &mut [f64]) {
+        self.gather(fit, values);
+        for (values, &center) in values.chunks_mut(self.rows).zip(center) {
+            values.iter_mut().for_each(|value| *value += center);
+        }
+    }
+
     /// Copies values by place to their rows, output by output.
     pub fn gather(&self, by_place: &[f64], by_row: &mut [f64]) {
         for (from, to) in by_place.chunks(self.places()).zip(by_row.chunks_mut(self.rows)) {

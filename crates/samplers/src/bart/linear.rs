@@ -6,6 +6,7 @@
 //! inner product of their loadings.
 
 use super::layout::Layout;
+use super::squares::Squares;
 use super::stand_in::StandIn;
 use arboleda_model::LinearTerm;
 use arboleda_simd::{self as simd, LANES, WORD};
@@ -54,6 +55,11 @@ impl Linear {
         {
             *parameter = mean + value;
         }
+    }
+
+    pub fn squares(&self) -> Squares {
+        Squares::default()
+            .with(self.values.iter().zip(&self.priors).map(|(value, (_, sd))| value / sd))
     }
 
     /// The length of a set's loadings.

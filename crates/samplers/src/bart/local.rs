@@ -33,6 +33,8 @@ pub(super) struct Local {
     proposed: Aligned<f64>,
     /// The part of the extended log target that is neither true density nor stand-in, at the state.
     excess: f64,
+    /// The stand-in's log density there.
+    approximated: f64,
     by_row: Vec<f64>,
     by_place: Aligned<f64>,
 }
@@ -49,6 +51,7 @@ impl Local {
             gradient: Aligned::default(),
             proposed: Aligned::default(),
             excess: 0.0,
+            approximated: 0.0,
             by_row: Vec::new(),
             by_place: Aligned::default(),
         }
@@ -82,21 +85,26 @@ impl Local {
             *residual = gradient + rng.sample::<f64, _>(StandardNormal);
         }
         self.excess = excess(&self.by_place, &self.gradient);
+        self.approximated = -0.5 * simd::dot(&self.by_place, &self.by_place);
         stand_in.set_residuals(fit, &self.by_place);
     }
 
-    /// Whether the chain goes to trees that sum to `fit`.
+    /// Whether the chain goes to trees that sum to `fit`, at which the stand-in must have gained more
+    /// than `least_gain`.
     pub fn passes(
         &mut self,
         truth: &mut Truth<'_>,
         stand_in: &StandIn<'_>,
         fit: &[f64],
+        least_gain: f64,
         rng: &mut Random,
     ) -> bool {
         let density = self.measure(truth, stand_in, fit);
         stand_in.residuals(fit, &mut self.by_place);
         let gain = density - truth.current + excess(&self.by_place, &self.proposed) - self.excess;
-        let passes = gain + rng.sample::<f64, _>(Exp1) > 0.0;
+        let approximated = -0.5 * simd::dot(&self.by_place, &self.by_place);
+        let passes = gain + rng.sample::<f64, _>(Exp1) > 0.0
+            && approximated - self.approximated > least_gain;
         self.verdicts.count(passes);
         if passes {
             truth.current = density;

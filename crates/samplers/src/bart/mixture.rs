@@ -95,11 +95,14 @@ impl Mixture {
             let neighbourhood = Neighbourhood::draw(state, plan.typical_leaves, rng);
             let block = neighbourhood.choose(state, order, plan.joint.trees, rng);
             let coefficients = linear.as_ref().map(|linear| linear.values.clone());
+            let squares = |linear: Option<&Linear>| linear.map(Linear::squares).unwrap_or_default();
+            let before = squares(linear.as_deref());
             let visit = Visit { moves: plan.moves_per_visit, neighbourhood };
             correction.prepare(stand_in, state, rng);
             proposal.begin(state, block);
             joint.draw(proposal, state, stand_in, linear.as_deref_mut(), visit, rng);
-            let is_accepted = correction.judge(proposal, state, block, stand_in, rng);
+            let change = [before, squares(linear.as_deref())];
+            let is_accepted = correction.judge(proposal, state, block, change, stand_in, rng);
             if !is_local {
                 planner.joint.verdicts.count(is_accepted);
             }
@@ -117,7 +120,8 @@ impl Mixture {
             let changes = solo.draw(proposal, state, stand_in, linear.as_deref(), plan.sweep, rng);
             planner.slides.add(changes.slides);
             planner.roots.add(changes.roots);
-            let is_accepted = correction.judge(proposal, state, block, stand_in, rng);
+            let is_accepted =
+                correction.judge(proposal, state, block, Default::default(), stand_in, rng);
             if !is_local {
                 planner.solo.verdicts.count(is_accepted);
             }

@@ -30,6 +30,7 @@ mod proposal;
 mod scale;
 mod slice;
 mod solo;
+mod squares;
 mod stand_in;
 mod state;
 mod tally;

@@ -5,7 +5,7 @@ use super::linear::Linear;
 use super::state::State;
 use super::truth::Truth;
 use crate::chain::Random;
-use arboleda_simd::{self as simd, Aligned};
+use arboleda_simd::Aligned;
 use rand::RngExt;
 use rand_distr::{Exp1, StandardNormal};
 
@@ -89,12 +89,17 @@ impl State<'_> {
             (rng.random_range(0..outputs), RESCALING * rng.sample::<f64, _>(StandardNormal));
         let (change, sd) = (ln_change.exp(), self.leaf_sd[output]);
         let prior = |sd| self.bart.ln_leaf_sd_prior(self.first_output + output, sd);
-        scratch.copy_from_slice(&self.fit);
-        simd::map(
-            &mut scratch[output * places..][..places],
-            &self.fit[output * places..],
-            move |fit| change * fit,
-        );
+        // The sum's rounding errors are scaled too, and no other move scales them back.
+        let magnification = self.magnification * change.max(1.0);
+        let is_summed_afresh = magnification > LARGEST_MAGNIFICATION;
+        if is_summed_afresh {
+            scratch.fill(0.0);
+            layout.add_trees(&self.trees, 1.0, scratch);
+            linear.iter().for_each(|linear| linear.add_to(scratch, 1.0));
+        } else {
+            scratch.copy_from_slice(&self.fit);
+        }
+        scratch[output * places..][..places].iter_mut().for_each(|fit| *fit *= change);
         linear.iter().for_each(|linear| linear.add_to(scratch, 1.0 - change));
         let density = truth.at(layout, scratch);
         let gain = density - truth.current + prior(sd * change) - prior(sd) + ln_change;
@@ -103,12 +108,7 @@ impl State<'_> {
             self.values_mut(output).for_each(|value| *value *= change);
             std::mem::swap(&mut self.fit, scratch);
             (self.leaf_sd[output], truth.current) = (sd * change, density);
-            // The sum's rounding errors are scaled too, and no other move scales them back.
-            self.magnification *= change.max(1.0);
-            if self.magnification > LARGEST_MAGNIFICATION {
-                self.sum_trees(layout);
-                linear.iter().for_each(|linear| linear.add_to(&mut self.fit, 1.0));
-            }
+            self.magnification = if is_summed_afresh { 1.0 } else { magnification };
         }
         is_accepted
     }

@@ -6,6 +6,7 @@ mod nuts;
 mod oracle;
 mod prior;
 mod reference;
+mod rounding;
 mod running;
 
 use arboleda_diagnostics::{mcse_mean, mcse_sd};

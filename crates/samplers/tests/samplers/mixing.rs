@@ -51,3 +51,24 @@ fn the_trees_of_many_separate_classes_keep_changing() -> Result<(), Error> {
     }
     Ok(())
 }
+
+#[test]
+fn a_short_tuning_adapts_the_moves_too() -> Result<(), Error> {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let x = Array2::from_shape_simple_fn((2500, 1), || rng.random::<f64>());
+    let y: Vec<f64> = x.iter().map(|_| rng.sample(StandardNormal)).collect();
+    let model = Model::new();
+    let f =
+        model.bart("f", Bart::new(&Data::from_matrix("x", x.view())).trees(10).leaf_sd(0.001))?;
+    model.observe("y", Normal::new(f, 1.0), y)?;
+
+    let moves = |tune| {
+        let run = Run::new(&model, Sampling::default().chains(1).tune(tune).draws(1));
+        run.samples.stats[0][0].moves.unwrap()
+    };
+    // With no tuning the first guess stands, which is far more than trees near their prior need.
+    // Forty steps measure too roughly to say which way.
+    assert!(moves(200) < moves(0), "{} moves", moves(200));
+    assert_ne!(moves(40), moves(0));
+    Ok(())
+}

@@ -6,17 +6,18 @@
 use crate::{Known, Run, check_all, mixtures};
 use arboleda_model::families::{Categorical, HalfNormal, Laplace, Normal, Poisson};
 use arboleda_model::{Bart, Categories, Column, Data, Model};
+use arboleda_samplers::Sampling;
 use ndarray::{Axis, concatenate};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use rand_distr::{Exp1, StandardNormal};
+use rand_distr::{Gamma, StandardNormal};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 const PRIOR_DRAWS: usize = 1_000_000;
 const ROWS: usize = 8;
-const TREES: usize = 2;
 const BETA: f64 = 1.0;
-const LEAF_SD: f64 = 0.5;
+/// The variance of the sum of the trees in any row.
+const VARIANCE: f64 = 0.5;
 const MISSING: u8 = 7;
 
 /// Values are 0, 1, 2, ... or `MISSING`.
@@ -32,16 +33,18 @@ impl Predictor {
         values
     }
 
-    fn column(self) -> Column {
+    fn column(self, repeats: usize) -> Column {
         let values = self.values().map(|value| (value != MISSING).then_some(value));
         match self {
-            Self::Ordered(_) => values.map(|value| value.map_or(f64::NAN, f64::from)).into(),
+            Self::Ordered(_) => {
+                values.map(|value| value.map_or(f64::NAN, f64::from)).repeat(repeats).into()
+            }
             Self::Category(_) => {
                 let levels = (0..=values.iter().flatten().copied().max().unwrap())
                     .map(|level| level.to_string());
                 Categories {
                     levels: levels.collect(),
-                    codes: values.map(|value| value.map(u32::from)).into(),
+                    codes: values.map(|value| value.map(u32::from)).repeat(repeats),
                 }
                 .into()
             }
@@ -65,6 +68,30 @@ struct PriorDraw {
     /// Output by output.
     f: Vec<f64>,
     splits: [f64; 2],
+    /// That of one output, given the shapes of the trees.
+    covariance: [[f64; ROWS]; ROWS],
+}
+
+impl PriorDraw {
+    /// Makes it a draw given a normal observation of `row` too (Matheron's rule), and returns the
+    /// log density of that observation. `means` follows the mean of `f` given the trees' shapes.
+    fn observe(
+        &mut self,
+        row: usize,
+        [y, sd]: [f64; 2],
+        means: &mut [f64],
+        rng: &mut Random,
+    ) -> f64 {
+        let shared = self.covariance[row];
+        let variance = shared[row].max(0.0) + sd * sd;
+        let (surprise, miss) = (y - means[row], y - self.f[row] - sd * normal(rng));
+        for (i, gain) in shared.map(|shared| shared / variance).into_iter().enumerate() {
+            means[i] += gain * surprise;
+            self.f[i] += gain * miss;
+            (0..ROWS).for_each(|j| self.covariance[i][j] -= gain * shared[j]);
+        }
+        -0.5 * (surprise * surprise / variance + variance.ln())
+    }
 }
 
 struct Prior {
@@ -72,22 +99,40 @@ struct Prior {
     /// By predictor and reach.
     rules: [Vec<Vec<u8>>; 2],
     outputs: usize,
+    trees: usize,
+    split_prior: f64,
+    /// How often the model's rows repeat those of the predictors.
+    repeats: usize,
 }
 
 impl Prior {
     fn new(predictors: [Predictor; 2], outputs: usize) -> Self {
         let rules =
             predictors.map(|predictor| (0..=255).map(|reach| predictor.rules(reach)).collect());
-        Self { predictors, rules, outputs }
+        Self { predictors, rules, outputs, trees: 2, split_prior: 1.0, repeats: 1 }
+    }
+
+    /// More trees than a block holds, so that the choice of the block matters. Split probabilities
+    /// that hardly vary keep the chains short.
+    fn of_many_trees() -> Self {
+        Self { trees: 14, split_prior: 100.0, ..Self::new(GRID, 1) }
+    }
+
+    fn leaf_sd(&self) -> f64 {
+        (VARIANCE / self.trees as f64).sqrt()
     }
 
     fn draw(&self, rng: &mut Random) -> PriorDraw {
-        let mut draw = PriorDraw { f: vec![0.0; self.outputs * ROWS], splits: [0.0; 2] };
-        let weights = [rng.sample(Exp1), rng.sample(Exp1)];
+        let mut draw = PriorDraw {
+            f: vec![0.0; self.outputs * ROWS],
+            splits: [0.0; 2],
+            covariance: [[0.0; ROWS]; ROWS],
+        };
+        let weights = [(); 2].map(|()| rng.sample(Gamma::new(self.split_prior, 1.0).unwrap()));
         let reach = self
             .predictors
             .map(|predictor| predictor.values().iter().fold(0, |set, value| set | 1 << value));
-        (0..TREES).for_each(|_| self.grow(reach, 0.0, weights, &mut draw, rng));
+        (0..self.trees).for_each(|_| self.grow(reach, 0.0, weights, &mut draw, rng));
         draw
     }
 
@@ -120,18 +165,47 @@ impl Prior {
             (0..2).all(|column| reach[column] >> self.predictors[column].values()[row] & 1 == 1)
         };
         for f in draw.f.chunks_mut(ROWS) {
-            let leaf = LEAF_SD * normal(rng);
+            let leaf = self.leaf_sd() * normal(rng);
             (0..ROWS).filter(arrives).for_each(|row| f[row] += leaf);
+        }
+        for row in (0..ROWS).filter(arrives) {
+            let shared = &mut draw.covariance[row];
+            (0..ROWS)
+                .filter(arrives)
+                .for_each(|other| shared[other] += VARIANCE / self.trees as f64);
         }
     }
 
     /// The posterior of `f`, the splits, and the parameters that `likelihood` draws and returns
     /// with the log likelihood.
     fn posterior(&self, likelihood: impl Fn(&[f64], &mut Random) -> (f64, Vec<f64>)) -> Vec<Known> {
+        self.weighted(PRIOR_DRAWS, |draw, rng| likelihood(&draw.f, rng))
+    }
+
+    /// The posterior of `f` and the splits, given a normal observation of each row with its
+    /// standard deviation, times a further likelihood. The leaves are integrated out of the first,
+    /// so the observations may be of any precision.
+    fn posterior_near(
+        &self,
+        observations: [[f64; 2]; ROWS],
+        further: impl Fn(&[f64]) -> f64,
+    ) -> Vec<Known> {
+        self.weighted(PRIOR_DRAWS / 10, |draw, rng| {
+            let mut means = [0.0; ROWS];
+            let observe = |row| draw.observe(row, observations[row], &mut means, rng);
+            ((0..ROWS).map(observe).sum::<f64>() + further(&draw.f), Vec::new())
+        })
+    }
+
+    fn weighted(
+        &self,
+        draws: usize,
+        weigh: impl Fn(&mut PriorDraw, &mut Random) -> (f64, Vec<f64>),
+    ) -> Vec<Known> {
         let (mut rng, mut sums) = (Random::seed_from_u64(2), Vec::new());
-        for _ in 0..PRIOR_DRAWS {
-            let draw = self.draw(&mut rng);
-            let (ln_weight, parameters) = likelihood(&draw.f, &mut rng);
+        for _ in 0..draws {
+            let mut draw = self.draw(&mut rng);
+            let (ln_weight, parameters) = weigh(&mut draw, &mut rng);
             let (weight, values) =
                 (ln_weight.exp(), [&draw.f[..], &draw.splits, &parameters].concat());
             sums.resize(values.len(), [[0.0; 3]; 2]);
@@ -156,9 +230,14 @@ impl Prior {
 
     fn model(&self, observe: impl for<'m> Fn(&'m Model, arboleda_model::Expr<'m>)) -> Model {
         let x = Data::new()
-            .with("a", self.predictors[0].column())
-            .with("b", self.predictors[1].column());
-        let bart = Bart::new(&x).trees(TREES).beta(BETA).leaf_sd(LEAF_SD).center(0.0);
+            .with("a", self.predictors[0].column(self.repeats))
+            .with("b", self.predictors[1].column(self.repeats));
+        let bart = Bart::new(&x)
+            .trees(self.trees)
+            .beta(BETA)
+            .leaf_sd(self.leaf_sd())
+            .center(0.0)
+            .split_prior(self.split_prior);
         let model = Model::new();
         observe(
             &model,
@@ -175,9 +254,22 @@ fn normal(rng: &mut Random) -> f64 {
 }
 
 fn agrees(model: &Model, parameters: &[&str], known: &[Known]) {
-    for (mixture, settings) in mixtures() {
+    agrees_under(mixtures(), model, parameters, known);
+}
+
+fn agrees_under(
+    mixtures: impl IntoIterator<Item = (&'static str, Sampling)>,
+    model: &Model,
+    parameters: &[&str],
+    known: &[Known],
+) {
+    for (mixture, settings) in mixtures {
         let run = Run::new(model, settings);
-        let parts: Vec<_> = [run.values("f"), run.splits()]
+        // Rows past these only repeat them.
+        let entries =
+            known.len() - 2 - parameters.iter().map(|name| run.values(name).dim().2).sum::<usize>();
+        let f = run.values("f").slice_axis_move(Axis(2), (..entries).into());
+        let parts: Vec<_> = [f, run.splits()]
             .into_iter()
             .chain(parameters.iter().map(|name| run.values(name)))
             .collect();
@@ -310,4 +402,56 @@ fn classes_through_shared_trees() {
         &[],
         &prior.posterior(|f, _| ((0..ROWS).map(|row| ln_share(f, row)).sum(), Vec::new())),
     );
+}
+
+/// The default moves give many trees far more work in a draw than the other mixtures do.
+fn shorter_mixtures() -> [(&'static str, Sampling); 5] {
+    let mut mixtures = mixtures().map(|(name, settings)| (name, settings.draws(12_000)));
+    mixtures[0].1 = mixtures[0].1.clone().draws(4000);
+    mixtures
+}
+
+#[test]
+fn more_trees_than_a_block_holds() {
+    let prior = Prior::of_many_trees();
+    let model = prior.model(|model, f| model.observe("y", Normal::new(f, 0.7), COUNTS).unwrap());
+    let known = prior.posterior_near(COUNTS.map(|y| [y, 0.7]), |_| 0.0);
+    agrees_under(shorter_mixtures(), &model, &[], &known);
+}
+
+/// The rows fill several words of unlike weights, and the curvature changes with the function.
+#[test]
+fn counts_in_hundreds_of_rows() {
+    const REPEATS: usize = 40;
+    const MEANS: [f64; ROWS] = [0.4, 0.6, 0.5, 1.0, 2.0, 1.2, 3.0, 2.0];
+    let mut rng = Random::seed_from_u64(3);
+    let count = |row: usize| rng.sample(rand_distr::Poisson::new(MEANS[row % ROWS]).unwrap());
+    let counts: Vec<f64> = (0..ROWS * REPEATS).map(count).collect();
+    let prior = Prior { repeats: REPEATS, ..Prior::of_many_trees() };
+    let model = prior.model(|model, f| model.observe("y", Poisson::new(f.exp()), &counts).unwrap());
+
+    // A normal likelihood, somewhat wider than the true one, guides the draws and is divided out.
+    let totals: [f64; ROWS] = std::array::from_fn(|row| counts[row..].iter().step_by(ROWS).sum());
+    let guide = totals.map(|total| [(total / REPEATS as f64).ln(), 1.3 / total.sqrt()]);
+    let known = prior.posterior_near(guide, |f| {
+        let rest = |((f, total), [y, sd]): ((&f64, f64), [f64; 2])| {
+            total * (f - y + 1.0) - REPEATS as f64 * f.exp() + 0.5 * ((f - y) / sd).powi(2)
+        };
+        f.iter().zip(totals).zip(guide).map(rest).sum()
+    });
+    agrees_under(shorter_mixtures(), &model, &[], &known);
+}
+
+#[test]
+fn rows_whose_weights_span_twelve_orders_of_magnitude() {
+    const SDS: [f64; ROWS] = [1.0, 1e-6, 0.5, 1e-2, 1.0, 1e-4, 0.3, 1.0];
+    const Y: [f64; ROWS] = [-1.0, 0.0, 0.1, -0.6, 2.0, 0.3, 1.1, 0.8];
+    let prior = Prior::of_many_trees();
+    let model = prior.model(|model, f| {
+        model.observe("y", Normal::new(f, model.data("sd", SDS).unwrap()), Y).unwrap()
+    });
+    let known = prior.posterior_near(std::array::from_fn(|row| [Y[row], SDS[row]]), |_| 0.0);
+    // The local surrogate takes steps that suit the heaviest row, so alone it would never arrive.
+    let [default, joint, solo, ..] = shorter_mixtures();
+    agrees_under([default, joint, solo], &model, &[], &known);
 }

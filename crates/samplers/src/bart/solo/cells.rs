@@ -10,6 +10,10 @@ use arboleda_model::Rule;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+/// A cell with less than this share of its parent's weight is summed itself. As a difference of sums
+/// in single precision, it would be lost in the rounding of the heavy rows.
+const LIGHTEST_REMAINDER: f64 = 1e-4;
+
 /// A node of some particle. Cell 0 is the root of the subtree.
 #[derive(Clone, Copy)]
 struct Cell {
@@ -146,6 +150,13 @@ impl Cells {
         let parent = &earlier[self.splits[split].cell * stride..][..stride];
         let (left, right) = children.split_at_mut(stride);
         (0..stride).for_each(|i| right[i] = parent[i] - left[i]);
+        if right[0] < LIGHTEST_REMAINDER * parent[0] {
+            right[..stride].fill(0.0);
+            self.measure(left_cell(split) + 1, node, residuals);
+        }
+        let sums = |cell: usize| &self.sums[cell * stride..][..stride];
+        let [parent, left, right] =
+            [self.splits[split].cell, left_cell(split), left_cell(split) + 1].map(sums);
         let mut twice = 0.0;
         for (channel, precision) in residuals.precisions().iter().enumerate() {
             let variance = |sums: &[f64]| (sums[0].max(0.0) + precision).recip();
