@@ -1,9 +1,12 @@
 //! A linear formula as a plain matrix, for least squares.
 
+use crate::coefficients::MAX_WHITENED;
 use crate::columns::{Columns, Linear};
 use crate::error::Result;
+use crate::linear::LinearTerms;
 use crate::notes;
 use crate::syntax::Formula;
+use arboleda_linear::Basis;
 use arboleda_model::MAX_VALUES;
 use arboleda_table::Table;
 use ndarray::Array2;
@@ -57,9 +60,11 @@ impl Design {
             by_column.push(linear);
         }
 
+        let linear = LinearTerms::new(&columns, by_column, true);
+        let on_collinear = collinear(&linear);
         let (mut x, mut next) = (Array2::zeros((y.len(), terms.len())), 0);
-        for linear in by_column {
-            match linear {
+        for term in linear.terms {
+            match term.values {
                 Linear::Numbers(_, values) => {
                     x.column_mut(next).assign(&ndarray::aview1(&values));
                     next += 1;
@@ -76,10 +81,19 @@ impl Design {
         let response = columns.label(&formula.left).to_owned();
         let is_constant = y.len() > 1 && y.iter().all(|&value| value == y[0]);
         let on_response = is_constant.then(|| notes::on_constant_response(&response));
-        let notes = columns.left_out.into_iter().chain(on_response);
+        let notes =
+            columns.left_out.into_iter().chain(on_response).chain(notes::shortened(on_collinear));
         let notes = notes.chain(notes::shortened(on_labels)).collect();
         Ok(Self { response, y, terms, x, notes })
     }
+}
+
+/// A note for each column that adds nothing to the earlier ones, unless there are too many to test.
+fn collinear(linear: &LinearTerms) -> Vec<String> {
+    let design = linear.design();
+    let (mut basis, columns) = (Basis::new(&design), 0..design.width().min(MAX_WHITENED));
+    let found = columns.filter_map(|column| basis.add(column).err());
+    found.map(|collinear| linear.describe(&collinear)).collect()
 }
 
 fn check_linear(formula: &Formula) -> Result<()> {

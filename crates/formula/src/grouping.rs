@@ -7,9 +7,10 @@
 
 use crate::error::Result;
 use crate::priors::{Priors, standardised};
-use crate::scale::Target;
+use crate::target::Target;
+use crate::terms;
 use arboleda_model::families::Normal;
-use arboleda_model::{Categories, Column, Expr, Groups, Model};
+use arboleda_model::{Column, Expr, Groups, Model};
 
 pub(crate) struct Grouping<'m> {
     model: &'m Model,
@@ -23,22 +24,19 @@ pub(crate) struct Grouping<'m> {
 }
 
 impl<'m> Grouping<'m> {
-    /// Every level of `categories` must have a row, and every row a level.
-    pub fn new(
-        model: &'m Model,
-        prefix: &str,
-        label: &str,
-        categories: Categories,
-    ) -> Result<Self> {
-        let codes: Vec<_> = categories.codes.iter().flatten().map(|&code| code as usize).collect();
+    /// Every group must have a row.
+    pub fn new(model: &'m Model, prefix: &str, term: &terms::Groups) -> Result<Self> {
+        let terms::Groups { label, categories, codes } = term;
+        let codes: Vec<_> = codes.iter().map(|&code| code as usize).collect();
         let mut sizes = vec![0; categories.levels.len()];
         codes.iter().for_each(|&code| sizes[code] += 1);
-        let (name, groups) = (format!("{prefix}_{label}"), model.groups(label, categories)?);
+        let (name, groups) =
+            (format!("{prefix}_{label}"), model.groups(label, categories.clone())?);
         Ok(Self { model, name, groups, codes, sizes, shared: None })
     }
 
     /// Each group's value, if all its rows agree.
-    pub fn by_group<T: Copy + PartialEq>(&self, values: &[T]) -> Option<Vec<T>> {
+    pub fn by_group(&self, values: &[f64]) -> Option<Vec<f64>> {
         let mut first = vec![None; self.sizes.len()];
         let mut rows = self.codes.iter().zip(values);
         let agree = rows.all(|(&code, &value)| *first[code].get_or_insert(value) == value);
@@ -57,10 +55,10 @@ impl<'m> Grouping<'m> {
 
     /// Declares the effects, and returns each row's.
     pub fn declare(mut self, priors: &mut Priors<'m>, target: Target) -> Result<Expr<'m>> {
-        let sd = priors.deviation(&format!("{}_sd", self.name), target.scale)?;
+        let sd = priors.deviation(&format!("{}_sd", self.name), target.group_unit)?;
         self.sizes.sort_unstable();
         let median_size = self.sizes[(self.sizes.len() - 1) / 2] as f64;
-        let relative = sd / target.scale.unit;
+        let relative = sd / target.group_unit;
         let signal_to_noise = median_size * target.information * relative * relative;
         let spread = (1.0 + signal_to_noise).sqrt();
         let unit = sd / spread;

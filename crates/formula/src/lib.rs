@@ -20,18 +20,22 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod coefficients;
 mod columns;
 mod design;
 mod error;
 mod grouping;
 mod likelihood;
+mod linear;
+mod noise;
 mod notes;
 mod predictor;
 mod priors;
 mod regression;
 mod response;
-mod scale;
 mod syntax;
+mod target;
+mod terms;
 
 pub use design::Design;
 pub use error::{Cause, Error};

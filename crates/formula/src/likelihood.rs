@@ -96,6 +96,11 @@ impl Likelihood {
         }
     }
 
+    /// Whether the response is continuous, so that its noise could be taken for none.
+    pub(crate) fn is_measurement(self) -> bool {
+        self.link() == Link::Identity || self == Self::Gamma
+    }
+
     /// That of `mu`.
     pub(crate) fn link(self) -> Link {
         match self {

@@ -32,6 +32,19 @@ pub(crate) fn on_constant_response(response: &str) -> String {
     format!("`{response}` is the same in every row, so its noise cannot be estimated")
 }
 
+pub(crate) fn on_copies(response: &str, count: usize) -> Option<String> {
+    (count > 0).then(|| format!("{count} row(s) repeat the predictors of another, and `{response}` too more often than by chance. They are taken as copies, and each set counts as one row"))
+}
+
+pub(crate) fn on_wild_rows(
+    response: &str,
+    rows: impl ExactSizeIterator<Item = usize>,
+) -> Option<String> {
+    let more = if rows.len() > SHOWN { ", ..." } else { "" };
+    let listed: Vec<_> = rows.take(SHOWN).map(|row| row.to_string()).collect();
+    (!listed.is_empty()).then(|| format!("`{response}` is so far from the rest in row(s) {}{more} that it would decide sigma alone, so it is given almost no weight", listed.join(", ")))
+}
+
 pub(crate) fn shortened(mut notes: Vec<String>) -> Vec<String> {
     if notes.len() > SHOWN {
         let more = notes.drain(SHOWN..).len();

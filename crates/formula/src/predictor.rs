@@ -1,21 +1,22 @@
 //! The right side of a formula as a sum in a model.
 //!
-//! The sum is one chain of `+` whose coefficients have normal priors by default, and each of them
-//! enters the density once. That is the form in which the sampler can move them with the trees.
-//! The exception is a term that is constant within groups, which moves with their effects instead.
+//! The sum is one chain of `+`, and is affine in variables that have normal priors by default. That
+//! is the form in which the sampler can move them with the trees. The exception is a term that is
+//! constant within groups, which moves with their effects instead.
 
+use crate::coefficients::{Coefficient, Coefficients, Site};
 use crate::columns::{Columns, Linear};
 use crate::error::Result;
 use crate::grouping::Grouping;
+use crate::linear::LinearTerm;
 use crate::priors::Priors;
-use crate::scale::{Scale, Target};
-use crate::syntax::{Arithmetic, BartTerm, Formula, Name, Variable, as_written};
-use arboleda_model::{Bart, Categories, Column, ColumnKind, Data, Expr, MAX_LEVELS, Model};
+use crate::syntax::BartTerm;
+use crate::target::Target;
+use crate::terms::Terms;
+use arboleda_model::{Bart, Data, Expr, Model};
 use ndarray::Array2;
 use std::collections::HashSet;
 
-/// The standard deviation of an indicator that splits the rows evenly.
-const INDICATOR_SD: f64 = 0.5;
 /// The most values that a category's coding by group may take.
 const MAX_SHARED_CODING: usize = 1 << 16;
 
@@ -32,235 +33,210 @@ fn add_up<'m>(terms: impl IntoIterator<Item = Expr<'m>>) -> Option<Expr<'m>> {
     terms.into_iter().reduce(|sum, term| sum + term)
 }
 
+/// A row for each of `codes`, with a one for the coefficient of that level of `term`, if it has one.
+fn coding(term: &LinearTerm, codes: &[f64]) -> Array2<f64> {
+    let skipped = usize::from(term.reference().is_some());
+    let is_own = |(row, effect): (usize, usize)| f64::from(codes[row] as usize == effect + skipped);
+    Array2::from_shape_fn((codes.len(), term.columns.len()), is_own)
+}
+
 impl<'m> Predictors<'m> {
     pub fn new(model: &'m Model, columns: &'m Columns, priors: Priors<'m>) -> Self {
         Self { model, columns, priors, declared_dims: HashSet::new(), groupings: Vec::new() }
     }
 
     /// The sum of a formula's terms, whose names start with `prefix`.
-    pub fn sum(&mut self, prefix: &str, formula: &Formula, target: Target) -> Result<Expr<'m>> {
-        let mut terms = self.barts(prefix, formula, None)?;
-        terms.extend(self.other_terms(prefix, formula, target)?);
-        add_up(terms).ok_or_else(|| formula.place.error("this formula has no terms"))
+    pub fn sum(&mut self, prefix: &str, terms: &Terms<'_>, target: Target) -> Result<Expr<'m>> {
+        let mut summands = self.barts(prefix, terms, target, None)?;
+        summands.extend(self.other_terms(prefix, terms, target)?);
+        add_up(summands).ok_or_else(|| terms.formula.place.error("this formula has no terms"))
     }
 
     /// A sum for each class. Trees have an output for each; the other terms measure each class
     /// against the first, under names such as `mu_<class>_<column>`.
     pub fn sum_by_class(
         &mut self,
-        formula: &Formula,
+        terms: &Terms<'_>,
         classes: &[String],
         target: Target,
     ) -> Result<Expr<'m>> {
-        if let Some(offset) = formula.offsets.first() {
+        if let Some(offset) = terms.formula.offsets.first() {
             return Err(offset.place.error(
                 "an offset would raise all classes alike, so the categorical family takes none",
             ));
         }
-        let mut terms = self.barts("mu", formula, Some(classes))?;
+        let mut summands = self.barts("mu", terms, target, Some(classes))?;
         // Trees bring an axis of their own, named `output` unless a column is, with these labels.
-        let dim = if terms.is_empty() { "output" } else { "mu_class" };
+        let dim = if summands.is_empty() { "output" } else { "mu_class" };
         self.model.dimension(dim, classes)?;
         for (position, class) in classes.iter().enumerate().skip(1) {
-            if let Some(sum) = add_up(self.other_terms(&format!("mu_{class}"), formula, target)?) {
+            if let Some(sum) = add_up(self.other_terms(&format!("mu_{class}"), terms, target)?) {
                 let indicator = Array2::from_shape_fn((classes.len(), 1), |(row, _)| {
                     f64::from(row == position)
                 });
-                terms.push(
+                summands.push(
                     self.model.data_over(&format!("mu_{class}_indicator"), dim, indicator)? * sum,
                 );
             }
         }
-        add_up(terms).ok_or_else(|| formula.place.error("this formula has no terms"))
+        add_up(summands).ok_or_else(|| terms.formula.place.error("this formula has no terms"))
     }
 
     fn barts(
         &self,
         prefix: &str,
-        formula: &Formula,
+        terms: &Terms<'_>,
+        target: Target,
         classes: Option<&[String]>,
     ) -> Result<Vec<Expr<'m>>> {
-        let declare = |(term, number): (&BartTerm, usize)| {
-            let name = if number == 1 {
-                format!("{prefix}_bart")
-            } else {
-                format!("{prefix}_bart{number}")
-            };
-            let data = self.tree_predictors(formula, term)?;
-            let bart = classes.into_iter().fold(term.configure(Bart::new(&data)), Bart::outputs);
+        let barts = &terms.formula.barts;
+        // The trees whose center is not given share what the others leave of it.
+        let given: Vec<_> = barts.iter().filter_map(BartTerm::center).collect();
+        let share = |center: f64| {
+            (center - given.iter().sum::<f64>()) / (barts.len() - given.len()).max(1) as f64
+        };
+        let declare = |((term, data), number): ((&BartTerm, &Data), usize)| {
+            let suffix = if number == 1 { String::new() } else { number.to_string() };
+            let bart = target.trees.into_iter().fold(Bart::new(data), |bart, scale| {
+                bart.center(share(scale.location)).spread(scale.unit)
+            });
+            let bart = classes.into_iter().fold(term.configure(bart), Bart::outputs);
             self.model
-                .bart(&name, bart)
+                .bart(&format!("{prefix}_bart{suffix}"), bart)
                 .map_err(|error| term.place.error(self.columns.in_file(error)))
         };
-        formula.barts.iter().zip(1..).map(declare).collect()
-    }
-
-    fn tree_predictors(&self, formula: &Formula, term: &BartTerm) -> Result<Data> {
-        let read = |variable: &Variable| {
-            let name = variable.columns()[0];
-            let kind = if matches!(variable, Variable::Factor(_)) {
-                ColumnKind::Categories
-            } else {
-                self.columns.kind(name)?
-            };
-            let (label, column) = (self.columns.name(name), self.columns.read(name, kind)?);
-            match &column {
-                Column::Categories(Categories { levels, .. }) if levels.len() > MAX_LEVELS => Err(name.place.error(format!(
-                    "`{label}` has {} levels, past the limit of {MAX_LEVELS} in a tree; write (1 | {1}), or leave it out with . - {1}",
-                    levels.len(),
-                    as_written(label)
-                ))),
-                _ => Ok((label.to_owned(), column)),
-            }
-        };
-        self.columns.expand(formula, &term.predictors)?.iter().map(read).collect()
+        barts.iter().zip(&terms.predictors).zip(1..).map(declare).collect()
     }
 
     /// The intercept, linear terms, group effects and offsets.
     fn other_terms(
         &mut self,
         prefix: &str,
-        formula: &Formula,
-        mut target: Target,
+        terms: &Terms<'_>,
+        target: Target,
     ) -> Result<Vec<Expr<'m>>> {
-        for offset in &formula.offsets {
-            target.scale.level -= Scale::of(&self.columns.values(offset)?).level;
+        let (model, linear, scale) = (self.model, &terms.linear, target.scale);
+        let groupings = terms.groups.iter().map(|groups| Grouping::new(model, prefix, groups));
+        self.groupings = groupings.collect::<Result<_>>()?;
+        let sites = linear.terms.iter().map(|term| self.site(prefix, term));
+        let sites = &sites.collect::<Result<Vec<_>>>()?;
+        let coefficients =
+            Coefficients { model, prefix, linear, sites, scale }.declare(&mut self.priors)?;
+
+        let (mut summands, mut shifts) = (Vec::new(), Vec::new());
+        for ((term, site), coefficient) in linear.terms.iter().zip(sites).zip(coefficients) {
+            let (summand, shift) =
+                self.summand(term, site, coefficient.value, linear.is_centred)?;
+            self.share(term, site, coefficient)?;
+            summands.push(summand);
+            shifts.extend(shift);
         }
-        let scale = target.scale;
-        let has_intercept = formula.intercept && formula.barts.is_empty();
-        // Centring moves a constant out of the terms, so something must be there to take it.
-        let centred = has_intercept || !formula.barts.is_empty();
-        let mut has_level = centred;
-        let grouping = |name| {
-            Grouping::new(
-                self.model,
-                prefix,
-                self.columns.name(name),
-                self.columns.categories(name)?,
-            )
-        };
-        self.groupings = formula.groups.iter().map(grouping).collect::<Result<_>>()?;
-        let (mut terms, mut shifts) = (Vec::new(), Vec::new());
-        for variable in self.columns.expand(formula, &formula.linear)? {
-            match self.columns.linear(&variable)? {
-                Linear::Numbers(arithmetic, values) => {
-                    let column =
-                        if centred { Scale::of(&values) } else { Scale::about_zero(&values) };
-                    let (term, shift) = self.slope(prefix, &arithmetic, &values, column, scale)?;
-                    terms.push(term);
-                    shifts.extend(shift);
-                }
-                Linear::Categories(name, categories) => {
-                    let has_reference = std::mem::replace(&mut has_level, true);
-                    terms.push(self.levels(prefix, &name, categories, has_reference, scale)?);
-                }
-            }
-        }
-        if has_intercept {
+        if terms.formula.intercept && terms.formula.barts.is_empty() {
             let name = format!("{prefix}_intercept");
             let intercept = self.priors.intercept(&name, scale, add_up(shifts))?;
-            terms.insert(0, intercept);
+            summands.insert(0, intercept);
             if let Some(grouping) = self.groupings.first_mut() {
-                grouping.share(intercept - scale.level);
+                grouping.share(intercept - scale.location);
             }
         }
         for grouping in self.groupings.drain(..) {
-            terms.push(grouping.declare(&mut self.priors, target)?);
+            summands.push(grouping.declare(&mut self.priors, target)?);
         }
-        for offset in &formula.offsets {
-            terms.push(self.columns.declare(self.model, offset)?);
+        for offset in &terms.formula.offsets {
+            summands.push(self.columns.declare(model, offset)?);
         }
-        Ok(terms)
+        Ok(summands)
     }
 
-    /// A slope times its column less the column's level, and the slope times that level.
-    fn slope(
-        &mut self,
-        prefix: &str,
-        arithmetic: &Arithmetic,
-        values: &[f64],
-        column: Scale,
-        scale: Scale,
-    ) -> Result<(Expr<'m>, Option<Expr<'m>>)> {
-        let label = self.columns.label(arithmetic);
-        if column.unit == 0.0 {
-            return Err(arithmetic.place.error(never_varies(label)));
-        }
-        let slope = self.priors.coefficient(
-            &format!("{prefix}_{label}"),
-            Scale { level: 0.0, unit: scale.unit / column.unit },
-            None,
-        )?;
-        if let Some((grouping, values)) = self.constant_within_groups(values) {
-            let centred: Vec<_> = values.iter().map(|value| value - column.level).collect();
-            grouping.share(slope * grouping.data(label, centred)?);
-        }
-        let values = self.columns.declare(self.model, arithmetic)?;
-        Ok(if column.level == 0.0 {
-            (slope * values, None)
-        } else {
-            (slope * (values - column.level), Some(slope * column.level))
-        })
+    fn site(&mut self, prefix: &str, term: &LinearTerm) -> Result<Site> {
+        let dim = match &term.values {
+            Linear::Numbers(..) => None,
+            Linear::Categories(_, categories) => {
+                let all = self.model.groups(&term.label, categories.clone())?.dim();
+                let contrasts = term.reference().map(|_| format!("{}_contrast", term.label));
+                if let Some(dim) =
+                    contrasts.as_ref().filter(|&dim| self.declared_dims.insert(dim.clone()))
+                {
+                    self.model.dimension(dim, term.levels())?;
+                }
+                contrasts.or(Some(all))
+            }
+        };
+        let is_shared = self.constant_within_groups(term).is_some();
+        Ok(Site { name: format!("{prefix}_{}", term.label), dim, is_shared })
     }
 
-    /// An effect for each level, or with `has_reference` each level's difference from the first.
+    /// A term in each row, less its mean if `is_centred`; and that mean.
     ///
-    /// The coding is data along the axis of levels, so a level that the fit has not seen is an
-    /// error when predicting, where a new group is a draw from its prior.
-    fn levels(
-        &mut self,
-        prefix: &str,
-        name: &Name,
-        categories: Categories,
-        has_reference: bool,
-        scale: Scale,
-    ) -> Result<Expr<'m>> {
-        let label = self.columns.name(name);
-        let (skipped, levels) = (usize::from(has_reference), categories.levels.clone());
-        if levels.len() == skipped {
-            return Err(name.place.error(never_varies(label)));
-        }
-        let codes: Vec<_> = categories.codes.iter().flatten().map(|&code| code as usize).collect();
-        let groups = self.model.groups(label, categories)?;
-        let (dim, level) = if has_reference {
-            (format!("{label}_contrast"), 0.0)
-        } else {
-            (groups.dim(), scale.level)
+    /// The coding of a category is data along the axis of levels, so a level that the fit has not
+    /// seen is an error when predicting, where a new group is a draw from its prior.
+    fn summand(
+        &self,
+        term: &LinearTerm,
+        site: &Site,
+        coefficient: Expr<'m>,
+        is_centred: bool,
+    ) -> Result<(Expr<'m>, Option<Expr<'m>>)> {
+        let categories = match &term.values {
+            Linear::Numbers(arithmetic, _) => {
+                let (values, mean) =
+                    (self.columns.declare(self.model, arithmetic)?, term.term.scale().location);
+                return Ok(match mean {
+                    0.0 => (coefficient * values, None),
+                    _ => (coefficient * (values - mean), Some(coefficient * mean)),
+                });
+            }
+            Linear::Categories(_, categories) => categories,
         };
-        if has_reference && self.declared_dims.insert(dim.clone()) {
-            self.model.dimension(&dim, &levels[skipped..])?;
+        let (groups, levels) =
+            (self.model.groups(&term.label, categories.clone())?, categories.levels.len());
+        let coding = coding(term, &Vec::from_iter((0..levels).map(|code| code as f64)));
+        let name = format!("{}_coding", site.dim.as_deref().unwrap_or_default());
+        let effects = self.model.data_over(&name, &groups.dim(), coding)?.dot(coefficient);
+        if !is_centred {
+            return Ok((effects.at(groups), None));
         }
-        let effects = self.priors.coefficient(
-            &format!("{prefix}_{label}"),
-            Scale { level, unit: scale.unit / INDICATOR_SD },
-            Some(&dim),
-        )?;
-        let width = levels.len() - skipped;
-        let coding = |codes: &[usize]| {
-            let is_own = |(row, effect): (usize, usize)| f64::from(codes[row] == effect + skipped);
-            Array2::from_shape_fn((codes.len(), width), is_own)
-        };
-        if let Some((grouping, codes)) = self.constant_within_groups(&codes)
-            && codes.len() * width <= MAX_SHARED_CODING
-        {
-            grouping.share(grouping.data(&dim, coding(&codes))?.dot(effects) - level);
-        }
-        let coding = coding(&Vec::from_iter(0..levels.len()));
-        let coding = self.model.data_over(&format!("{dim}_coding"), &groups.dim(), coding)?;
-        Ok(coding.dot(effects).at(groups))
+        let mut shares = vec![0.0; levels];
+        let each = (categories.codes.len() as f64).recip();
+        categories.codes.iter().flatten().for_each(|&code| shares[code as usize] += each);
+        let shares =
+            self.model.data_over(&format!("{}_shares", term.label), &groups.dim(), shares)?;
+        let mean = (shares * effects).sum();
+        Ok(((effects - mean).at(groups), Some(mean)))
     }
 
-    /// The first grouping in whose groups a column does not vary, and its value in each.
-    fn constant_within_groups<T: Copy + PartialEq>(
+    /// Lets the first grouping in whose groups a term does not vary take it in.
+    fn share(
         &mut self,
-        values: &[T],
-    ) -> Option<(&mut Grouping<'m>, Vec<T>)> {
-        self.groupings
-            .iter_mut()
-            .find_map(|grouping| grouping.by_group(values).map(|values| (grouping, values)))
+        term: &LinearTerm,
+        site: &Site,
+        coefficient: Coefficient<'m>,
+    ) -> Result<()> {
+        let Some((position, values)) = self.constant_within_groups(term) else { return Ok(()) };
+        let grouping = &mut self.groupings[position];
+        grouping.share(match &site.dim {
+            None => {
+                let centred: Vec<_> =
+                    values.iter().map(|value| value - term.term.scale().location).collect();
+                coefficient.deviation * grouping.data(&term.label, centred)?
+            }
+            Some(dim) => {
+                let mut coding = coding(term, &values);
+                if term.reference().is_some() {
+                    coding -= &coding.mean_axis(ndarray::Axis(0)).unwrap_or_default();
+                }
+                grouping.data(dim, coding)?.dot(coefficient.deviation)
+            }
+        });
+        Ok(())
     }
-}
 
-fn never_varies(label: &str) -> String {
-    format!("`{label}` is the same in every row, so its effect cannot be estimated; leave it out")
+    /// The position of that grouping, and the term's value in each of its groups.
+    fn constant_within_groups(&self, term: &LinearTerm) -> Option<(usize, Vec<f64>)> {
+        let is_small = |values: &Vec<f64>| term.levels().len() * values.len() <= MAX_SHARED_CODING;
+        let by_group = |(position, grouping): (usize, &Grouping<'m>)| {
+            Some((position, grouping.by_group(&term.values()).filter(is_small)?))
+        };
+        self.groupings.iter().enumerate().find_map(by_group)
+    }
 }

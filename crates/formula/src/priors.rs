@@ -2,23 +2,23 @@
 
 use crate::error::Result;
 use crate::likelihood::Parameter;
-use crate::scale::Scale;
+use crate::noise::Noise;
 use crate::syntax::{Law, Prior};
-use arboleda_model::{Distribution, Expr, Family, Model};
+use arboleda_linear::Scale;
+use arboleda_model::{Distribution, Expr, Family, Model, rounded};
 use std::fmt;
 
 /// The standard deviation of default priors on intercepts and slopes, in units of their [`Scale`].
-const WIDTH: f64 = 2.5;
-/// The median and the least `sigma` beside trees by default, in units of the response.
+pub(crate) const WIDTH: f64 = 2.5;
+/// The median `sigma` beside trees by default, as a share of what the other terms leave.
 const TYPICAL_NOISE: f64 = 0.5;
-const LEAST_NOISE: f64 = 1e-3;
 const DEFAULT: &str = "  (default)";
 
 /// The prior that a variable was given, in the columns' own units. It prints as a prior is written.
 pub(crate) struct AppliedPrior {
     variable: String,
     law: Law,
-    remark: &'static str,
+    remark: String,
 }
 
 impl fmt::Display for AppliedPrior {
@@ -52,11 +52,29 @@ impl<'m> Priors<'m> {
         self.given.iter().find(|prior| prior.variable.text == name)
     }
 
+    pub fn is_given(&self, name: &str) -> bool {
+        self.given(name).is_some()
+    }
+
+    /// Records a coefficient whose default prior has this `scale`, and is joint over some `columns`.
+    pub fn record_joint(&mut self, name: &str, scale: Scale, columns: usize) {
+        let remark = if columns > 1 {
+            "  (default, roughly: one prior spans all such terms)"
+        } else {
+            DEFAULT
+        };
+        self.choose(name, wide(scale), remark);
+    }
+
     /// The user's prior or else `default`, which is printed with `remark`.
-    fn choose(&mut self, name: &str, default: Law, remark: &'static str) -> Law {
+    fn choose(&mut self, name: &str, default: Law, remark: &str) -> Law {
         let given = self.given(name);
         let (law, remark) = given.map_or((default, remark), |prior| (prior.law.clone(), ""));
-        self.applied.push(AppliedPrior { variable: name.into(), law: law.clone(), remark });
+        self.applied.push(AppliedPrior {
+            variable: name.into(),
+            law: law.clone(),
+            remark: remark.into(),
+        });
         law
     }
 
@@ -76,35 +94,40 @@ impl<'m> Priors<'m> {
         Ok(self.model.random(name, law.distribution())?)
     }
 
-    /// A parameter of the family that is the same in all rows. `mu` has the scale `scale`.
+    /// A parameter of the family that is the same in all rows. Only `sigma` needs the `noise`.
     pub fn parameter(
         &mut self,
         parameter: Parameter,
-        scale: Scale,
+        noise: Option<&Noise>,
         has_trees: bool,
     ) -> Result<Expr<'m>> {
-        let name = parameter.name();
+        let (name, left) = (parameter.name(), noise.map_or(1.0, |noise| noise.left));
         let (default, upper) = match parameter {
-            Parameter::Sigma => (deviation(scale), f64::INFINITY),
+            // Trees can pass through every point of a small table, so the density has to vanish towards zero.
+            Parameter::Sigma if has_trees => {
+                (Law::new(Family::LogNormal, [(TYPICAL_NOISE * left).ln(), 1.0]), f64::INFINITY)
+            }
+            Parameter::Sigma => (deviation(left), f64::INFINITY),
             Parameter::Nu => (Law::new(Family::Gamma, [2.0, 0.1]), f64::INFINITY),
             Parameter::Alpha => (Law::new(Family::LogNormal, [1.0, 2.0]), f64::INFINITY),
             Parameter::Psi => (Law::new(Family::Beta, [1.0, 1.0]), 1.0),
         };
-        if parameter != Parameter::Sigma || !has_trees || self.given(name).is_some() {
+        let Some(noise) = noise.filter(|_| parameter == Parameter::Sigma && !self.is_given(name))
+        else {
             return self.positive(name, default, upper);
-        }
-        // Trees can pass through every point of a small table, and through tied responses that gains
-        // without limit, so the density has to vanish towards zero. They can also fit a step
-        // exactly, and only a floor then keeps `sigma` within the range of a float.
-        let default = Law::new(Family::LogNormal, [(TYPICAL_NOISE * scale.unit).ln(), 1.0]);
-        let law = self.choose(name, default, "  (default, above 0.1% of the response's sd)");
+        };
+        let law = self.choose(
+            name,
+            default,
+            &format!("  (default, above a floor of {})", rounded(noise.floor)),
+        );
         let excess = self.model.random(&standardised(name), law.distribution())?;
-        Ok(self.model.deterministic(name, LEAST_NOISE * scale.unit + excess)?)
+        Ok(self.model.deterministic(name, noise.above_floor(excess))?)
     }
 
-    /// The standard deviation of group effects.
-    pub fn deviation(&mut self, name: &str, scale: Scale) -> Result<Expr<'m>> {
-        self.positive(name, deviation(scale), f64::INFINITY)
+    /// The standard deviation of group effects, which may be about `unit`.
+    pub fn deviation(&mut self, name: &str, unit: f64) -> Result<Expr<'m>> {
+        self.positive(name, deviation(unit), f64::INFINITY)
     }
 
     /// A slope, or with `dim` one for each of its positions. It is sampled in units of `scale`,
@@ -116,8 +139,11 @@ impl<'m> Priors<'m> {
         if !law.is_unbounded() {
             return Ok(self.model.random(name, shaped(law.distribution()))?);
         }
-        let value =
-            self.rescaled(name, shaped(law.standardised(scale.level.into(), scale.unit)), scale)?;
+        let value = self.rescaled(
+            name,
+            shaped(law.standardised(scale.location.into(), scale.unit)),
+            scale,
+        )?;
         Ok(self.model.deterministic(name, value)?)
     }
 
@@ -128,7 +154,7 @@ impl<'m> Priors<'m> {
         scale: Scale,
     ) -> Result<Expr<'m>> {
         let value = scale.unit * self.model.random(&standardised(name), distribution)?;
-        Ok(if scale.level == 0.0 { value } else { scale.level + value })
+        Ok(if scale.location == 0.0 { value } else { scale.location + value })
     }
 
     /// Declares an intercept and returns it plus `shift`, which centring took out of the linear
@@ -143,11 +169,11 @@ impl<'m> Priors<'m> {
         let Some(shift) = shift else {
             return self.coefficient(name, scale, None);
         };
-        let law = self.choose(name, wide(scale), "  (default, with numeric terms at their means)");
+        let law = self.choose(name, wide(scale), "  (default, with the terms at their means)");
         if !law.is_unbounded() {
             return Ok(self.model.random(name, law.distribution())? + shift);
         }
-        let origin = self.given(name).map_or(scale.level.into(), |_| scale.level - shift);
+        let origin = self.given(name).map_or(scale.location.into(), |_| scale.location - shift);
         let at_means = self.rescaled(name, law.standardised(origin, scale.unit), scale)?;
         let _ = self.model.deterministic(name, at_means - shift)?;
         Ok(at_means)
@@ -172,10 +198,10 @@ impl<'m> Priors<'m> {
     }
 }
 
-fn deviation(scale: Scale) -> Law {
-    Law::new(Family::Exponential, [1.0 / scale.unit])
+fn deviation(unit: f64) -> Law {
+    Law::new(Family::Exponential, [1.0 / unit])
 }
 
 fn wide(scale: Scale) -> Law {
-    Law::new(Family::Normal, [scale.level, WIDTH * scale.unit])
+    Law::new(Family::Normal, [scale.location, WIDTH * scale.unit])
 }

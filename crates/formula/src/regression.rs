@@ -2,13 +2,17 @@
 
 use crate::columns::Columns;
 use crate::error::{Error, Result};
-use crate::likelihood::{Likelihood, Parameter};
+use crate::likelihood::{Likelihood, Link, Parameter};
+use crate::noise::{Copies, Noise, Setting};
+use crate::notes;
 use crate::predictor::Predictors;
 use crate::priors::{AppliedPrior, Priors};
 use crate::response::Response;
-use crate::scale::{Scale, Target};
 use crate::syntax::{Arithmetic, Formula, Prior, Variable};
-use arboleda_model::{Distribution, Expr, Graph, Model, families};
+use crate::target::Target;
+use crate::terms::Terms;
+use arboleda_linear::Scale;
+use arboleda_model::{Distribution, Expr, Graph, Model, families, rounded};
 use arboleda_table::Table;
 
 const MAX_TERMS: usize = 1000;
@@ -25,6 +29,7 @@ pub struct Regression {
     others: Vec<(Parameter, Formula)>,
     priors: Vec<Prior>,
     quantile: f64,
+    counts_copies: bool,
 }
 
 /// A regression on a table.
@@ -47,7 +52,7 @@ impl Regression {
         match (&mu.trials, likelihood == Likelihood::Binomial) {
             (Some(trials), false) => Err(trials.place.error(format!("trials() is for the binomial family, not {likelihood}"))),
             (None, true) => Err(mu.left.place.error("the binomial family needs the trials, as in hits | trials(shots); for 0 and 1, use bernoulli")),
-            _ => Ok(Self { likelihood, mu, others: Vec::new(), priors: Vec::new(), quantile: 0.5 }),
+            _ => Ok(Self { likelihood, mu, others: Vec::new(), priors: Vec::new(), quantile: 0.5, counts_copies: false }),
         }
     }
 
@@ -97,6 +102,12 @@ impl Regression {
         Ok(Self { quantile, ..self })
     }
 
+    /// Whether rows that repeat both the predictors and a measured response each count in full
+    /// beside trees. By default they count as one row, unless chance or the table's design explains them.
+    pub fn count_copies(self, counts_copies: bool) -> Self {
+        Self { counts_copies, ..self }
+    }
+
     /// Declares the model of the rows of `table` that have a response.
     pub fn build(&self, table: &Table) -> Result<RegressionModel> {
         let formulas: Vec<_> = self.formulas().collect();
@@ -106,8 +117,28 @@ impl Regression {
             if self.likelihood == Likelihood::Categorical { response.classes.len() } else { 1 };
         formulas.iter().try_for_each(|formula| check_size(&columns, formula, classes))?;
 
+        let terms = formulas.iter().map(|formula| Terms::read(&columns, formula));
+        let terms = terms.collect::<Result<Vec<_>>>()?;
+        let may_collapse = self.likelihood.is_measurement() && !self.mu.barts.is_empty();
+        let copies = (may_collapse && !self.counts_copies)
+            .then(|| Copies::find(&response.values, &terms[0]));
+        let copies = copies.unwrap_or_default();
+        let varies = self.others.iter().any(|(parameter, _)| *parameter == Parameter::Sigma);
+        let setting = Setting { likelihood: self.likelihood, quantile: self.quantile, varies };
+        let noise = (self.likelihood.link() == Link::Identity)
+            .then(|| Noise::new(&response.values, &terms[0], &copies, setting));
+        let wild = noise.as_ref().map_or(&[][..], |noise| &noise.wild);
+
         let model = Model::new();
-        let priors = self.declare(&model, &columns, &response)?;
+        let (distribution, priors) =
+            self.declare(&model, &columns, &response, &terms, noise.as_ref())?;
+        // Of two weights for one row the later holds, and a copy of a wild row is wild too.
+        self.observe(
+            &model,
+            &columns,
+            &response,
+            distribution.discounted([&copies.discounts, wild].concat()),
+        )?;
         let graph = model.graph()?;
         for input in graph.inputs() {
             // Codings and computed responses are data too, but no columns.
@@ -115,7 +146,7 @@ impl Regression {
                 model.set_notation(input.name(), notation)?;
             }
         }
-        let description = self.describe(&graph, &priors, columns.rows());
+        let description = self.describe(&graph, &priors, &terms, noise.as_ref().filter(|_| varies));
         let label = columns.label(&self.mu.left);
         let mut notes: Vec<_> = columns.left_out.iter().cloned().collect();
         if let (Likelihood::Bernoulli, [no, yes]) = (self.likelihood, &response.classes[..]) {
@@ -124,9 +155,12 @@ impl Regression {
             ));
         }
         if response.is_constant_measurement() {
-            notes.push(crate::notes::on_constant_response(label));
+            notes.push(notes::on_constant_response(label));
         }
-        notes.extend(crate::notes::on_columns(&graph));
+        notes.extend(notes::on_copies(label, copies.count));
+        notes
+            .extend(notes::on_wild_rows(label, wild.iter().map(|&(at, _)| columns.row_number(at))));
+        notes.extend(notes::on_columns(&graph));
         Ok(RegressionModel { model, description, notes })
     }
 
@@ -134,7 +168,13 @@ impl Regression {
         std::iter::once(&self.mu).chain(self.others.iter().map(|(_, formula)| formula))
     }
 
-    fn describe(&self, graph: &Graph, priors: &[AppliedPrior], rows: usize) -> String {
+    fn describe(
+        &self,
+        graph: &Graph,
+        priors: &[AppliedPrior],
+        terms: &[Terms<'_>],
+        varying: Option<&Noise>,
+    ) -> String {
         let formulas = self.formulas().map(|formula| formula.place.text().trim().to_owned());
         let mut family = self.likelihood.to_string();
         if self.likelihood == Likelihood::AsymmetricLaplace {
@@ -143,9 +183,12 @@ impl Regression {
         let barts = graph.variables().iter().filter(|variable| variable.bart().is_some());
         let barts = barts.map(|bart| format!("{} {}", bart.name(), graph.definition_of(bart)));
         let priors = barts.chain(priors.iter().map(AppliedPrior::to_string));
+        let priors = priors.chain(
+            varying.map(|noise| format!("sigma is above a floor of {}", rounded(noise.floor))),
+        );
         let under = |lines: Vec<String>| lines.join("\n         ");
         let (formulas, priors) = (under(formulas.collect()), under(priors.collect()));
-        let factors = describe_factors(graph);
+        let (rows, factors) = (terms[0].linear.rows, describe_factors(graph, terms));
         format!(
             "Formula: {formulas}\n Family: {family}\n   Rows: {rows}{factors}\n Priors: {priors}"
         )
@@ -155,39 +198,58 @@ impl Regression {
         self.others.iter().find(|(other, _)| *other == parameter).map(|(_, formula)| formula)
     }
 
-    fn declare(
-        &self,
-        model: &Model,
-        columns: &Columns,
+    /// Declares all but the observation, and returns its distribution. `terms` are those of each formula.
+    fn declare<'m>(
+        &'m self,
+        model: &'m Model,
+        columns: &'m Columns,
         response: &Response,
-    ) -> Result<Vec<AppliedPrior>> {
+        terms: &[Terms<'_>],
+        noise: Option<&Noise>,
+    ) -> Result<(Distribution<'m>, Vec<AppliedPrior>)> {
         let mut predictors = Predictors::new(model, columns, Priors::new(model, &self.priors));
-        let target = response.target();
-        let scale = target.scale;
+        let target =
+            noise.map_or_else(|| response.target().less(&terms[0].offsets), |noise| noise.target);
         let sum = match self.likelihood {
             Likelihood::Categorical => {
-                predictors.sum_by_class(&self.mu, &response.classes, target)?
+                predictors.sum_by_class(&terms[0], &response.classes, target)?
             }
-            _ => predictors.sum("mu", &self.mu, target)?,
+            _ => predictors.sum("mu", &terms[0], target)?,
         };
         let mu = model.deterministic("mu", self.likelihood.link().invert(sum))?;
 
         let mut others = Vec::new();
         for &parameter in self.likelihood.parameters() {
-            others.push(match self.formula_of(parameter) {
-                None => predictors.priors.parameter(parameter, scale, !self.mu.barts.is_empty())?,
-                Some(formula) => {
-                    let sum =
-                        predictors.sum(parameter.name(), formula, target_of(parameter, scale))?;
-                    model.deterministic(parameter.name(), parameter.link().invert(sum))?
-                }
-            });
+            let own =
+                self.others.iter().zip(&terms[1..]).find(|((other, _), _)| *other == parameter);
+            let Some((_, terms)) = own else {
+                others.push(predictors.priors.parameter(
+                    parameter,
+                    noise,
+                    !self.mu.barts.is_empty(),
+                )?);
+                continue;
+            };
+            let noise = noise.filter(|_| parameter == Parameter::Sigma);
+            let target = target_of(parameter, noise).less(&terms.offsets);
+            let value = parameter.link().invert(predictors.sum(parameter.name(), terms, target)?);
+            let value = noise.map_or(value, |noise| noise.above_floor(value));
+            others.push(model.deterministic(parameter.name(), value)?);
         }
         others.extend(
             self.mu.trials.as_ref().map(|trials| columns.declare(model, trials)).transpose()?,
         );
+        Ok((self.distribution(mu, &others), predictors.priors.finish()?))
+    }
 
-        let (label, distribution) = (columns.label(&self.mu.left), self.distribution(mu, &others));
+    fn observe(
+        &self,
+        model: &Model,
+        columns: &Columns,
+        response: &Response,
+        distribution: Distribution<'_>,
+    ) -> Result<()> {
+        let label = columns.label(&self.mu.left);
         let observe = |name: &str| model.observe(name, distribution.clone(), response.column());
         // A response may well be called `alpha` or `output`.
         let observed = match observe(label) {
@@ -196,8 +258,7 @@ impl Regression {
             }
             observed => observed,
         };
-        observed.map_err(|error| self.mu.left.place.error(columns.in_file(error)))?;
-        predictors.priors.finish()
+        observed.map_err(|error| self.mu.left.place.error(columns.in_file(error)))
     }
 
     /// `others` are the family's other parameters in their order, or the trials.
@@ -222,24 +283,33 @@ impl Regression {
     }
 }
 
-/// A line that names the predictors and groups that are taken as categories, if there are any.
-fn describe_factors(graph: &Graph) -> String {
+/// A line that names the predictors and groups that are taken as categories, if there are any,
+/// each with its number of levels and the one that a linear term measures the others from.
+fn describe_factors(graph: &Graph, terms: &[Terms<'_>]) -> String {
+    let reference = |name: &str| {
+        let mut linear = terms.iter().flat_map(|terms| &terms.linear.terms);
+        let reference = linear.find_map(|term| term.reference().filter(|_| term.label == name));
+        reference.map(|level| format!(", reference {level:?}")).unwrap_or_default()
+    };
     let predictors = graph.inputs().iter().filter(|input| !input.is_observed());
     let factors: Vec<_> = predictors
-        .filter_map(|input| Some(format!("{} ({})", input.name(), graph.levels(input)?.size())))
+        .filter_map(|input| Some((input.name(), graph.levels(input)?.size())))
+        .map(|(name, levels)| format!("{name} ({levels}{})", reference(name)))
         .collect();
     if factors.is_empty() { String::new() } else { format!("\nFactors: {}", factors.join(", ")) }
 }
 
 /// A parameter that has a formula lies near the middle of its default prior without one.
-fn target_of(parameter: Parameter, mu: Scale) -> Target {
-    let (level, information) = match parameter {
-        Parameter::Sigma => (mu.unit.ln(), 1.0),
-        Parameter::Nu => (3.0, 0.0),
-        Parameter::Alpha => (1.0, 0.1),
-        Parameter::Psi => (0.0, 0.1),
-    };
-    Target { scale: Scale::around(level), information }
+fn target_of(parameter: Parameter, noise: Option<&Noise>) -> Target {
+    match parameter {
+        Parameter::Sigma => {
+            let location = noise.map_or(0.0, |noise| noise.left.ln());
+            Target { trees: Some(Scale::around(location)), ..Target::around(location, 1.0) }
+        }
+        Parameter::Nu => Target::around(3.0, 0.0),
+        Parameter::Alpha => Target::around(1.0, 0.1),
+        Parameter::Psi => Target::around(0.0, 0.1),
+    }
 }
 
 /// Refuses a formula that is too large to declare or to compute, before any term is read.

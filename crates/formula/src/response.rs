@@ -3,13 +3,16 @@
 use crate::columns::Columns;
 use crate::error::Result;
 use crate::likelihood::{Likelihood, Link};
-use crate::scale::{Scale, Target};
 use crate::syntax::{Arithmetic, Formula};
+use crate::target::Target;
+use arboleda_linear::Scale;
 use arboleda_model::{Categories, Column, ColumnKind, MAX_OUTPUTS};
+
+const LABELS_LISTED: usize = 12;
 
 pub(crate) struct Response {
     /// For classes, positions in `classes`.
-    values: Vec<f64>,
+    pub values: Vec<f64>,
     /// The labels of a categorical response, or of a Bernoulli one that is text.
     pub classes: Vec<String>,
     total_trials: f64,
@@ -55,32 +58,30 @@ impl Response {
     /// Whether the response is a measurement that never varies, so that nothing bounds its noise
     /// from below.
     pub fn is_constant_measurement(&self) -> bool {
-        (self.likelihood.link() == Link::Identity || self.likelihood == Likelihood::Gamma)
+        self.likelihood.is_measurement()
             && self.values.len() > 1
             && Scale::of(&self.values).unit == 0.0
     }
 
-    /// The link of `mu`, before any offset. Its numbers are finite for any values, since the model
-    /// has yet to refuse those that its family cannot produce.
+    /// The link of `mu` before any offset, unless that is the identity. Its numbers are finite for
+    /// any values, since the model has yet to refuse those that its family cannot produce.
     pub fn target(&self) -> Target {
-        let Scale { level: mean, unit: sd } = Scale::of(&self.values);
+        let Scale { location: mean, unit: sd } = Scale::of(&self.values);
         let rows = self.values.len() as f64;
         let positive = |value: f64| value.clamp(f64::MIN_POSITIVE, f64::MAX);
-        let (scale, information) = match self.likelihood.link() {
-            Link::Identity => (Scale { level: mean, unit: if sd > 0.0 { sd } else { 1.0 } }, 1.0),
+        match self.likelihood.link() {
             Link::Log => {
                 let half = if self.likelihood == Likelihood::Gamma { 0.0 } else { 0.5 / rows };
                 let information = if sd > 0.0 { (mean / sd).powi(2) } else { 0.0 };
-                (Scale::around(positive(mean + half).ln()), information)
+                Target::around(positive(mean + half).ln(), information)
             }
             Link::Logit => {
                 let hits = positive(mean * rows + 0.5);
                 let misses = positive(self.total_trials - mean * rows + 0.5);
-                (Scale::around(hits.ln() - misses.ln()), 1.0 / (rows / hits + rows / misses))
+                Target::around(hits.ln() - misses.ln(), 1.0 / (rows / hits + rows / misses))
             }
-            Link::Softmax => (Scale::around(0.0), 0.25 / self.classes.len() as f64),
-        };
-        Target { scale, information }
+            Link::Softmax | Link::Identity => Target::around(0.0, 0.25 / self.classes.len() as f64),
+        }
     }
 }
 
@@ -100,8 +101,11 @@ fn classes(
         _ => (2..=MAX_OUTPUTS, format!("from 2 to {MAX_OUTPUTS} classes")),
     };
     if !allowed.contains(&levels.len()) {
+        let listed: Vec<_> =
+            levels.iter().take(LABELS_LISTED).map(|label| format!("{label:?}")).collect();
+        let listed = listed.join(", ") + if levels.len() > LABELS_LISTED { ", ..." } else { "" };
         return Err(left.place.error(format!(
-            "`{}` has {} distinct value(s), and the {likelihood} family takes {wording}",
+            "`{}` has {} distinct value(s) ({listed}), and the {likelihood} family takes {wording}",
             columns.name(name),
             levels.len()
         )));

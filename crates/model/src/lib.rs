@@ -24,6 +24,7 @@ mod ascent;
 mod bart;
 mod data;
 mod declare;
+mod defaults;
 mod draw;
 mod error;
 mod family;

@@ -60,7 +60,7 @@ fn expose_mean(graph: &mut Graph, variable: &Variable) -> Result<Law> {
     };
     let mean = graph.add_mean(&variable.name, law)?;
     graph.expose(mean);
-    Ok(Law { family: law.family, parameters: vec![mean] })
+    Ok(Law { parameters: vec![mean], ..law.clone() })
 }
 
 #[derive(Debug)]

@@ -55,6 +55,9 @@ pub struct Arguments {
     /// The quantile that asymmetric-laplace estimates, between 0 and 1 [default: 0.5]
     #[arg(long, value_name = "Q")]
     quantile: Option<f64>,
+    /// Count each of several rows that are copies of each other, as if all were measured apart
+    #[arg(long)]
+    count_copies: bool,
     /// Draw from the prior instead of the posterior
     #[arg(long)]
     prior_only: bool,
@@ -137,7 +140,8 @@ impl Arguments {
     }
 
     fn regression(&self) -> Result<Regression> {
-        let first = Regression::new(&self.formulas[0], self.family)?;
+        let first =
+            Regression::new(&self.formulas[0], self.family)?.count_copies(self.count_copies);
         let all = self.formulas[1..].iter().try_fold(first, |all, formula| all.formula(formula))?;
         let all = self.priors.iter().try_fold(all, |all, prior| all.prior(prior))?;
         Ok(self.quantile.into_iter().try_fold(all, Regression::quantile)?)

@@ -155,6 +155,14 @@ fn numbers(tokens: &mut Tokens) -> Result<Vec<f64>> {
 }
 
 impl BartTerm {
+    /// The center of its first output, if it is given.
+    pub fn center(&self) -> Option<f64> {
+        self.settings.iter().find_map(|setting| match setting {
+            Setting::Center(center) => Some(center[0]),
+            _ => None,
+        })
+    }
+
     /// Gives `bart` the settings that the term names.
     pub fn configure<'d>(&self, bart: Bart<'d>) -> Bart<'d> {
         self.settings.iter().cloned().fold(bart, |bart, setting| match setting {

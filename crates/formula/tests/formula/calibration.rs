@@ -9,7 +9,7 @@ use ndarray::Axis;
 use rand::RngExt;
 
 const ROWS: usize = 60;
-const REPLICATES: u64 = 12;
+const REPLICATES: u64 = 40;
 
 /// A regression whose prior owes nothing to the data.
 fn regression(family: Likelihood) -> Regression {
@@ -45,12 +45,16 @@ fn coverage(family: Likelihood, seed: u64) -> Option<f64> {
 }
 
 #[test]
-fn intervals_of_mu_are_calibrated_over_all_families() {
-    let of_family = |family: Likelihood| {
-        (0..REPLICATES).filter_map(move |i| coverage(family, 1000 * family as u64 + 2 * i))
-    };
-    let shares: Vec<_> = Likelihood::ALL.into_iter().flat_map(of_family).collect();
-    let (found, error) = (mean(&shares), sd(&shares) / (shares.len() as f64).sqrt());
-    println!("coverage {found:.3} ± {error:.3} in {} simulations", shares.len());
-    assert!((found - 0.9).abs() < 3.5 * error, "{found} ± {error}");
+fn intervals_of_mu_are_calibrated_in_each_family() {
+    for family in Likelihood::ALL {
+        let shares: Vec<_> = (0..REPLICATES)
+            .filter_map(|i| coverage(family, 1000 * family as u64 + 2 * i))
+            .collect();
+        let (found, error) = (mean(&shares), sd(&shares) / (shares.len() as f64).sqrt());
+        let report =
+            format!("{family}: coverage {found:.3} ± {error:.3} in {} simulations", shares.len());
+        println!("{report}");
+        assert!(error < 0.04, "too few simulations to tell: {report}");
+        assert!((found - 0.9).abs() < 4.0 * error, "{report}");
+    }
 }

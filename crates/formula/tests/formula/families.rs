@@ -178,5 +178,6 @@ fn repeated_rows_in_a_small_table_leave_its_noise() {
     let settings = Sampling::default().chains(2).seed(1);
     let sigma = Fitted::new(&regression, "y,a,b,c", &rows, settings).draws("sigma");
     let collapsed = sigma.iter().filter(|&&sigma| sigma < 0.01).count();
-    assert!(collapsed < sigma.len() / 2, "{collapsed} draws are near the floor");
+    // The prior itself has one draw in 2,000 down there.
+    assert!(collapsed < sigma.len() / 100, "{collapsed} draws are near the floor");
 }

@@ -59,12 +59,13 @@ fn groups_mix_whether_they_differ_little_or_much() {
         let row = |row: usize| [50.0 + effects[row / VISITS] + normal(rng), (row / VISITS) as f64];
         let rows: Vec<_> = (0..PATIENTS * VISITS).map(row).collect();
         let regression = Regression::new("y ~ (1 | patient)", Likelihood::Normal).unwrap();
-        let settings = Sampling::default().chains(2).tune(500).seed(1);
+        let settings = Sampling::default().tune(500).seed(1);
         let fitted = Fitted::new(&regression, "y,patient", &rows, settings);
         assert_eq!(fitted.divergences(), 0, "sd {true_sd}");
         for name in ["mu_intercept", "mu_patient_sd"] {
             let ess = ess_bulk(fitted.draws(name).remove_axis(Axis(2)).view());
-            assert!(ess > 400.0, "sd {true_sd}: {name} has an ESS of {ess}");
+            // A fifth of the draws.
+            assert!(ess > 800.0, "sd {true_sd}: {name} has an ESS of {ess}");
         }
     }
 }

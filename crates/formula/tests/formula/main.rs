@@ -1,11 +1,13 @@
 //! Tests of formulas through their public API.
 
 mod calibration;
+mod defaults;
 mod design;
 mod errors;
 mod families;
 mod glm;
 mod groups;
+mod invariance;
 mod models;
 mod priors;
 mod properties;

@@ -96,7 +96,8 @@ fn classes_are_measured_against_the_first() {
 #[test]
 fn the_sampler_can_move_every_coefficient_with_the_trees() {
     let formula = "y ~ age + bart(gap) + ward + log(weeks) + (1 | patient) + offset(log(weeks))";
-    assert_eq!(Posterior::new(&graph(&[formula], Poisson)).forests()[0].linear_terms(), 4);
+    // One variable holds the coefficients of all linear terms, and another the groups.
+    assert_eq!(Posterior::new(&graph(&[formula], Poisson)).forests()[0].linear_terms(), 2);
 }
 
 #[test]
@@ -188,4 +189,12 @@ fn a_term_of_whole_groups_may_take_any_value_in_new_rows() {
     let [mu, intercept, dose, arm, patient] = prior_draw(&graph.with_rows(&new).unwrap(), names, 1);
     let sums = [7.0 * dose[0] + arm[0] + patient[0], dose[0] + patient[3]];
     assert_rows(&mu, |i| intercept[0] + sums[i]);
+}
+
+#[test]
+fn the_reference_level_is_printed_and_too_many_labels_are_listed() {
+    let description = build(&["y ~ ward"], Poisson, &[]).unwrap().description;
+    assert!(description.contains("ward (3, reference \"east\")"), "{description}");
+    let error = build(&["ward ~ age"], Bernoulli, &[]).unwrap_err().to_string();
+    assert!(error.contains(r#"("east", "north", "south", "west")"#), "{error}");
 }

@@ -14,21 +14,22 @@ fn defaults(formula: &str, family: Likelihood) -> Vec<String> {
 
 #[test]
 fn defaults_are_scaled_to_the_data() {
+    // The line leaves residuals of -5, -5 and 10, with one degree of freedom.
     let expected = [
-        "mu_x ~ normal(0, 0.025)",
-        "mu_intercept ~ normal(20, 25)  (default, with numeric terms at their means)",
-        "mu_g_sd ~ exponential(0.1)",
-        "sigma ~ exponential(0.1)",
+        "mu_x ~ normal(0, 0.03062)",
+        "mu_intercept ~ normal(20, 25)  (default, with the terms at their means)",
+        "mu_g_sd ~ exponential(0.08165)",
+        "sigma ~ exponential(0.08165)  (default, above a floor of 0.0001225)",
         "nu ~ gamma(2, 0.1)",
     ];
     assert_eq!(defaults("y ~ x + (1 | g)", StudentT), expected);
 
-    let sigma = "sigma ~ log-normal(1.609, 1)  (default, above 0.1% of the response's sd)";
+    let sigma = "sigma ~ log-normal(1.609, 1)  (default, above a floor of 0.0001)";
     assert_eq!(defaults("y ~ bart(x)", Normal)[1], sigma);
 
     let expected = [
-        "mu_g ~ normal(0, 5)",
-        "mu_intercept ~ normal(1.004, 2.5)",
+        "mu_g ~ normal(0, 5.303)",
+        "mu_intercept ~ normal(1.004, 2.5)  (default, with the terms at their means)",
         "psi ~ beta(1, 1)",
         "alpha ~ log-normal(1, 2)",
     ];

@@ -4,6 +4,7 @@ use crate::table;
 use arboleda_formula::Regression;
 use arboleda_model::{Graph, Quantity, Replay};
 use arboleda_samplers::{Samples, Sampling, sample};
+use arboleda_table::Table;
 use ndarray::{Array3, ArrayView2};
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -22,10 +23,13 @@ pub fn sigmoid(x: f64) -> f64 {
     1.0 / (1.0 + (-x).exp())
 }
 
-pub fn graph_of<const N: usize>(regression: &Regression, header: &str, rows: &[[f64; N]]) -> Graph {
+fn table_of<const N: usize>(header: &str, rows: &[[f64; N]]) -> Table {
     let lines = rows.iter().map(|row| row.map(|value| value.to_string()).join(",") + "\n");
-    let table = table(&format!("{header}\n{}", lines.collect::<String>()));
-    regression.build(&table).unwrap().model.graph().unwrap()
+    table(&format!("{header}\n{}", lines.collect::<String>()))
+}
+
+pub fn graph_of<const N: usize>(regression: &Regression, header: &str, rows: &[[f64; N]]) -> Graph {
+    regression.build(&table_of(header, rows)).unwrap().model.graph().unwrap()
 }
 
 pub struct Fitted {
@@ -40,7 +44,11 @@ impl Fitted {
         rows: &[[f64; N]],
         settings: Sampling,
     ) -> Self {
-        let graph = graph_of(regression, header, rows);
+        Self::of(regression, &table_of(header, rows), settings)
+    }
+
+    pub fn of(regression: &Regression, table: &Table, settings: Sampling) -> Self {
+        let graph = regression.build(table).unwrap().model.graph().unwrap();
         Self { samples: sample(&graph, settings, &()).unwrap(), graph }
     }
 

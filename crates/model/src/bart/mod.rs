@@ -1,7 +1,6 @@
 //! The BART prior, and its trees as data.
 
 mod bins;
-mod defaults;
 mod forest;
 mod prior;
 mod region;
@@ -9,7 +8,6 @@ mod rule;
 mod variable;
 
 pub use bins::{Bins, MISSING_BIN, Predictor};
-pub(crate) use defaults::fill_in_defaults;
 pub use forest::{Forest, Node, Tree};
 pub use prior::TreePrior;
 pub use region::Region;

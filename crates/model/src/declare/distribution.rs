@@ -11,6 +11,7 @@ use crate::graph::{DimId, Graph, Law, NodeId};
 pub struct Distribution<'m> {
     pub(super) family: Family,
     pub(super) parameters: Vec<Expr<'m>>,
+    pub(super) discounts: Vec<(usize, f64)>,
     axes: Vec<Axis>,
 }
 
@@ -22,7 +23,7 @@ enum Axis {
 
 impl<'m> Distribution<'m> {
     pub(crate) fn of(family: Family, parameters: Vec<Expr<'m>>) -> Self {
-        Self { family, parameters, axes: Vec::new() }
+        Self { family, parameters, discounts: Vec::new(), axes: Vec::new() }
     }
 
     /// Adds an axis: the dimension of this name.
@@ -35,6 +36,13 @@ impl<'m> Distribution<'m> {
     pub fn shape(mut self, len: usize) -> Self {
         self.axes.push(Axis::Unnamed(len));
         self
+    }
+
+    /// Makes some observed values count less than once: each entry is a position from 0, and the
+    /// weight from 0 to 1 of that value's log density in the posterior. Predictions and the
+    /// pointwise log likelihood treat these values like the others.
+    pub fn discounted(self, discounts: Vec<(usize, f64)>) -> Self {
+        Self { discounts, ..self }
     }
 
     pub(super) fn dims(&self, graph: &mut Graph, name: &str) -> Result<Vec<DimId>> {

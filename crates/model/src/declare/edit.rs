@@ -168,7 +168,9 @@ impl Graph {
         dims: Vec<DimId>,
         definition: Definition,
     ) -> Result<usize> {
-        self.variables.push(Variable { name: self.claim(name)?, dims, definition });
+        let variable = Variable { name: self.claim(name)?, dims, definition };
+        self.check_discounts(&variable)?;
+        self.variables.push(variable);
         Ok(self.variables.len() - 1)
     }
 

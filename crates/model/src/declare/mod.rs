@@ -9,8 +9,8 @@ pub use bart::{Bart, Numbers};
 pub use distribution::Distribution;
 pub use expr::{Expr, Groups};
 
-use crate::bart::fill_in_defaults;
 use crate::data::{Categories, Column, ColumnKind, Notation};
+use crate::defaults::fill_in_defaults;
 use crate::error::{Error, Result};
 use crate::family::Parameter;
 use crate::graph::{Definition, Graph, Law, NodeId, Op};
@@ -185,7 +185,8 @@ impl Model {
         };
         let parameters =
             distribution.parameters.iter().zip(names).map(resolve).collect::<Result<_>>()?;
-        let law = Law { family: distribution.family, parameters };
+        let discounts = distribution.discounts.as_slice().into();
+        let law = Law { family: distribution.family, parameters, discounts };
         self.graph.borrow().check_parameters(name, &law)?;
         Ok(law)
     }

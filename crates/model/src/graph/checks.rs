@@ -107,6 +107,21 @@ impl Graph {
         Ok(())
     }
 
+    pub(crate) fn check_discounts(&self, variable: &Variable) -> Result<()> {
+        let is_observed = matches!(variable.definition, Definition::Observed(..));
+        let values = if is_observed { self.size(&variable.dims) } else { 0 };
+        let mut discounts = variable.law().into_iter().flat_map(|law| &*law.discounts);
+        match discounts.find(|(at, weight)| *at >= values || !(0.0..=1.0).contains(weight)) {
+            None => Ok(()),
+            Some((at, weight)) => Err(Error::setting(
+                &variable.name,
+                "a discount",
+                format!("{weight} at position {at}"),
+                format!("from 0 to 1, for one of its {values} observed values"),
+            )),
+        }
+    }
+
     /// Refuses observed values that the variable's family cannot produce.
     pub(crate) fn check_observed(&self, variable: &Variable) -> Result<()> {
         let Definition::Observed(law, input) = &variable.definition else {

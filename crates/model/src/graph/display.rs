@@ -118,6 +118,9 @@ impl Graph {
         let mut writer = Writer { graph: self, earlier, nodes_left: MAX_NODES };
         match &variable.definition {
             Definition::Free(law) => format!("~ {}", writer.law(law)),
+            Definition::Observed(law, _) if !law.discounts.is_empty() => {
+                format!("~ {}, observed, {} discounted", writer.law(law), law.discounts.len())
+            }
             Definition::Observed(law, _) => format!("~ {}, observed", writer.law(law)),
             Definition::Bart(bart) => format!("~ {}", writer.bart(bart)),
             Definition::Deterministic(node) => format!("= {}", writer.expression(*node, 0)),

@@ -137,6 +137,18 @@ pub(crate) enum Definition {
 pub(crate) struct Law {
     pub family: Family,
     pub parameters: Vec<NodeId>,
+    /// The observed entries that count less than once in the posterior, each with its weight.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub discounts: Arc<[(usize, f64)]>,
+}
+
+impl Law {
+    /// The weight of each of `size` entries, unless all are 1.
+    pub fn weights(&self, size: usize) -> Option<Vec<f64>> {
+        let mut weights = (!self.discounts.is_empty()).then(|| vec![1.0; size])?;
+        self.discounts.iter().for_each(|&(at, weight)| weights[at] = weight);
+        Some(weights)
+    }
 }
 
 /// What a variable is to the model.

@@ -52,6 +52,7 @@ impl Graph {
         self.variables.iter().try_for_each(|variable| {
             variable.law().map_or(Ok(()), |law| self.check_parameters(&variable.name, law))?;
             variable.bart().map_or(Ok(()), |bart| bart.check(&variable.name))?;
+            self.check_discounts(variable)?;
             self.check_observed(variable)
         })
     }

@@ -3,9 +3,10 @@
 use super::{Point, Posterior};
 use crate::ascent::search_line;
 use crate::error::{Error, Result};
+use crate::graph::NodeId;
 use crate::lower::Lowered;
 use crate::replay::entry;
-use crate::tape::{Machine, Plan};
+use crate::tape::{Machine, Plan, Slot};
 use rand::{Rng, RngExt};
 use std::sync::Arc;
 
@@ -150,6 +151,46 @@ impl<'p> Evaluator<'p> {
         point: &Point,
         rng: &mut impl Rng,
     ) -> LinearTerm {
+        self.linear_entry(forest, term, point, |size| rng.random_range(0..size))
+    }
+
+    /// The linear terms beside a forest, with each entry of a variable that is not indexed by group
+    /// as a term of its own, up to `most`.
+    pub(crate) fn linear_terms(
+        &mut self,
+        forest: usize,
+        point: &Point,
+        most: usize,
+    ) -> Vec<LinearTerm> {
+        let mut terms = Vec::new();
+        for term in 0..self.posterior.forests[forest].linear.len() {
+            let (mut entry, mut entries) = (0, 1);
+            while entry < entries && terms.len() < most {
+                terms.push(self.linear_entry(forest, term, point, |size| {
+                    entries = size;
+                    entry
+                }));
+                entry += 1;
+            }
+        }
+        terms
+    }
+
+    /// The values of a `node` at `point`, or their logarithms.
+    pub(crate) fn node_values(&self, node: NodeId, is_logged: bool, point: &Point) -> Vec<f64> {
+        let mut lowered = Lowered::whole(self.posterior.graph);
+        let slot = lowered.slot(node);
+        let slot = if is_logged { lowered.program.log(slot) } else { slot };
+        run_at(lowered, point, &[slot]).value(slot).to_vec()
+    }
+
+    fn linear_entry(
+        &mut self,
+        forest: usize,
+        term: usize,
+        point: &Point,
+        choose: impl FnOnce(usize) -> usize,
+    ) -> LinearTerm {
         let posterior = self.posterior;
         let (site, program) = (&posterior.forests[forest], &posterior.program);
         let linear = &site.linear[term];
@@ -164,7 +205,7 @@ impl<'p> Evaluator<'p> {
                 posterior.graph.inputs[input].values.iter().map(|&code| code as u32).collect(),
             ),
             _ => {
-                let chosen = rng.random_range(0..size);
+                let chosen = choose(size);
                 (chosen..chosen + 1, vec![0; site.rows])
             }
         };
@@ -198,10 +239,9 @@ impl<'p> Evaluator<'p> {
     pub(crate) fn typical_point(&mut self, mut jitter: impl FnMut() -> f64) -> Point {
         let posterior = self.posterior;
         let constant = |site: &super::ForestSite<'_>| {
-            site.bart.center[site.outputs()]
-                .iter()
-                .flat_map(|&center| std::iter::repeat_n(center, site.rows))
-                .collect()
+            // A center is missing only while it is being worked out.
+            let centers = site.outputs().map(|output| site.bart.center.get(output).unwrap_or(&0.0));
+            centers.flat_map(|&center| std::iter::repeat_n(center, site.rows)).collect()
         };
         let forests = posterior.forests.iter().map(constant).collect();
         let mut point = Point { parameters: vec![0.0; posterior.graph.parameter_count()], forests };
@@ -244,13 +284,7 @@ impl<'p> Evaluator<'p> {
         let mut lowered = Lowered::whole(graph);
         let densities: Vec<_> =
             (0..graph.variables.len()).map(|id| lowered.pointwise(id)).collect();
-        let schedule = lowered.program.schedule(densities.iter().copied());
-        let mut machine = Machine::new(Arc::new(lowered.program));
-        let parameters: Vec<_> =
-            lowered.parameters.iter().map(|parameter| parameter.unconstrained).collect();
-        machine.set(&parameters, &point.parameters);
-        machine.set(&lowered.forests, &point.forests.concat());
-        machine.run(&schedule);
+        let machine = run_at(lowered, point, &densities);
         let culprit = graph.variables.iter().zip(densities).find_map(|(variable, slot)| {
             let index = machine.value(slot).iter().position(|value| !value.is_finite())?;
             let row = (!variable.dims.is_empty()).then(|| graph.row_of(&variable.dims, index) + 1);
@@ -259,4 +293,16 @@ impl<'p> Evaluator<'p> {
         let (variable, row, value) = culprit.unwrap_or(("the whole model", None, 0.0));
         Error::NoFiniteStart { variable: variable.into(), row, value }
     }
+}
+
+/// Computes `roots` at `point`, once.
+fn run_at(lowered: Lowered<'_>, point: &Point, roots: &[Slot]) -> Machine {
+    let schedule = lowered.program.schedule(roots.iter().copied());
+    let mut machine = Machine::new(Arc::new(lowered.program));
+    let parameters: Vec<_> =
+        lowered.parameters.iter().map(|parameter| parameter.unconstrained).collect();
+    machine.set(&parameters, &point.parameters);
+    machine.set(&lowered.forests, &point.forests.concat());
+    machine.run(&schedule);
+    machine
 }

@@ -80,20 +80,24 @@ impl<'g> Uses<'g> {
         };
         let (mut link, size) = (Link::default(), graph.size(&graph.nodes[top].dims));
         while let [User::Node(sum)] = self.users[top][..] {
-            let other = match graph.nodes[sum].op {
-                _ if graph.size(&graph.nodes[sum].dims) != size => break,
-                Op::Binary(Binary::Add | Binary::Sub, a, b) if a == top => b,
-                Op::Binary(Binary::Add, a, _) => a,
-                _ => break,
+            let is_added = match graph.nodes[sum].op {
+                Op::Binary(Binary::Sub, a, _) => a == top,
+                op => matches!(op, Op::Binary(Binary::Add, ..)),
             };
-            if bart.outputs_of(forest).len() == 1 {
-                self.find_linear(other, &mut link.linear);
+            if !is_added || graph.size(&graph.nodes[sum].dims) != size {
+                break;
             }
             (top, link.predictor) = (sum, Some(sum));
+        }
+        if bart.outputs_of(forest).len() == 1 {
+            let behind = graph.ancestors([top]);
+            let behind = (0..top).filter(|&node| behind[node]);
+            link.linear = behind.filter_map(|node| self.linear(node, top)).collect();
         }
         if let [User::Law(user, 0)] = self.users[top][..]
             && let Definition::Observed(law, input) = &graph.variables[user].definition
             && law.family == Family::Normal
+            && law.discounts.is_empty()
             && bart.outputs_of(forest).len() == 1
             && graph.size(&graph.variables[user].dims) == size
             && graph.size(&graph.nodes[law.parameters[1]].dims) == 1
@@ -103,38 +107,55 @@ impl<'g> Uses<'g> {
         link
     }
 
-    /// A variable whose only path to the density is a chain of sums and products is affine in it.
-    fn find_linear(&self, summand: NodeId, found: &mut Vec<Linear>) {
+    /// The variable at `node`, if it has a normal prior and the density sees it only through a
+    /// `predictor` that is affine in it.
+    fn linear(&self, node: NodeId, predictor: NodeId) -> Option<Linear> {
         let graph = self.graph;
-        // `entrywise` holds while each row has met only one entry of what is below.
-        let mut pending = vec![(summand, None, true)];
-        while let Some((node, groups, entrywise)) = pending.pop() {
-            match graph.nodes[node].op {
-                _ if self.users[node].len() > 1 => {}
-                Op::Variable(variable)
-                    if graph.variables[variable].family() == Some(Family::Normal) =>
-                {
-                    let levels = groups.and_then(|input: usize| graph.inputs[input].levels);
-                    let by_group = entrywise
-                        && levels.is_some_and(|levels| {
-                            graph.lens(&graph.variables[variable].dims) == graph.lens(&[levels])
-                        });
-                    found.push(Linear { variable, groups: groups.filter(|_| by_group) });
+        let Op::Variable(variable) = graph.nodes[node].op else { return None };
+        (graph.variables[variable].family() == Some(Family::Normal)).then_some(())?;
+        let mut depends = vec![false; graph.nodes.len()];
+        depends[node] = true;
+        for id in node..predictor {
+            for &user in if depends[id] { &self.users[id][..] } else { &[] } {
+                match user {
+                    User::Node(user) if user <= predictor => depends[user] = true,
+                    _ => return None,
                 }
-                Op::Binary(Binary::Add | Binary::Sub | Binary::Mul, a, b) => {
-                    pending.extend([a, b].map(|a| (a, groups, entrywise)))
-                }
-                Op::Binary(Binary::Div, a, _) | Op::Unary(Unary::Neg, a) => {
-                    pending.push((a, groups, entrywise))
-                }
-                Op::Group(a, input) => {
-                    let one_per_row = graph.size(&graph.nodes[node].dims)
-                        == graph.size(&graph.nodes[summand].dims);
-                    pending.push((a, Some(input), entrywise && groups.is_none() && one_per_row));
-                }
-                Op::MatVec(_, a) | Op::Row(a, _) => pending.push((a, groups, false)),
-                _ => {}
             }
         }
+        let is_affine = |id: NodeId| match graph.nodes[id].op {
+            Op::Binary(Binary::Mul, a, b) | Op::MatVec(a, b) => !(depends[a] && depends[b]),
+            Op::Binary(Binary::Div, _, b) => !depends[b],
+            Op::Binary(op, ..) => matches!(op, Binary::Add | Binary::Sub),
+            Op::Unary(op, _) => op == Unary::Neg,
+            op => !matches!(op, Op::Softmax(_)),
+        };
+        let steps: Vec<_> = (node + 1..=predictor).filter(|&id| depends[id]).collect();
+        let groups = self.groups(node, &steps, predictor);
+        steps.into_iter().all(is_affine).then_some(Linear { variable, groups })
+    }
+
+    /// The input by which each row of `predictor` meets just one entry of `node`, if the `steps`
+    /// between them are a chain that indexes it once and otherwise goes entry by entry.
+    fn groups(&self, node: NodeId, steps: &[NodeId], predictor: NodeId) -> Option<usize> {
+        let graph = self.graph;
+        let (dims, mut found, mut last) = (&graph.nodes[node].dims, None, node);
+        for &step in steps {
+            match (graph.nodes[step].op, self.users[last].len()) {
+                (Op::Unary(..) | Op::Binary(..), 1) => {}
+                (Op::Group(_, input), 1)
+                    if found.is_none()
+                        && graph.lens(dims)
+                            == graph.lens(graph.inputs[input].levels.as_slice())
+                        && graph.lens(&graph.nodes[step].dims)
+                            == graph.lens(&graph.nodes[predictor].dims) =>
+                {
+                    found = Some(input);
+                }
+                _ => return None,
+            }
+            last = step;
+        }
+        found
     }
 }

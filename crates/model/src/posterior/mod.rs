@@ -94,10 +94,16 @@ fn joint_terms(graph: &Graph, lowered: &mut Lowered<'_>) -> Vec<Term> {
         let mut terms = lowered.log_density(id);
         let parameter = lowered.parameters.iter().find(|parameter| parameter.variable == id);
         terms.extend(parameter.iter().flat_map(|parameter| &parameter.log_jacobian));
-        for Term { weight, slot } in terms {
-            let repeats = graph.size(&variable.dims) / lowered.program.len_of(slot);
-            joint.push(Term { weight: weight * repeats as f64, slot: lowered.program.sum(slot) });
-        }
+        let (program, size) = (&mut lowered.program, graph.size(&variable.dims));
+        let weights = variable.law().and_then(|law| law.weights(size));
+        let weights = weights.map(|weights| program.constant(weights.into()));
+        joint.extend(terms.into_iter().map(|Term { weight, slot }| match weights {
+            Some(weights) => Term { weight, slot: program.weighted_sum(weights, slot) },
+            None => {
+                let repeats = size / program.len_of(slot);
+                Term { weight: weight * repeats as f64, slot: program.sum(slot) }
+            }
+        }));
     }
     joint
 }

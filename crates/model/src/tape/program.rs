@@ -219,6 +219,21 @@ impl Program {
         self.push(Instruction::Sum(a), 1)
     }
 
+    /// The sum of `a`, which may be a single value, times constant `weights`; arranged as a
+    /// [`sum`](Self::sum) is.
+    pub fn weighted_sum(&mut self, weights: Slot, a: Slot) -> Slot {
+        let (factor, rows) = match self.instructions[a] {
+            _ if self.lens[a] == 1 => (a, weights),
+            Instruction::Binary(Binary::Mul, x, y) if self.lens[x].min(self.lens[y]) == 1 => {
+                let (factor, rows) = if self.lens[x] == 1 { (x, y) } else { (y, x) };
+                (factor, self.binary(Binary::Times, weights, rows))
+            }
+            _ => (self.number(1.0), self.binary(Binary::Times, weights, a)),
+        };
+        let sum = self.push(Instruction::Sum(rows), 1);
+        self.binary(Binary::Mul, factor, sum)
+    }
+
     pub fn gather(&mut self, a: Slot, positions: Arc<[u32]>) -> Slot {
         let len = positions.len();
         self.push(Instruction::Gather(a, positions), len)

@@ -110,3 +110,27 @@ fn given_numbers_are_used_as_they_are() {
     let given = defaults(|bart| bart.center(-4.0).spread(0.1), noisy, COUNTS);
     assert_eq!(given, (vec![-4.0], vec![0.1]));
 }
+
+#[test]
+fn the_spread_is_that_of_what_other_terms_leave() {
+    const ROWS: usize = 60;
+    let column = |step: f64| Vec::from_iter((0..ROWS).map(|row| (row as f64 * step).fract()));
+    let (own, z, offset) = (column(0.618_034), column(0.414_214), column(0.732_051));
+    let mut y: Vec<_> = (0..ROWS).map(|i| 7.0 + own[i] + 1e4 * z[i] + 1e6 * offset[i]).collect();
+    y[5] = 1e9;
+    let model = Model::new();
+    let f = model.bart("f", Bart::new(&counting(ROWS as u32))).unwrap();
+    let slope = model.random("slope", Normal::new(0, 1e5)).unwrap();
+    let mu = f + slope * model.data("z", z).unwrap() + 1e6 * model.data("offset", offset).unwrap();
+    model.observe("y", StudentT::new(4, mu, 0.3), y).unwrap();
+    let graph = finish(&model);
+    let bart = graph.variable("f").unwrap().bart().unwrap();
+    assert_close(bart.spread(), &[12f64.sqrt().recip()], 0.05, "spread");
+    assert!((bart.center()[0] - 7.5).abs() < 0.2, "{:?}", bart.center());
+}
+
+#[test]
+fn a_forest_times_data_gets_the_spread_that_the_product_needs() {
+    let (_, spread) = defaults(|bart| bart, |m, f| noisy(m, exposure(m) * f), COUNTS);
+    assert_close(&spread, &[sd(COUNTS) / 1e4], 1e-10, "spread");
+}

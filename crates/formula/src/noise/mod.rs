@@ -1,0 +1,122 @@
+//! What the data say of the noise in a measured response before any sampling: its scale, the least
+//! that it can be known to be, and the rows that would mislead an estimate of it.
+
+mod copies;
+mod rounding;
+mod staircase;
+
+pub(crate) use copies::Copies;
+
+use crate::likelihood::Likelihood;
+use crate::target::Target;
+use crate::terms::{Groups, Terms};
+use arboleda_linear::{Design, Outliers, Pilot, Scale, Term};
+use arboleda_model::Expr;
+use rounding::Values;
+use std::f64::consts::TAU;
+
+/// The least `sigma` of any response, as a share of what the pilot leaves and of the whole. It only
+/// keeps the arithmetic of an exact fit within a float's precision.
+const LEAST_OF_LEFT: f64 = 1e-5;
+const LEAST_OF_WHOLE: f64 = 1e-9;
+/// The floor is at most this share of what the pilot leaves, which a response that nearly always
+/// has one value, or that linear terms fit exactly, would otherwise be far below.
+const MOST_OF_LEFT: f64 = 0.5;
+/// The rows set aside as wild may be this share of the tail beyond a quantile.
+const SHARE_OF_TAIL: f64 = 0.2;
+/// A wild row is weighted to add to `sigma` what one at this share of the fence would: an ordinary size.
+const WILD_SIZE: f64 = 0.05;
+/// Even a Cauchy has one row in 10,000 so far out that the fence is this share of the way. Under a
+/// Student t such a row would decide `nu`, and with it `sigma`.
+const BEYOND_ANY_TAIL: f64 = 0.01;
+
+/// The setting in which `sigma` is estimated.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting {
+    pub likelihood: Likelihood,
+    pub quantile: f64,
+    /// Whether `sigma` has a formula.
+    pub varies: bool,
+}
+
+pub(crate) struct Noise {
+    /// That of `mu`.
+    pub target: Target,
+    /// What offsets, linear terms and groups leave of the response.
+    pub left: f64,
+    /// `sigma` stays above it.
+    pub floor: f64,
+    /// The rows that would decide the scale alone, each with its weight.
+    pub wild: Vec<(usize, f64)>,
+}
+
+/// The response less its offsets.
+fn explained(response: &[f64], terms: &Terms<'_>) -> Vec<f64> {
+    let offsets = terms.offsets.iter().chain(std::iter::repeat(&0.0));
+    response.iter().zip(offsets).map(|(y, offset)| y - offset).collect()
+}
+
+impl Noise {
+    pub fn new(response: &[f64], terms: &Terms<'_>, copies: &Copies, setting: Setting) -> Self {
+        let (explained, predictors) = (explained(response, terms), terms.predictor_values());
+        let predictors: Vec<_> = predictors.iter().map(|values| &**values).collect();
+        let is_quantile = setting.likelihood == Likelihood::AsymmetricLaplace;
+        // A normal likelihood with one `sigma` widens for every outlier, so its scale must too.
+        let outliers =
+            (setting.varies || setting.likelihood != Likelihood::Normal).then(|| Outliers {
+                share: SHARE_OF_TAIL * setting.quantile.min(1.0 - setting.quantile),
+                predictors: &predictors,
+            });
+        let pilot = |groups: &[&Term]| {
+            let linear = terms.linear.terms.iter().map(|term| &term.term);
+            let design = Design::new(
+                linear.chain(groups.iter().copied()),
+                explained.len(),
+                terms.linear.is_centred,
+            );
+            Pilot::new(&design, &explained, outliers)
+        };
+        let groups: Vec<_> = terms.groups.iter().map(Groups::term).collect();
+        let (all, apart): (Vec<_>, Vec<_>) = (
+            groups.iter().collect(),
+            groups.iter().filter(|term| !term.fixes_any(&predictors)).collect(),
+        );
+        let full = pilot(&all);
+        let left_by = |groups: &[&Term]| {
+            if groups.len() == all.len() { full.left } else { pilot(groups).left }
+        };
+        let group_unit = left_by(&[]);
+        let target = Target {
+            scale: full.whole,
+            group_unit,
+            information: (group_unit / full.left).powi(2).max(1.0),
+            trees: Some(Scale { location: full.whole.location, unit: left_by(&apart) }),
+        };
+
+        let values = Values::new(response, &explained);
+        let is_exact = || !setting.varies && staircase::reproduces(&predictors, &values.classes);
+        let step = Some(values.step(copies)).filter(|&step| step > 0.0 && !is_exact());
+        let rounding = (step.unwrap_or(0.0) / 12f64.sqrt()).min(MOST_OF_LEFT * full.left);
+        // At equal peaks of the density, an asymmetric Laplace has this much of a normal's `sigma`.
+        let peak = if is_quantile {
+            TAU.sqrt() * setting.quantile * (1.0 - setting.quantile)
+        } else {
+            1.0
+        };
+        let least = (LEAST_OF_LEFT * full.left).max(LEAST_OF_WHOLE * full.whole.unit);
+        let floor = (peak * rounding).max(least).max(values.precision);
+        let is_student = setting.likelihood == Likelihood::StudentT;
+        let wild = full
+            .wild
+            .into_iter()
+            .filter(|&(_, within)| is_quantile || (is_student && within < BEYOND_ANY_TAIL));
+        let wild = wild.map(|(row, within)| (row, WILD_SIZE * within)).collect();
+        Self { target, left: full.left, floor, wild }
+    }
+
+    /// The `sigma` of the floor's noise and that of `excess` together. Far above the floor it is `excess`.
+    pub fn above_floor<'m>(&self, excess: Expr<'m>) -> Expr<'m> {
+        let relative = excess / self.floor;
+        self.floor * (1.0 + relative * relative).sqrt()
+    }
+}
