@@ -44,13 +44,6 @@
 //! One seed gives the same draws on any number of threads, on like machines.
 
 pub mod descent;
-mod error;
-mod explain;
-mod fit;
-mod folder;
-mod progress;
-mod report;
-mod sample;
 
 pub use arboleda_diagnostics as diagnostics;
 pub use arboleda_formula as formula;
@@ -59,6 +52,10 @@ pub use arboleda_table as table;
 pub use ndarray;
 
 pub use arboleda_diagnostics::{Band, ModelCheck, Order, Purpose, Rows, Summary, Verdict};
+pub use arboleda_fit::{
+    Chunk, Destination, Error, Findings, Fit, NewRows, Prediction, ProgressBar, Result, Saved,
+    sample, sample_prior, sample_with,
+};
 pub use arboleda_formula::{Likelihood, Regression};
 pub use arboleda_model::{Bart, Categories, Column, Data, Expr, Model, Quantity, families};
 pub use arboleda_plots::{Error as PlotError, Figure, Plot};
@@ -67,11 +64,6 @@ pub use arboleda_samplers::{
 };
 pub use arboleda_table::Table;
 pub use arboleda_trace::Error as StorageError;
-pub use error::{Error, Result};
-pub use fit::{Chunk, Findings, Fit, NewRows, Prediction};
-pub use folder::{Destination, Saved};
-pub use progress::ProgressBar;
-pub use sample::{sample, sample_prior, sample_with};
 
 /// All that it takes to declare, sample and save a model: `use arboleda::prelude::*`.
 pub mod prelude {

@@ -15,7 +15,7 @@ pub fn sample(model: &Model, settings: Sampling) -> Result<Fit> {
 /// [`is_interrupted`](Fit::is_interrupted). It is an error if no chain has finished tuning.
 ///
 /// ```
-/// use arboleda::{Progress, prelude::*};
+/// # use {arboleda_fit::*, arboleda_model::{Model, families::*}, arboleda_samplers::{Progress, Sampling}};
 /// use std::ops::ControlFlow;
 ///
 /// let model = Model::new();
@@ -26,7 +26,7 @@ pub fn sample(model: &Model, settings: Sampling) -> Result<Fit> {
 /// };
 /// let fit = sample_with(&model, Sampling::default().chains(1), &stop_early)?;
 /// assert_eq!(fit.draws_per_chain(), 200);
-/// # Ok::<(), arboleda::Error>(())
+/// # Ok::<(), Error>(())
 /// ```
 pub fn sample_with(model: &Model, settings: Sampling, observer: &impl Observer) -> Result<Fit> {
     settings.check()?;

@@ -1,0 +1,21 @@
+//! A model with its draws: sampling it, and checking, explaining, predicting and saving the result.
+
+mod error;
+mod explain;
+mod fit;
+mod folder;
+mod progress;
+mod report;
+mod sample;
+
+pub use error::{Error, Result};
+pub use fit::{Chunk, Findings, Fit, NewRows, Prediction};
+pub use folder::{Destination, Saved};
+pub use progress::ProgressBar;
+pub use sample::{sample, sample_prior, sample_with};
+
+use arboleda_diagnostics::Band;
+use arboleda_model::{Categories, Column, Data, Model, Quantity};
+use arboleda_plots::{Figure, Plot};
+use arboleda_samplers::{Observer, Progress, Sampling};
+use arboleda_table::Table;
