@@ -11,6 +11,10 @@ pub enum Error {
     UnknownName { kind: &'static str, name: String, known: String },
     #[error("`{variable}` uses a handle from another model; all its parts must come from this one")]
     ForeignHandle { variable: String },
+    #[error(
+        "the id is from another model; only the model that gave it out can turn it into a handle"
+    )]
+    ForeignId,
     #[error("shapes do not fit in `{variable}`: {problem}")]
     Shape { variable: String, problem: String },
     #[error("`{variable}` has no rows; it needs at least one")]

@@ -22,16 +22,21 @@
 
 mod ascent;
 mod bart;
+mod builder;
+mod checks;
 mod data;
 mod declare;
 mod defaults;
+mod derived;
 mod draw;
 mod error;
+mod expr;
 mod family;
 mod graph;
 mod lower;
 mod posterior;
 mod replay;
+mod rounding;
 mod tape;
 
 pub use bart::{
@@ -39,10 +44,13 @@ pub use bart::{
     Node, Predictor, Region, Rule, Test, Tree, TreePrior,
 };
 pub use data::{Categories, Column, ColumnKind, Data, Notation};
-pub use declare::{Bart, Distribution, Expr, Groups, Model, Numbers};
+pub use declare::{Bart, Model, Numbers};
+pub use derived::Response;
 pub use draw::{Draw, PackedDraws};
 pub use error::Error;
-pub use family::{Family, Link, Parameter, ParameterRole, families};
-pub use graph::{Dim, Graph, Input, MAX_VALUES, Response, Role, Variable, rounded};
+pub use expr::{Expr, ExprId, Groups, GroupsId};
+pub use family::{Distribution, Family, Link, Parameter, ParameterRole, families};
+pub use graph::{Dim, Graph, Input, MAX_VALUES, Role, Variable};
 pub use posterior::{Conditional, Evaluator, ForestSite, LinearTerm, NormalMean, Point, Posterior};
 pub use replay::{Quantity, Replay};
+pub use rounding::rounded;

@@ -1,6 +1,6 @@
 //! What a node's ancestors leave of each predictor.
 
-use super::bins::{MISSING_BIN, Predictor};
+use super::predictor::{MISSING_BIN, Predictor};
 use super::rule::{Rule, Test};
 use rand::{Rng, RngExt};
 use std::f64::consts::LN_2;

@@ -1,6 +1,6 @@
 //! Splitting rules.
 
-use super::bins::MISSING_BIN;
+use super::predictor::MISSING_BIN;
 use arboleda_simd as simd;
 
 /// Which rows of a node go to its left child.

@@ -1,8 +1,8 @@
 //! The settings of a BART variable, and their limits.
 
-use super::bins::{MAX_CUTS, Predictor};
+use super::predictor::Predictor;
 use crate::error::{Error, Result};
-use crate::graph::{DimId, Graph};
+use crate::rounding::rounded;
 use serde::{Deserialize, Serialize};
 
 /// The most trees in a forest.
@@ -169,31 +169,9 @@ impl BartVariable {
             );
             require(values.is_empty() || values.len() == self.outputs, setting, &given, &lengths)?;
             values.iter().try_for_each(|value| {
-                require(range.contains(value), setting, &crate::rounded(*value), allowed)
+                require(range.contains(value), setting, &rounded(*value), allowed)
             })?;
         }
         Ok(())
-    }
-
-    /// Whether a stored variable agrees with the graph around it.
-    pub(crate) fn fits(&self, graph: &Graph, dims: &[DimId]) -> bool {
-        let Some((rows, outputs)) = dims.split_last() else {
-            return false;
-        };
-        let fits = |predictor: &Predictor| {
-            graph.inputs.get(predictor.input).is_some_and(|input| {
-                input.dims == [*rows]
-                    && !input.observed
-                    && predictor.levels == graph.levels(input).map(|levels| levels.len)
-                    && predictor.levels.is_none_or(|levels| levels <= MAX_LEVELS)
-                    && predictor.cuts.len() <= MAX_CUTS
-                    && predictor.cuts.is_sorted()
-            })
-        };
-        let per_output = [&self.center, &self.spread].into_iter().chain(&self.leaf_sd);
-        outputs.len() <= 1
-            && graph.size(outputs) == self.outputs
-            && per_output.map(Vec::len).all(|len| len == self.outputs)
-            && self.predictors.iter().all(fits)
     }
 }

@@ -3,7 +3,7 @@
 use crate::bart::{BartVariable, MAX_LEVELS, MAX_PREDICTORS, Predictor};
 use crate::data::{Column, ColumnKind, Data};
 use crate::error::{Error, Result};
-use crate::graph::{Definition, Graph};
+use crate::graph::{Definition, Dim, Graph};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -176,8 +176,13 @@ impl<'d> Bart<'d> {
             let known = earlier.get(&(column_name.into(), column.kind())).copied();
             let input = graph.add_or_match(column_name, column, rows, known)?;
             graph.check_finite(&graph.inputs[input], true)?;
-            rows = Some(graph.inputs[input].dims[0]);
-            predictors.push(Predictor::new(graph, input));
+            let added = &graph.inputs[input];
+            rows = Some(added.dims[0]);
+            predictors.push(Predictor::new(
+                input,
+                &added.values,
+                graph.levels(added).map(Dim::size),
+            ));
         }
         Ok(predictors)
     }

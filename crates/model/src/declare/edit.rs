@@ -2,6 +2,7 @@
 
 use crate::data::{Column, ColumnKind};
 use crate::error::{Error, Result};
+use crate::family::Axis;
 use crate::graph::{Definition, Dim, DimId, Graph, Input, Law, Variable};
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -69,6 +70,23 @@ impl Graph {
             .clone()
             .position(|known| known == name)
             .ok_or_else(|| Error::unknown("dimension", name, names))
+    }
+
+    /// The axes that the variable `name` was declared with. Those without a name are added.
+    pub(super) fn declared_dims(&mut self, name: &str, axes: &[Axis]) -> Result<Vec<DimId>> {
+        let dims = axes.iter().enumerate().map(|(position, axis)| match *axis {
+            Axis::Named(ref dim) => self.dim(dim),
+            Axis::Unnamed(0) => Err(Error::setting(name, "shape", 0, "at least 1")),
+            Axis::Unnamed(len) => {
+                Ok(self.add_dim(&[&format!("{name}_dim_{position}")], len, false))
+            }
+        });
+        let dims = dims.collect::<Result<Vec<_>>>()?;
+        if (1..dims.len()).any(|i| dims[..i].contains(&dims[i])) {
+            let problem = format!("{} repeats an axis", self.describe(&dims));
+            return Err(Error::shape(name, problem));
+        }
+        Ok(dims)
     }
 
     /// Data of equal length are taken to be about the same rows.

@@ -1,35 +1,42 @@
-//! The user's way to a [`Graph`]: a model, the handles it gives out, and what it takes in.
+//! The user's way to a [`Graph`]: a model, and what it takes in.
 
 mod bart;
-mod distribution;
 mod edit;
-mod expr;
 
 pub use bart::{Bart, Numbers};
-pub use distribution::Distribution;
-pub use expr::{Expr, Groups};
 
+use crate::builder::{Builder, lock};
 use crate::data::{Categories, Column, ColumnKind, Notation};
 use crate::defaults::fill_in_defaults;
 use crate::error::{Error, Result};
-use crate::family::Parameter;
-use crate::graph::{Definition, Graph, Law, NodeId, Op};
-use std::cell::RefCell;
-use std::collections::HashMap;
+use crate::expr::{Expr, ExprId, Groups, GroupsId, Op};
+use crate::family::{Distribution, Parameter};
+use crate::graph::{Definition, Graph, Law};
 use std::fmt;
+use std::sync::Mutex;
 
 /// A model being declared.
 ///
 /// Each declaration is checked as it is made, and one that fails leaves the model as it was. The
 /// handles that it returns borrow the model and are `Copy`.
+///
+/// Threads may share a model. Where a borrow cannot be kept, keep a handle's [id](Expr::id):
+///
+/// ```
+/// # use arboleda_model::{Model, families::Normal};
+/// let model = std::sync::Arc::new(Model::new());
+/// let mu = model.random("mu", Normal::new(0.0, 1.0))?.id();
+/// let thread = std::thread::spawn(move || {
+///     model.observe("y", Normal::new(model.expr(mu)?, 1.0), [0.3, 1.2])
+/// });
+/// thread.join().unwrap()?;
+/// # Ok::<(), arboleda_model::Error>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Model {
-    graph: RefCell<Graph>,
-    /// Equal expressions share a node, which lets the samplers see how a variable is used.
-    nodes: RefCell<HashMap<String, NodeId>>,
-    /// Why some expressions could not be built; reported when one of them is named.
-    problems: RefCell<Vec<String>>,
-    finished: RefCell<Option<Graph>>,
+    builder: Builder,
+    /// Locked before the builder, so that no edit comes between finishing a graph and keeping it.
+    finished: Mutex<Option<Graph>>,
 }
 
 impl Model {
@@ -38,13 +45,19 @@ impl Model {
         Self::default()
     }
 
-    /// Applies all of a change, or none of it. It must not add nodes.
+    /// The handle that `id` was [taken from](Expr::id). It is an error if that was another model's.
+    pub fn expr(&self, id: ExprId) -> Result<Expr<'_>> {
+        id.handle_in(&self.builder)
+    }
+
+    /// The groups that `id` was [taken from](Groups::id). It is an error if they were another model's.
+    pub fn groups_of(&self, id: GroupsId) -> Result<Groups<'_>> {
+        id.handle_in(&self.builder)
+    }
+
     fn edit<T>(&self, change: impl FnOnce(&mut Graph) -> Result<T>) -> Result<T> {
-        let mut graph = self.graph.borrow().clone();
-        let result = change(&mut graph)?;
-        self.graph.replace(graph);
-        self.finished.take();
-        Ok(result)
+        let mut finished = lock(&self.finished);
+        self.builder.edit(change).inspect(|_| *finished = None)
     }
 
     /// Declares an axis with a label for each position, for use with [`Distribution::over`] and [`Model::data_over`].
@@ -108,13 +121,13 @@ impl Model {
             graph.inputs[input].padded = padded;
             Ok(input)
         })?;
-        Ok(self.node(Op::Input(input)))
+        Ok(Expr::computing(&self.builder, Op::Input(input)))
     }
 
     /// Declares each row's group, for use with [`Expr::at`]. The groups become the dimension [`Groups::dim`].
     pub fn groups(&self, name: &str, groups: Categories) -> Result<Groups<'_>> {
         let input = self.edit(|graph| graph.add_input(name, &groups.into(), None))?;
-        Ok(Groups { model: self, input })
+        Ok(Groups { model: &self.builder, input })
     }
 
     /// Declares a free variable, which must be continuous. Its shape is that of
@@ -128,22 +141,22 @@ impl Model {
         }
         let law = self.law(name, &distribution)?;
         let variable = self.edit(|graph| {
-            let dims = distribution.dims(graph, name)?;
+            let dims = graph.declared_dims(name, &distribution.axes)?;
             let dims = graph.dims_under(name, &law, &dims)?;
             graph.add_variable(name, dims, Definition::Free(law))
         })?;
-        Ok(self.node(Op::Variable(variable)))
+        Ok(Expr::computing(&self.builder, Op::Variable(variable)))
     }
 
     /// Declares a BART variable: a value for each row, or for each output and row.
     pub fn bart(&self, name: &str, bart: Bart<'_>) -> Result<Expr<'_>> {
         let variable = self.edit(|graph| bart.declare(graph, name))?;
-        Ok(self.node(Op::Variable(variable)))
+        Ok(Expr::computing(&self.builder, Op::Variable(variable)))
     }
 
     /// Names an expression, so that fits report it.
     pub fn deterministic<'m>(&'m self, name: &str, value: impl Into<Expr<'m>>) -> Result<Expr<'m>> {
-        let node = value.into().resolve(self, name)?;
+        let node = self.builder.accept(name, value.into())?;
         self.edit(|graph| {
             graph.add_variable(
                 name,
@@ -151,7 +164,7 @@ impl Model {
                 Definition::Deterministic(node),
             )
         })?;
-        Ok(Expr::of(self, node))
+        Ok(Expr::of(&self.builder, node))
     }
 
     /// Declares that `values` were drawn from `distribution`. Those of a
@@ -167,7 +180,7 @@ impl Model {
             return Err(column.wrong_kind(name, ColumnKind::Numbers));
         }
         self.edit(|graph| {
-            let dims = distribution.dims(graph, name)?;
+            let dims = graph.declared_dims(name, &distribution.axes)?;
             graph.add_observed(name, law, &dims, &column)
         })
     }
@@ -180,26 +193,26 @@ impl Model {
                 Some(number) if !range.contains(number) => {
                     Err(Error::setting(name, setting, number, range.wording()))
                 }
-                _ => parameter.resolve(self, name),
+                _ => self.builder.accept(name, *parameter),
             }
         };
         let parameters =
             distribution.parameters.iter().zip(names).map(resolve).collect::<Result<_>>()?;
         let discounts = distribution.discounts.as_slice().into();
         let law = Law { family: distribution.family, parameters, discounts };
-        self.graph.borrow().check_parameters(name, &law)?;
+        self.builder.read(|graph| graph.check_parameters(name, &law))?;
         Ok(law)
     }
 
     /// The finished model, with the default `center` and `spread` of its BART variables worked out.
     pub fn graph(&self) -> Result<Graph> {
-        if let Some(graph) = &*self.finished.borrow() {
+        let mut finished = lock(&self.finished);
+        if let Some(graph) = &*finished {
             return Ok(graph.clone());
         }
-        let mut graph = self.graph.borrow().clone();
+        let mut graph = self.builder.read(Graph::clone);
         fill_in_defaults(&mut graph)?;
-        self.finished.replace(Some(graph.clone()));
-        Ok(graph)
+        Ok(finished.insert(graph).clone())
     }
 }
 

@@ -3,16 +3,19 @@
 //! To add one, write its file, with a `family!` line and its [`Functions`], and put it in the
 //! `list!` below. All else follows from its support and the roles of its parameters.
 
+mod distribution;
 mod parameter;
 mod terms;
 mod transform;
 
+pub(crate) use distribution::Axis;
+pub use distribution::Distribution;
 pub(crate) use parameter::Range;
 pub use parameter::{Link, Parameter, ParameterRole};
 pub(crate) use terms::add_up;
 pub(crate) use transform::constrain;
 
-use crate::declare::{Distribution, Expr};
+use crate::expr::Expr;
 use crate::tape::{Binary, Program, Slot, Term, Unary};
 use families::*;
 use rand::{Rng, RngExt};

@@ -2,21 +2,12 @@
 
 use super::{Definition, Graph, Law, NodeId, Op, Variable};
 use crate::bart::BartVariable;
+use crate::rounding::rounded;
 use crate::tape::{Binary, Unary};
 use std::fmt::{self, Display, Formatter};
 
 /// Longer expressions are cut short, since shared parts could be repeated without bound.
 const MAX_NODES: usize = 400;
-
-/// A number to four significant digits, without trailing zeros.
-pub fn rounded(value: f64) -> String {
-    let value: f64 = format!("{value:.3e}").parse().unwrap_or(value);
-    if value == 0.0 || (1e-4..1e9).contains(&value.abs()) {
-        format!("{value}")
-    } else {
-        format!("{value:e}")
-    }
-}
 
 fn list(values: &[f64]) -> String {
     if values.iter().all(|&value| value == values[0]) {
@@ -128,7 +119,7 @@ impl Graph {
     }
 
     /// A node as arithmetic, for a message.
-    pub(super) fn expression(&self, node: NodeId) -> String {
+    pub(crate) fn expression(&self, node: NodeId) -> String {
         Writer { graph: self, earlier: &[], nodes_left: MAX_NODES }.expression(node, 0)
     }
 }

@@ -1,31 +1,24 @@
 //! A model as plain data: dimensions, inputs, operations on whole arrays, and named variables.
 
-mod checks;
 mod display;
-mod inspection;
+mod predictors;
 mod rescaling;
-mod responses;
-mod rows;
 mod shapes;
-mod stored;
 
 use crate::bart::BartVariable;
 use crate::data::{Column, ColumnKind, Notation};
 use crate::error::{Error, Result};
 use crate::family::Family;
-use crate::tape::{Binary, Unary};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-pub use display::rounded;
+pub(crate) use crate::expr::{NodeId, Op};
 pub(crate) use rescaling::Rescaling;
-pub use responses::Response;
 
 /// The most values that one array of a model may hold.
 pub const MAX_VALUES: usize = 200_000_000;
 
 pub(crate) type DimId = usize;
-pub(crate) type NodeId = usize;
 
 /// A finished model. It holds no closures, so a saved fit can rebuild it.
 ///
@@ -82,39 +75,6 @@ pub(crate) struct Node {
     pub dims: Vec<DimId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Op {
-    Number(f64),
-    Input(usize),
-    /// A free or BART variable.
-    Variable(usize),
-    Unary(Unary, NodeId),
-    Binary(Binary, NodeId, NodeId),
-    Softmax(NodeId),
-    /// Over one axis, or over all.
-    Sum(NodeId, Option<usize>),
-    MatVec(NodeId, NodeId),
-    Row(NodeId, usize),
-    /// The first axis, indexed by an input of categories.
-    Group(NodeId, usize),
-}
-
-impl Op {
-    pub(crate) fn operands(self) -> impl Iterator<Item = NodeId> {
-        let operands = match self {
-            Self::Number(_) | Self::Input(_) | Self::Variable(_) => [None, None],
-            Self::Binary(_, a, b) | Self::MatVec(a, b) => [Some(a), Some(b)],
-            Self::Unary(_, a)
-            | Self::Softmax(a)
-            | Self::Sum(a, _)
-            | Self::Row(a, _)
-            | Self::Group(a, _) => [Some(a), None],
-        };
-        operands.into_iter().flatten()
-    }
-}
-
 /// A named random or deterministic quantity.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Variable {
@@ -153,6 +113,7 @@ impl Law {
 
 /// What a variable is to the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Role {
     /// Continuous and sampled by NUTS.
     Free,

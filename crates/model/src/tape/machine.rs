@@ -1,8 +1,9 @@
 //! Running a program forwards for values and backwards for gradients.
 
-use super::elementwise::{Binary, Unary};
+use super::elementwise::Unary;
+use super::instruction::{Instruction, Slot, compute, scatter};
 use super::plan::Plan;
-use super::program::{Instruction, Program, Slot};
+use super::program::Program;
 use arboleda_simd as simd;
 use std::sync::Arc;
 
@@ -21,53 +22,6 @@ fn read<'a>(program: &'a Program, values: &'a [Vec<f64>], slot: Slot) -> &'a [f6
         [] => program.as_constant(slot).map_or(&[], |constant| constant),
         computed => computed,
     }
-}
-
-pub(super) fn compute<'a>(
-    instruction: &Instruction,
-    out: &mut [f64],
-    value: impl Fn(Slot) -> &'a [f64],
-) {
-    match *instruction {
-        Instruction::Constant(_) | Instruction::Input => {}
-        Instruction::Unary(op, a) => op.apply(out, value(a)),
-        Instruction::Binary(op, a, b) => op.apply(out, value(a), value(b)),
-        Instruction::Sum(a) => out[0] = simd::sum(value(a)),
-        Instruction::Gather(a, ref positions) => {
-            let a = value(a);
-            out.iter_mut().zip(&**positions).for_each(|(out, &i)| *out = a[i as usize]);
-        }
-        Instruction::Scatter(a, ref positions) => {
-            out.fill(0.0);
-            scatter(out, positions, value(a));
-        }
-        Instruction::Concat(ref parts) => {
-            let chunks = out.chunks_mut(value(parts[0]).len());
-            chunks.zip(parts).for_each(|(out, &part)| out.copy_from_slice(value(part)));
-        }
-        Instruction::MatVec(columns, vector) => {
-            simd::combine_rows(out, value(columns), out.len(), value(vector))
-        }
-        Instruction::LogSoftmax(a, classes) => log_softmax(out, value(a), classes),
-    }
-}
-
-fn scatter(out: &mut [f64], positions: &[u32], values: &[f64]) {
-    positions.iter().zip(values).for_each(|(&i, value)| out[i as usize] += value);
-}
-
-fn log_softmax(out: &mut [f64], a: &[f64], classes: usize) {
-    let len = a.len() / classes;
-    let (total, rest) = out.split_at_mut(len);
-    total.copy_from_slice(&a[..len]);
-    for (scratch, part) in rest.chunks_mut(len).zip(a[len..].chunks(len)) {
-        Binary::LnAddExp.apply(scratch, total, part);
-        total.copy_from_slice(scratch);
-    }
-    for (out, part) in rest.chunks_mut(len).zip(a[len..].chunks(len)) {
-        Binary::Sub.apply(out, part, total);
-    }
-    total.iter_mut().zip(a).for_each(|(total, first)| *total = first - *total);
 }
 
 /// Adds `seed * slope` to `adjoint`, where `slope` or `adjoint` may be a single value.

@@ -4,11 +4,13 @@
 //! and a [`Machine`] runs plans over buffers that it reuses.
 
 mod elementwise;
+mod instruction;
 mod machine;
 mod plan;
 mod program;
 
 pub(crate) use elementwise::{Binary, Unary};
+pub(crate) use instruction::Slot;
 pub(crate) use machine::Machine;
 pub(crate) use plan::{Plan, Term};
-pub(crate) use program::{Program, Slot};
+pub(crate) use program::Program;

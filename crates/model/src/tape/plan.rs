@@ -1,6 +1,7 @@
 //! The part of a program that one step of a sampler needs.
 
-use super::program::{Instruction, Program, Slot};
+use super::instruction::{Instruction, Slot};
+use super::program::Program;
 
 /// A multiple of a slot, as a summand of a log density.
 #[derive(Clone, Copy, Debug)]

@@ -1,46 +1,9 @@
 //! Building a program: constants are folded, repeats are shared, and logarithms undo exponentials.
 
 use super::elementwise::{Binary, Unary};
-use super::machine::compute;
+use super::instruction::{Instruction, Slot, compute};
 use std::collections::HashMap;
 use std::sync::Arc;
-
-/// The position of an instruction, and of the array that it computes.
-pub(crate) type Slot = usize;
-
-#[derive(Clone, Debug)]
-pub(super) enum Instruction {
-    Constant(Arc<[f64]>),
-    Input,
-    Unary(Unary, Slot),
-    /// The operands have the result's length, or length one.
-    Binary(Binary, Slot, Slot),
-    Sum(Slot),
-    /// `out[i] = a[positions[i]]`.
-    Gather(Slot, Arc<[u32]>),
-    /// `out[positions[i]] += a[i]`.
-    Scatter(Slot, Arc<[u32]>),
-    Concat(Vec<Slot>),
-    /// The matrix is stored column by column.
-    MatVec(Slot, Slot),
-    /// Over this many equal parts, position by position.
-    LogSoftmax(Slot, usize),
-}
-
-impl Instruction {
-    pub(super) fn operands(&self) -> Vec<Slot> {
-        match *self {
-            Self::Constant(_) | Self::Input => Vec::new(),
-            Self::Binary(_, a, b) | Self::MatVec(a, b) => vec![a, b],
-            Self::Concat(ref parts) => parts.clone(),
-            Self::Unary(_, a)
-            | Self::Sum(a)
-            | Self::Gather(a, _)
-            | Self::Scatter(a, _)
-            | Self::LogSoftmax(a, _) => vec![a],
-        }
-    }
-}
 
 /// Instructions on flat arrays. Operands come before the instructions that use them.
 #[derive(Clone, Debug, Default)]

@@ -8,6 +8,7 @@ mod new_rows;
 mod operations;
 mod printing;
 mod prior_predictive;
+mod threads;
 mod trees;
 
 use arboleda_model::{

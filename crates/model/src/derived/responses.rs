@@ -1,8 +1,8 @@
 //! What an explanation of a fit asks of its graph: what the trees feed, and what if a column were fixed.
 
-use super::{Definition, Graph, Law, NodeId, Op, Role, Variable};
 use crate::error::Result;
 use crate::family::{Link, ParameterRole};
+use crate::graph::{Definition, Graph, Law, NodeId, Op, Role, Variable};
 use crate::tape::{Binary, Unary};
 use std::sync::Arc;
 

@@ -1,8 +1,8 @@
 //! The checks on values that data and constant parameters must pass.
 
-use super::{Definition, DimId, Graph, Input, Law, NodeId, Op, Variable};
 use crate::error::{Error, Result};
 use crate::family::{Parameter, ParameterRole, Range};
+use crate::graph::{Definition, DimId, Graph, Input, Law, NodeId, Op, Variable};
 use crate::lower::{Lowered, broadcast_positions};
 use std::sync::Arc;
 
@@ -68,7 +68,7 @@ impl Graph {
     }
 
     /// The values of a constant node, repeated to fill the axes `dims`.
-    pub(super) fn constant_over(&self, node: NodeId, dims: &[DimId]) -> Option<Vec<f64>> {
+    pub(crate) fn constant_over(&self, node: NodeId, dims: &[DimId]) -> Option<Vec<f64>> {
         let values = self.constant(node)?;
         let positions = broadcast_positions(&self.lens(&self.nodes[node].dims), &self.lens(dims));
         Some(positions.iter().map(|&i| values[i as usize]).collect())

@@ -1,8 +1,9 @@
 //! Rebuilding a graph from a file, which may say anything.
 
-use super::{Definition, Dim, Graph, Input, MAX_VALUES, Op, Role, Variable};
+use crate::bart::{BartVariable, MAX_CUTS, MAX_LEVELS, Predictor};
 use crate::data::ColumnKind;
 use crate::error::{Error, Result};
+use crate::graph::{Definition, Dim, DimId, Graph, Input, MAX_VALUES, Op, Role, Variable};
 use std::collections::HashSet;
 
 fn require(holds: bool, part: &str, index: usize) -> Result<()> {
@@ -105,7 +106,28 @@ impl Graph {
                 Definition::Observed(_, input) => self.inputs.get(*input).is_some_and(|input| {
                     input.observed && input.name == variable.name && input.dims == variable.dims
                 }),
-                Definition::Bart(bart) => bart.fits(self, &variable.dims),
+                Definition::Bart(bart) => self.bart_is_sound(bart, &variable.dims),
             }
+    }
+
+    fn bart_is_sound(&self, bart: &BartVariable, dims: &[DimId]) -> bool {
+        let Some((rows, outputs)) = dims.split_last() else {
+            return false;
+        };
+        let fits = |predictor: &Predictor| {
+            self.inputs.get(predictor.input).is_some_and(|input| {
+                input.dims == [*rows]
+                    && !input.observed
+                    && predictor.levels == self.levels(input).map(|levels| levels.len)
+                    && predictor.levels.is_none_or(|levels| levels <= MAX_LEVELS)
+                    && predictor.cuts.len() <= MAX_CUTS
+                    && predictor.cuts.is_sorted()
+            })
+        };
+        let per_output = [&bart.center, &bart.spread].into_iter().chain(&bart.leaf_sd);
+        outputs.len() <= 1
+            && self.size(outputs) == bart.outputs
+            && per_output.map(Vec::len).all(|len| len == bart.outputs)
+            && bart.predictors.iter().all(fits)
     }
 }

@@ -1,8 +1,8 @@
 //! The same model on other rows: new ones to predict, or a selection of its own.
 
-use super::{Change, Definition, DimId, Graph, Input, Op};
 use crate::data::{Column, ColumnKind, Data};
 use crate::error::{Error, Result};
+use crate::graph::{Change, Definition, DimId, Graph, Input, Op};
 use std::collections::HashMap;
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
 //! What a check of a fit asks of its graph: fewer rows, and the parameters of a distribution.
 
-use super::Graph;
 use crate::error::Result;
+use crate::graph::Graph;
 
 impl Graph {
     /// The model on at most `most` evenly spaced rows of each axis of rows, but for those on which

@@ -1,0 +1,57 @@
+//! The operations on whole arrays that expressions are made of.
+
+use crate::tape::{Binary, Unary};
+use serde::{Deserialize, Serialize};
+use std::hash::{Hash, Hasher};
+
+pub(crate) type NodeId = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Op {
+    Number(f64),
+    Input(usize),
+    /// A free or BART variable.
+    Variable(usize),
+    Unary(Unary, NodeId),
+    Binary(Binary, NodeId, NodeId),
+    Softmax(NodeId),
+    /// Over one axis, or over all.
+    Sum(NodeId, Option<usize>),
+    MatVec(NodeId, NodeId),
+    Row(NodeId, usize),
+    /// The first axis, indexed by an input of categories.
+    Group(NodeId, usize),
+}
+
+impl Op {
+    pub(crate) fn operands(self) -> impl Iterator<Item = NodeId> {
+        let operands = match self {
+            Self::Number(_) | Self::Input(_) | Self::Variable(_) => [None, None],
+            Self::Binary(_, a, b) | Self::MatVec(a, b) => [Some(a), Some(b)],
+            Self::Unary(_, a)
+            | Self::Softmax(a)
+            | Self::Sum(a, _)
+            | Self::Row(a, _)
+            | Self::Group(a, _) => [Some(a), None],
+        };
+        operands.into_iter().flatten()
+    }
+}
+
+/// The number of a node is never NaN.
+impl Eq for Op {}
+
+impl Hash for Op {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.operands().for_each(|operand| operand.hash(state));
+        match *self {
+            // Adding zero turns -0 into 0, which it equals.
+            Self::Number(number) => (number + 0.0).to_bits().hash(state),
+            Self::Input(at) | Self::Variable(at) | Self::Row(_, at) | Self::Group(_, at) => {
+                at.hash(state)
+            }
+            _ => {}
+        }
+    }
+}
