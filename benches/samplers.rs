@@ -2,10 +2,10 @@
 //!
 //!     cargo bench --bench samplers
 
-use arboleda::model::{Evaluator, Graph, Posterior};
 use arboleda::ndarray::Array2;
 use arboleda::prelude::*;
 use arboleda::{Progress, Result};
+use arboleda_model::{Evaluator, Graph, Posterior};
 use criterion::Criterion;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;

@@ -42,13 +42,15 @@
 //!
 //! Bad input is an [`Error`] that names the variable, the row, counted from 1, and what is allowed.
 //! One seed gives the same draws on any number of threads, on like machines.
+//!
+//! These Cargo features are on by default. A build without them is quicker.
+//!
+//! | Feature | What it adds |
+//! |---|---|
+//! | `parquet` | Tables from Parquet files. CSV and Arrow need no feature |
+//! | `png` | Pictures as PNG. SVG and reports need no feature |
+//! | `descent` | The module [`descent`] |
 
-pub mod descent;
-
-pub use arboleda_diagnostics as diagnostics;
-pub use arboleda_formula as formula;
-pub use arboleda_model as model;
-pub use arboleda_table as table;
 pub use ndarray;
 
 pub use arboleda_diagnostics::{Band, ModelCheck, Order, Purpose, Rows, Summary, Verdict};
@@ -64,6 +66,64 @@ pub use arboleda_samplers::{
 };
 pub use arboleda_table::Table;
 pub use arboleda_trace::Error as StorageError;
+
+/// What a fit's checks and explanations give, and the statistics of any draws.
+///
+/// Draws come as `ndarray` views: chain × draw for a scalar, and chain × draw × element for an
+/// array. R-hat, ESS and MCSE are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021),
+/// and equal ArviZ's.
+pub mod diagnostics {
+    pub use arboleda_diagnostics::{
+        Band, ComparedFit, Comparison, Convergence, Dependence, Error, Estimate, Explainer,
+        Finding, FittedCurve, Grid, Ice, Importance, ImportanceStep, Inclusion, Interaction,
+        Interactions, Interval, Limits, Loo, ModelCheck, Order, PairDependence, PointwiseLoo,
+        PredictiveCheck, Problem, Purpose, Reliance, RowEstimates, Rows, ScalarTrace, Summary,
+        Support, Verdict, ess_bulk, ess_tail, hdi, mcse_mean, mcse_sd, rhat,
+    };
+}
+
+/// What a [`Regression`] builds, and what can be wrong with its formulas.
+pub mod formula {
+    pub use arboleda_formula::{Cause, Design, Error, RegressionModel};
+}
+
+/// What a [`Model`] takes in and gives out, and the [`Graph`](model::Graph) that describes it once it is finished.
+pub mod model {
+    pub use arboleda_model::{
+        ColumnKind, Dim, Distribution, Error, ExprId, Family, Graph, Groups, GroupsId, Input, Link,
+        Notation, Numbers, Parameter, ParameterRole, Role, Variable,
+    };
+}
+
+/// Reading a [`Table`] in chunks, its limits and errors, and writing its dates and labels.
+pub mod table {
+    pub use arboleda_table::{
+        CellProblem, Chunks, Error, Limit, csv_label, format_date_in, parse_date,
+    };
+}
+
+/// Linear regression by gradient descent: a quick baseline, and pictures of how descent behaves.
+///
+/// [`Descent`](descent::Descent) holds the settings and fits arrays.
+/// [`LinearRegression`](descent::LinearRegression) fits a formula to a table,
+/// and keeps the names and the data that the pictures need.
+///
+/// ```
+/// use arboleda::Table;
+/// use arboleda::descent::{Descent, LinearRegression};
+///
+/// let bikes = Table::read("data/bikes.csv")?;
+/// let line = LinearRegression::new("count ~ temperature", &bikes, &Descent::default())?;
+/// assert!(line.fit.converged);
+/// assert!(line.plots().overview()?.svg().contains("temperature"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[cfg(feature = "descent")]
+pub mod descent {
+    pub use arboleda_fit::LinearRegression;
+    pub use arboleda_optim::{Descent, Error, Fit, LinearModel, Method, Rate, Snapshot, Stop};
+    pub use arboleda_plots::DescentPlots;
+}
 
 /// All that it takes to declare, sample and save a model: `use arboleda::prelude::*`.
 pub mod prelude {
@@ -86,6 +146,7 @@ mod manual {
     mod fits {}
     #[doc = include_str!("../docs/understanding-a-fit.md")]
     mod understanding_a_fit {}
+    #[cfg(feature = "descent")]
     #[doc = include_str!("../docs/gradient-descent.md")]
     mod gradient_descent {}
     #[doc = include_str!("../docs/command-line.md")]

@@ -2,8 +2,8 @@
 
 use crate::*;
 use arboleda::diagnostics::mcse_mean;
-use arboleda::model::Test;
 use arboleda::ndarray::{Array2, aview1};
+use arboleda_model::Test;
 
 fn root_mean_square_error(estimate: ArrayD<f64>, truth: &[f64]) -> f64 {
     (estimate - aview1(truth)).pow2().mean().unwrap().sqrt()

@@ -22,6 +22,7 @@ pub enum Error {
     #[error(transparent)]
     Sampling(arboleda_samplers::Error),
     /// Gradient descent refused its data or its settings, or diverged.
+    #[cfg(feature = "descent")]
     #[error(transparent)]
     Descent(#[from] arboleda_optim::Error),
     /// A question that the draws cannot answer.

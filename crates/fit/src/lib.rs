@@ -1,5 +1,7 @@
 //! A model with its draws: sampling it, and checking, explaining, predicting and saving the result.
 
+#[cfg(feature = "descent")]
+mod descent;
 mod error;
 mod explain;
 mod fit;
@@ -8,6 +10,8 @@ mod progress;
 mod report;
 mod sample;
 
+#[cfg(feature = "descent")]
+pub use descent::LinearRegression;
 pub use error::{Error, Result};
 pub use fit::{Chunk, Findings, Fit, NewRows, Prediction};
 pub use folder::{Destination, Saved};
@@ -16,6 +20,5 @@ pub use sample::{sample, sample_prior, sample_with};
 
 use arboleda_diagnostics::Band;
 use arboleda_model::{Categories, Column, Data, Model, Quantity};
-use arboleda_plots::{Figure, Plot};
 use arboleda_samplers::{Observer, Progress, Sampling};
 use arboleda_table::Table;

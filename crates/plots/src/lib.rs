@@ -1,7 +1,7 @@
 //! Pictures of fits and of gradient descent, as SVG and PNG.
 //!
 //! Each result of [`arboleda_diagnostics`] that has a picture implements [`Plot`], which gives a
-//! [`Figure`]. [`DescentPlots`] draws a gradient descent.
+//! [`Figure`]. With the feature `descent`, `DescentPlots` draws a gradient descent.
 //!
 //! ```
 //! use arboleda_diagnostics::{Band, Inclusion};
@@ -28,4 +28,5 @@ mod png;
 
 pub use error::Error;
 pub use figure::{Figure, Plot};
+#[cfg(feature = "descent")]
 pub use pictures::descent::DescentPlots;

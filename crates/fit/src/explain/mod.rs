@@ -1,5 +1,5 @@
 //! What a fit says of its predictors, and how well it matches the data. Each result has a
-//! [picture](crate::Plot).
+//! [picture](arboleda_plots::Plot).
 
 mod loo;
 mod traces;

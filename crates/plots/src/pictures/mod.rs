@@ -1,9 +1,11 @@
 //! The pictures, and the few summaries that several of them draw.
 
 mod convergence;
+#[cfg(feature = "descent")]
 pub mod descent;
 mod effects;
 mod loo;
+#[cfg(feature = "descent")]
 mod planes;
 mod predictive;
 mod ranking;

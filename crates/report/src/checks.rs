@@ -1,9 +1,8 @@
 //! The report's sections on convergence and on how the fit matches the data.
 
-use super::page::Page;
-use crate::{Fit, Plot, Result};
-use arboleda_diagnostics::ScalarTrace;
-use arboleda_model::Role;
+use crate::page::{Page, Part};
+use arboleda_diagnostics::{Loo, PredictiveCheck, ScalarTrace, Summary};
+use arboleda_plots::Plot;
 
 /// Of more variables than this, those that mix worst are drawn.
 const MAX_DRAWN: usize = 8;
@@ -15,12 +14,10 @@ pub(super) struct Traces {
 }
 
 impl Traces {
-    pub fn of(fit: &Fit) -> Result<Self> {
-        let all = if fit.is_prior() { Vec::new() } else { fit.traces()? };
-        let ess = |trace: &ScalarTrace| {
-            fit.summary().get(&trace.name).map_or(f64::NAN, |found| found.ess_bulk)
-        };
-        Ok(Self { all: all.len(), drawn: slowest(all, ess) })
+    pub fn new(all: &[ScalarTrace], summary: &Summary) -> Self {
+        let ess =
+            |trace: &ScalarTrace| summary.get(&trace.name).map_or(f64::NAN, |found| found.ess_bulk);
+        Self { all: all.len(), drawn: slowest(all.to_vec(), ess) }
     }
 
     pub fn shows(&self, name: &str) -> bool {
@@ -28,9 +25,9 @@ impl Traces {
     }
 }
 
-pub(super) fn convergence(page: &mut Page, fit: &Fit, traces: &Traces) {
+pub(super) fn convergence(page: &mut Page, summary: &Summary, traces: &Traces) {
     page.section("Convergence");
-    let per_row = fit.summary().per_row();
+    let per_row = summary.per_row();
     if !per_row.is_empty() {
         page.part("Rows", |page| {
             tell_choice(page, per_row.len());
@@ -67,23 +64,25 @@ fn slowest<T>(mut variables: Vec<T>, ess: impl Fn(&T) -> f64) -> Vec<T> {
     variables
 }
 
-pub(super) fn predictions(page: &mut Page, fit: &Fit) {
-    let variables = fit.graph().variables().iter();
-    let observed: Vec<_> = variables.filter(|variable| variable.role() == Role::Observed).collect();
+pub(super) fn predictions(
+    page: &mut Page,
+    observed: Vec<(&str, Part<PredictiveCheck>)>,
+    loo: Option<Part<Loo>>,
+) {
     if observed.is_empty() {
         return;
     }
     page.section("Predictive checks");
-    for name in observed.iter().map(|variable| variable.name()) {
+    for (name, check) in observed {
         page.part(name, |page| {
             let caption = "The observations should look like one more of the data sets that the fit simulates.";
-            page.figure(caption, &fit.predictive_check(name)?.plot()?);
+            page.figure(caption, &check?.plot()?);
             Ok(())
         });
     }
-    if !fit.is_prior() {
+    if let Some(loo) = loo {
         page.part("Leave-one-out cross-validation", |page| {
-            let loo = fit.loo()?;
+            let loo = loo?;
             page.finding(loo.warning().is_none(), |page| {
                 loo.to_string().lines().for_each(|line| page.paragraph(line))
             });

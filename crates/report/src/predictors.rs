@@ -1,8 +1,8 @@
 //! The report's section on what the trees say about the predictors.
 
-use super::page::Page;
-use crate::{Plot, Result};
-use arboleda_diagnostics::{Explainer, Ice, Importance, Inclusion, Order, Rows};
+use crate::page::{Page, Part};
+use arboleda_diagnostics::{Error, Explainer, Ice, Importance, Inclusion, Order, Rows};
+use arboleda_plots::Plot;
 
 const MAX_OUTPUTS: usize = 12;
 const OUTPUTS_SIDE_BY_SIDE: usize = 3;
@@ -14,7 +14,7 @@ const ICE_ROWS: usize = 40;
 /// The time of a backward search grows with the square of the number of predictors.
 const MAX_BACKWARD: usize = 50;
 
-pub(super) fn explain(page: &mut Page, explainer: &Explainer<'_>) -> Result<()> {
+pub(super) fn explain(page: &mut Page, explainer: &Explainer<'_>) -> Result<(), Error> {
     page.section("Predictors");
     let inclusion = explainer.inclusion()?;
     let is_narrow = inclusion.iter().all(|output| output.shares.len() <= MAX_BACKWARD);
@@ -90,7 +90,7 @@ fn best_columns(importance: &[Importance]) -> Vec<&str> {
     ranked.into_iter().map(|(_, column)| column).filter(|&column| seen.insert(column)).collect()
 }
 
-fn rankings(page: &mut Page, importance: &[Importance], inclusion: &[Inclusion]) -> Result<()> {
+fn rankings(page: &mut Page, importance: &[Importance], inclusion: &[Inclusion]) -> Part<()> {
     let caption = "How closely the trees follow the full model when they are pruned to the best one, two, ... \
                    predictors. Those down to the first that reaches the band are enough.";
     page.figure(caption, &importance.plot()?);
@@ -98,7 +98,7 @@ fn rankings(page: &mut Page, importance: &[Importance], inclusion: &[Inclusion])
     Ok(())
 }
 
-fn interactions(page: &mut Page, explainer: &Explainer<'_>) -> Result<()> {
+fn interactions(page: &mut Page, explainer: &Explainer<'_>) -> Part<()> {
     let outputs = explainer.interactions()?;
     let outputs = first(&outputs);
     let strongest = outputs.iter().filter_map(|output| output.pairs.first());
@@ -127,7 +127,7 @@ fn by_output<T>(
     mut caption: &str,
     mut panels: Vec<T>,
     output: fn(&T) -> &String,
-) -> Result<()>
+) -> Part<()>
 where
     [T]: Plot,
 {

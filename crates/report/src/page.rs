@@ -1,11 +1,15 @@
 //! An HTML page that needs no other file. Every text passes through [`escape`].
 
-use crate::{Figure, Result};
 use arboleda_diagnostics::{Passage, TextTable};
+use arboleda_plots::Figure;
+use std::fmt::Display;
 
 const STYLE: &str = include_str!("style.css");
 /// Nothing may be loaded or run, whatever a name holds.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+
+/// A part of the page, or why the fit cannot give it. The page then says so, and the rest stands.
+pub type Part<T> = Result<T, Box<dyn std::error::Error>>;
 
 pub(super) struct Page {
     title: String,
@@ -98,16 +102,13 @@ impl Page {
     }
 
     /// A part under a heading.
-    pub fn part(&mut self, title: &str, write: impl FnOnce(&mut Self) -> Result<()>) {
+    pub fn part(&mut self, title: &str, write: impl FnOnce(&mut Self) -> Part<()>) {
         self.heading(title);
-        self.attempt(write);
+        write(self).unwrap_or_else(|cause| self.unavailable(cause));
     }
 
-    /// What the fit cannot give says why, and the rest of the page stands.
-    pub fn attempt(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) {
-        if let Err(error) = write(self) {
-            self.finding(false, |page| page.paragraph(&format!("Not available: {error}.")));
-        }
+    pub fn unavailable(&mut self, cause: impl Display) {
+        self.finding(false, |page| page.paragraph(&format!("Not available: {cause}.")));
     }
 
     pub fn finish(self) -> String {

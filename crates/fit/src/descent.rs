@@ -1,26 +1,12 @@
-//! Linear regression by gradient descent: a quick baseline, and pictures of how descent behaves.
-//!
-//! [`Descent`] holds the settings and fits arrays. [`LinearRegression`] fits a formula to a table,
-//! and keeps the names and the data that the pictures need.
-//!
-//! ```
-//! use arboleda::Table;
-//! use arboleda::descent::{Descent, LinearRegression};
-//!
-//! let bikes = Table::read("data/bikes.csv")?;
-//! let line = LinearRegression::new("count ~ temperature", &bikes, &Descent::default())?;
-//! assert!(line.fit.converged);
-//! assert!(line.plots().overview()?.svg().contains("temperature"));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! A formula fitted to a table by gradient descent.
 
-use crate::{Result, Table};
+use crate::Result;
 use arboleda_formula::Design;
 use arboleda_model::rounded;
+use arboleda_optim::{Descent, Fit};
+use arboleda_plots::DescentPlots;
+use arboleda_table::Table;
 use std::fmt;
-
-pub use arboleda_optim::{Descent, Error, Fit, LinearModel, Method, Rate, Snapshot, Stop};
-pub use arboleda_plots::DescentPlots;
 
 /// A formula such as `price ~ log(area) + district`, fitted to a table by descent.
 ///
@@ -42,7 +28,7 @@ impl LinearRegression {
         Ok(Self { design, fit })
     }
 
-    /// The name of each entry of [theta](LinearModel::theta): `intercept`, and then the terms.
+    /// The name of each entry of [theta](arboleda_optim::LinearModel::theta): `intercept`, and then the terms.
     pub fn terms(&self) -> impl Iterator<Item = &str> {
         std::iter::once("intercept").chain(self.design.terms.iter().map(String::as_str))
     }
