@@ -6,6 +6,9 @@ use rayon::prelude::*;
 
 use crate::{Error, evenly_spaced};
 
+/// These rows are plenty to see a misfit that is large enough to report.
+pub(crate) const MAX_ROWS: usize = 5000;
+
 /// For each quantity, draw × entry values, for at most `most` evenly spaced entries. The position
 /// of a draw is its seed, so the result is the same every time.
 pub(crate) fn replayed(

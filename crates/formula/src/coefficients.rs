@@ -7,7 +7,8 @@
 
 use crate::error::Result;
 use crate::linear::{LinearTerm, LinearTerms};
-use crate::priors::{Priors, WIDTH, standardised};
+use crate::names::standardised;
+use crate::priors::{Priors, WIDTH};
 use arboleda_linear::{Basis, Scale};
 use arboleda_model::families::Normal;
 use arboleda_model::{Expr, Model};

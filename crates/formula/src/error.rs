@@ -1,6 +1,6 @@
 //! Errors, and the places in a formula that they point at.
 
-use crate::priors::reported;
+use crate::names::reported;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;

@@ -6,7 +6,8 @@
 //! since the data fix only that sum. This speeds the sampler and leaves the prior as it is.
 
 use crate::error::Result;
-use crate::priors::{Priors, standardised};
+use crate::names::standardised;
+use crate::priors::Priors;
 use crate::target::Target;
 use crate::terms;
 use arboleda_model::families::Normal;

@@ -27,6 +27,7 @@ mod error;
 mod grouping;
 mod likelihood;
 mod linear;
+mod names;
 mod noise;
 mod notes;
 mod predictor;

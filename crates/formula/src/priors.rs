@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::likelihood::Parameter;
+use crate::names::standardised;
 use crate::noise::Noise;
 use crate::syntax::{Law, Prior};
 use arboleda_linear::Scale;
@@ -31,16 +32,6 @@ pub(crate) struct Priors<'m> {
     model: &'m Model,
     given: &'m [Prior],
     applied: Vec<AppliedPrior>,
-}
-
-/// The name of a variable on the scale that it is sampled on. Summaries and traces leave it out.
-pub(crate) fn standardised(name: &str) -> String {
-    format!("{name}__")
-}
-
-/// The name that the user knows a variable by, which undoes [`standardised`].
-pub(crate) fn reported(name: &str) -> &str {
-    name.strip_suffix("__").unwrap_or(name)
 }
 
 impl<'m> Priors<'m> {

@@ -41,6 +41,7 @@ impl LinearModel {
 
 /// Theta and its costs after some number of steps.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Snapshot {
     /// The number of updates so far; 0 is the start.
     pub step: usize,
@@ -54,6 +55,7 @@ pub struct Snapshot {
 
 /// Why a descent stopped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Stop {
     /// It took all its iterations or epochs.
     Completed,

@@ -5,6 +5,7 @@ use crate::error::{Error, require};
 
 /// Which rows give the gradient of a step.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Method {
     /// All the training rows.
     #[default]

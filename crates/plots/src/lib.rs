@@ -18,6 +18,10 @@
 //! series are thinned to what the eye can tell apart, keeping their extremes. Names are drawn as
 //! they are, wrapped or shortened in the middle to fit.
 
+#[cfg_attr(
+    not(feature = "descent"),
+    expect(dead_code, reason = "only descent has log axes and labels")
+)]
 mod draw;
 mod error;
 mod figure;

@@ -188,3 +188,18 @@ pub(crate) fn excerpt(text: &str) -> String {
         None => text.to_owned(),
     }
 }
+
+impl Limit {
+    pub(crate) fn check(self, size: usize) -> Result<()> {
+        if size > self.max() {
+            return Err(Error::TooLarge(self));
+        }
+        Ok(())
+    }
+
+    /// Checks a table that is to be held whole.
+    pub(crate) fn check_shape(rows: usize, columns: usize) -> Result<()> {
+        Self::Rows.check(rows)?;
+        Self::Cells.check(rows.saturating_mul(columns))
+    }
+}

@@ -1,10 +1,10 @@
 //! How large a table may be.
 
-use crate::{Error, Result};
 use std::fmt;
 
 /// A bound on the size of a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Limit {
     /// Rows held at once. [`Table::chunks`](crate::Table::chunks) streams longer files, though not
     /// from a pipe.
@@ -35,19 +35,6 @@ impl Limit {
             Self::ColumnBytes => 2 << 30,
             Self::PipeBytes => 4_000_000_000,
         }
-    }
-
-    pub(crate) fn check(self, size: usize) -> Result<()> {
-        if size > self.max() {
-            return Err(Error::TooLarge(self));
-        }
-        Ok(())
-    }
-
-    /// Checks a table that is to be held whole.
-    pub(crate) fn check_shape(rows: usize, columns: usize) -> Result<()> {
-        Self::Rows.check(rows)?;
-        Self::Cells.check(rows.saturating_mul(columns))
     }
 }
 

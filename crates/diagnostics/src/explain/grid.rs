@@ -3,7 +3,7 @@
 use arboleda_model::{ColumnKind, Dim, Graph, Input};
 
 use super::outputs::{Targets, predictors_of};
-use super::{Explainer, all_barts, distinct};
+use super::{Chosen, Explainer, all_barts, distinct};
 use crate::Error;
 
 /// A column of whole numbers gets all its values up to this many.
@@ -22,13 +22,6 @@ pub struct Grid {
     pub values: Vec<f64>,
     /// The labels of a category, and otherwise none.
     pub levels: Vec<String>,
-}
-
-/// The values that the user wants a column set to.
-#[derive(Clone, Debug)]
-pub(super) enum Chosen {
-    Numbers(Vec<f64>),
-    Labels(Vec<String>),
 }
 
 impl Chosen {

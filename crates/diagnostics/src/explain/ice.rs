@@ -17,6 +17,7 @@ const RUN: usize = 64;
 
 /// The rows that get a curve.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Rows {
     /// Every row.
     All,

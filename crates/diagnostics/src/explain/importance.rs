@@ -13,6 +13,7 @@ const SEARCH_ROWS: usize = 2048;
 
 /// How [`Explainer::importance`] orders the predictors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Order {
     /// By their share of the splits.
     #[default]

@@ -11,7 +11,7 @@ mod outputs;
 mod submodel;
 mod sweep;
 
-use arboleda_model::{Draw, Graph, Variable};
+use arboleda_model::{Draw, Graph, Role, Variable};
 
 pub use dependence::{Dependence, PairDependence};
 pub use fitted::FittedCurve;
@@ -21,7 +21,6 @@ pub use importance::{Importance, ImportanceStep, Inclusion, Order};
 pub use interactions::{Interaction, Interactions};
 
 use crate::{Error, evenly_spaced};
-use grid::Chosen;
 
 /// Fits of up to this many draws are never thinned by default.
 const ALWAYS_USED: usize = 200;
@@ -62,6 +61,13 @@ pub struct Explainer<'a> {
     points: usize,
     tail: f64,
     grids: Vec<(String, Chosen)>,
+}
+
+/// The values that the user wants a column set to.
+#[derive(Clone, Debug)]
+enum Chosen {
+    Numbers(Vec<f64>),
+    Labels(Vec<String>),
 }
 
 impl<'a> Explainer<'a> {
@@ -160,7 +166,7 @@ impl<'a> Explainer<'a> {
     fn named(&self) -> Result<Vec<&'a Variable>, Error> {
         let variable = |name: &String| {
             let variable = self.graph.variable(name)?;
-            if !outputs::can_be_explained(self.graph, variable) {
+            if !can_be_explained(self.graph, variable) {
                 let name = name.clone();
                 return Err(Error::NotExplainable { name });
             }
@@ -177,6 +183,12 @@ impl<'a> Explainer<'a> {
         };
         Ok(all_barts(self.graph).filter(is_wanted).collect())
     }
+}
+
+fn can_be_explained(graph: &Graph, variable: &Variable) -> bool {
+    variable.role() != Role::Free
+        && graph.dims_of(variable).last().is_some_and(|dim| dim.is_rows())
+        && all_barts(graph).any(|bart| graph.depends_on(variable, bart))
 }
 
 fn all_barts(graph: &Graph) -> impl Iterator<Item = &Variable> {

@@ -2,20 +2,14 @@
 
 use std::sync::Arc;
 
-use arboleda_model::{BartVariable, Bins, Dim, Draw, Forest, Graph, Response, Role, Variable};
+use arboleda_model::{BartVariable, Bins, Dim, Draw, Forest, Graph, Response, Variable};
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{Explainer, all_barts};
 use crate::Error;
 
-pub(super) fn can_be_explained(graph: &Graph, variable: &Variable) -> bool {
-    variable.role() != Role::Free
-        && graph.dims_of(variable).last().is_some_and(|dim| dim.is_rows())
-        && all_barts(graph).any(|bart| graph.depends_on(variable, bart))
-}
-
-/// The axis that a variable which [`can_be_explained`] is averaged over.
+/// The axis that a variable which can be explained is averaged over.
 pub(super) fn rows_of<'g>(graph: &'g Graph, variable: &Variable) -> &'g Dim {
     let dims = graph.dims_of(variable);
     dims[dims.len() - 1]

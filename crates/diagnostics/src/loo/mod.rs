@@ -9,6 +9,7 @@ use std::fmt;
 use ndarray::ArrayView3;
 
 pub use comparison::{ComparedFit, Comparison};
+pub use psis::PointwiseLoo;
 
 use crate::Error;
 use crate::chains::{map_elements, map_series, mean, variance};
@@ -16,19 +17,6 @@ use crate::text::fixed;
 
 /// Above this Pareto k no practical number of draws makes the estimate reliable.
 const MAX_PARETO_K: f64 = 0.7;
-
-/// The estimate for one observation.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct PointwiseLoo {
-    /// The log predictive density of the observation when it is left out.
-    pub elpd: f64,
-    /// The same when it is kept in.
-    pub lppd: f64,
-    /// The shape of the tail of the weights; above [`Loo::pareto_k_limit`], `elpd` is unreliable.
-    /// It is infinite if the tail cannot be fitted, and NaN if it is flat, which is harmless.
-    pub pareto_k: f64,
-}
 
 /// How well a fit predicts observations that it has not seen (Vehtari, Gelman and Gabry 2017).
 ///
@@ -176,9 +164,4 @@ pub fn relative_efficiency<'a>(posterior: impl IntoIterator<Item = ArrayView3<'a
 fn se_of_sum(terms: impl Iterator<Item = f64>) -> f64 {
     let terms: Vec<f64> = terms.collect();
     (terms.len() as f64 * variance(&terms)).sqrt()
-}
-
-fn log_sum_exp(logs: impl Iterator<Item = f64> + Clone) -> f64 {
-    let largest = logs.clone().fold(f64::NEG_INFINITY, f64::max);
-    largest + logs.map(|log| (log - largest).exp()).sum::<f64>().ln()
 }

@@ -2,11 +2,14 @@
 
 use arboleda_simd::{self as simd, math};
 
-use super::log_sum_exp;
-
 /// A weak prior pulls the shape towards this value, as strongly as this many draws would.
 const PRIOR_SHAPE: f64 = 0.5;
 const PRIOR_DRAWS: f64 = 10.0;
+
+pub(super) fn log_sum_exp(logs: impl Iterator<Item = f64> + Clone) -> f64 {
+    let largest = logs.clone().fold(f64::NEG_INFINITY, f64::max);
+    largest + logs.map(|log| (log - largest).exp()).sum::<f64>().ln()
+}
 
 pub(super) struct Pareto {
     pub shape: f64,

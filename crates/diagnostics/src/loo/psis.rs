@@ -2,11 +2,24 @@
 
 use arboleda_simd::{self as simd, math};
 
-use super::pareto::Pareto;
-use super::{PointwiseLoo, log_sum_exp};
+use super::pareto::{Pareto, log_sum_exp};
 
 /// The fewest draws whose largest fifth is a tail of five, the least that can be fitted.
 pub(super) const MIN_DRAWS: usize = 25;
+
+/// The estimate for one observation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PointwiseLoo {
+    /// The log predictive density of the observation when it is left out.
+    pub elpd: f64,
+    /// The same when it is kept in.
+    pub lppd: f64,
+    /// The shape of the tail of the weights; above [the limit](crate::Loo::pareto_k_limit), `elpd`
+    /// is unreliable. It is infinite if the tail cannot be fitted, and NaN if it is flat, which is
+    /// harmless.
+    pub pareto_k: f64,
+}
 
 /// How many of the largest weights are smoothed. Rounding down follows ArviZ 1.
 pub(super) fn tail_length(draws: usize, relative_efficiency: f64) -> usize {

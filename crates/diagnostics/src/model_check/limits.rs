@@ -3,10 +3,10 @@
 use arboleda_model::{Draw, Graph, ParameterRole, Quantity, Replay, Role, Variable};
 use ndarray::Axis;
 
-use super::{Finding, MAX_ROWS};
+use super::Finding;
 use crate::Error;
 use crate::chains::{mean, variance};
-use crate::replayed::replayed;
+use crate::replayed::{MAX_ROWS, replayed};
 
 /// Draws are near a bound within this share of their range.
 const NEAR_BOUND: f64 = 0.15;

@@ -15,13 +15,12 @@ use arboleda_model::{Draw, Graph, Role};
 pub use finding::Finding;
 
 use crate::predictive::MAX_REPLICATES;
+use crate::replayed::MAX_ROWS;
 use crate::text::{Passage, write_passages};
 use crate::{Error, evenly_spaced};
 
 /// With fewer replicates, the data would too often lie beyond all of them by chance.
 const MIN_DRAWS: usize = 100;
-/// These rows are plenty to see a misfit that is large enough to report.
-const MAX_ROWS: usize = 5000;
 /// Variables without rows are cheap, and are followed over this many draws.
 const MAX_PARAMETER_DRAWS: usize = 1000;
 

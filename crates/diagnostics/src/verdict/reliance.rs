@@ -15,6 +15,7 @@ const PARTS: usize = 4;
 
 /// What a fit is asked for, from the least demanding on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Purpose {
     /// New observations in rows like the fitted ones, and their intervals.
     Predictions,

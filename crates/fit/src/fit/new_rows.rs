@@ -6,6 +6,7 @@ use ndarray::Array2;
 
 /// Rows to predict: a reference to a [`Table`] or to [`Data`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum NewRows<'a> {
     /// Each column is read as the kind, and in any [notation](Input::notation), that it had in the fit.
     Table(&'a Table),

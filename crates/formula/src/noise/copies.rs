@@ -3,8 +3,7 @@
 //! Two rows with the same predictors and response say that there is no noise. Trees can pass through
 //! every point, and then each such pair raises the likelihood without limit as `sigma` falls.
 
-use super::explained;
-use super::rounding::Values;
+use super::rounding::{Values, explained};
 use crate::terms::Terms;
 use std::hash::{DefaultHasher, Hasher};
 

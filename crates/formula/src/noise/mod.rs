@@ -12,7 +12,7 @@ use crate::target::Target;
 use crate::terms::{Groups, Terms};
 use arboleda_linear::{Design, Outliers, Pilot, Scale, Term};
 use arboleda_model::Expr;
-use rounding::Values;
+use rounding::{Values, explained};
 use std::f64::consts::TAU;
 
 /// The least `sigma` of any response, as a share of what the pilot leaves and of the whole. It only
@@ -48,12 +48,6 @@ pub(crate) struct Noise {
     pub floor: f64,
     /// The rows that would decide the scale alone, each with its weight.
     pub wild: Vec<(usize, f64)>,
-}
-
-/// The response less its offsets.
-fn explained(response: &[f64], terms: &Terms<'_>) -> Vec<f64> {
-    let offsets = terms.offsets.iter().chain(std::iter::repeat(&0.0));
-    response.iter().zip(offsets).map(|(y, offset)| y - offset).collect()
 }
 
 impl Noise {
@@ -95,7 +89,7 @@ impl Noise {
 
         let values = Values::new(response, &explained);
         let is_exact = || !setting.varies && staircase::reproduces(&predictors, &values.classes);
-        let step = Some(values.step(copies)).filter(|&step| step > 0.0 && !is_exact());
+        let step = Some(values.step(&copies.discounts)).filter(|&step| step > 0.0 && !is_exact());
         let rounding = (step.unwrap_or(0.0) / 12f64.sqrt()).min(MOST_OF_LEFT * full.left);
         // At equal peaks of the density, an asymmetric Laplace has this much of a normal's `sigma`.
         let peak = if is_quantile {

@@ -3,12 +3,18 @@
 //! Rounding adds noise of the step over the root of 12 (Sheppard 1898). A `sigma` below that would
 //! claim to know rows more exactly than they were written, and ties reward such a claim without limit.
 
-use super::Copies;
+use crate::terms::Terms;
 
 /// Values that differ by less than this share of the largest one are equal but for arithmetic.
 const PRECISION: f64 = 1e-13;
 /// Where at least this share of the rows are tied, at least this share of the gaps are single steps.
 const TIED: f64 = 0.25;
+
+/// The response less its offsets.
+pub(super) fn explained(response: &[f64], terms: &Terms<'_>) -> Vec<f64> {
+    let offsets = terms.offsets.iter().chain(std::iter::repeat(&0.0));
+    response.iter().zip(offsets).map(|(y, offset)| y - offset).collect()
+}
 
 /// The distinct values of a response less its offsets.
 pub(super) struct Values {
@@ -34,13 +40,12 @@ impl Values {
         Self { distinct, classes, precision }
     }
 
-    /// The step, or 0 if no values are tied, copies aside. With few ties it is the least gap. With
+    /// The step, or 0 if no values are tied, with the `discounts` of copies. With few ties it is the least gap. With
     /// many it is a low quantile of the gaps, which a few values off the grid do not change.
-    pub fn step(&self, copies: &Copies) -> f64 {
+    pub fn step(&self, discounts: &[(usize, f64)]) -> f64 {
         let mut counts = vec![0.0; self.distinct.len()];
         self.classes.iter().for_each(|&class| counts[class as usize] += 1.0);
-        copies
-            .discounts
+        discounts
             .iter()
             .for_each(|&(row, weight)| counts[self.classes[row] as usize] -= 1.0 - weight);
         let tied =

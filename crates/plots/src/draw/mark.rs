@@ -3,9 +3,7 @@
 use plotters::style::RGBAColor;
 use plotters::style::text_anchor::HPos;
 
-use super::{color, is_drawable, thin};
-
-pub type Point = (f64, f64);
+use super::{Point, color, is_drawable, thin};
 
 /// What a mark makes of its points.
 #[derive(Clone)]

@@ -13,9 +13,11 @@ mod thin;
 pub mod ticks;
 
 pub use axis::{Axis, Kind, Span, is_drawable};
-pub use mark::{Mark, Point};
+pub use mark::Mark;
 pub use page::Page;
 pub use panel::Panel;
+
+pub type Point = (f64, f64);
 
 /// The Okabe-Ito palette and viridis, which stay distinct under colour blindness.
 pub mod color {

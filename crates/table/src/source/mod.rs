@@ -1,10 +1,11 @@
-//! Opens a file of any supported format as a source of rows.
+//! Sources of rows, one for each supported format.
 
 mod arrays;
 mod delimited;
 mod description;
 mod ipc;
 mod layout;
+mod open;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod pipe;
@@ -12,12 +13,11 @@ mod records;
 mod typed;
 
 pub(crate) use description::{Declared, Description, Order, Origin};
+pub(crate) use open::open;
 pub(crate) use typed::Typed;
 
 use crate::store::Store;
 use crate::{Error, Result};
-use delimited::TextFile;
-use ipc::Ipc;
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::Path;
@@ -61,29 +61,6 @@ impl Format {
             _ => Ok(Self::Text),
         }
     }
-}
-
-pub(crate) fn open(path: &Path) -> Result<Box<dyn Input>> {
-    if path.is_dir() {
-        #[cfg(feature = "parquet")]
-        return Ok(Box::new(parquet::Dataset::of_folder(path)?));
-        #[cfg(not(feature = "parquet"))]
-        return Err(Error::NoParquet);
-    }
-    let (mut file, start) = open_file(path)?;
-    let format = Format::of(&start)?;
-    if !path.is_file() {
-        file = pipe::copy(start.chain(file), format)?;
-    }
-    Ok(match format {
-        Format::Text => Box::new(TextFile::inspect(file, &start)?),
-        Format::ArrowFile => Box::new(Ipc::File(file)),
-        Format::ArrowStream => Box::new(Ipc::Stream(file)),
-        #[cfg(feature = "parquet")]
-        Format::Parquet => Box::new(parquet::Dataset::of_file(file)?),
-        #[cfg(not(feature = "parquet"))]
-        Format::Parquet => return Err(Error::NoParquet),
-    })
 }
 
 /// The file, and the first bytes, which have been read from it.

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{self, Path, PathBuf};
 
-use super::{FolderKind, StagedFolder};
+use super::FolderKind;
 use crate::Error;
 
 /// How much of a folder's name those beside it repeat, which leaves room for their suffixes.
@@ -73,11 +73,6 @@ impl Destination {
     /// The path, as it was given.
     pub fn path(&self) -> &Path {
         &self.shown
-    }
-
-    /// Makes an empty folder beside the destination to write in, and any missing parents.
-    pub fn stage(&self) -> Result<StagedFolder, Error> {
-        StagedFolder::new(self.clone()).map_err(Error::io("save to", &self.shown))
     }
 
     /// The first of `NAME.tag`, `NAME.tag-2` and so on, beside `path`, at which there is nothing.

@@ -23,8 +23,15 @@ pub struct StagedFolder {
     folder: TempDir,
 }
 
+impl Destination {
+    /// Makes an empty folder beside the destination to write in, and any missing parents.
+    pub fn stage(&self) -> Result<StagedFolder, Error> {
+        StagedFolder::new(self.clone()).map_err(Error::io("save to", &self.shown))
+    }
+}
+
 impl StagedFolder {
-    pub(super) fn new(destination: Destination) -> io::Result<Self> {
+    fn new(destination: Destination) -> io::Result<Self> {
         let prefix = name_beside(&destination.resolved, "saving-");
         fs::create_dir_all(destination.parent())?;
         let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(destination.parent())?;
