@@ -25,7 +25,7 @@ fn time<T>(name: &str, runs: usize, task: impl Fn() -> Result<T>) -> Result<()> 
 }
 
 fn fit(file: &str, formula: &str) -> Result<Fit> {
-    let table = Table::read(format!("{}/data/{file}", env!("CARGO_MANIFEST_DIR")))?;
+    let table = Table::read(format!("{}/../data/{file}", env!("CARGO_MANIFEST_DIR")))?;
     let built = Regression::new(formula, Likelihood::NegativeBinomial)?.build(&table)?;
     sample_with(&built.model, Sampling::default().seed(1), &ProgressBar::default())
 }

@@ -19,7 +19,7 @@ const TUNE: usize = 200;
 const MOVES: usize = 18;
 
 fn bikes() -> Result<Graph> {
-    let bikes = Table::read(concat!(env!("CARGO_MANIFEST_DIR"), "/data/bikes.csv"))?;
+    let bikes = Table::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../data/bikes.csv"))?;
     let x = bikes.select(["hour", "temperature", "humidity", "weekday"])?;
     let model = Model::new();
     let alpha = model.random("alpha", Exponential::new(1.0))?;
