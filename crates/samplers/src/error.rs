@@ -19,4 +19,12 @@ pub enum Error {
     Cancelled,
     #[error("the threads could not be started: {0}")]
     Threads(String),
+    #[error("a chain cannot be continued from its checkpoint: {0}")]
+    Checkpoint(String),
+}
+
+impl From<postcard::Error> for Error {
+    fn from(error: postcard::Error) -> Self {
+        Self::Checkpoint(error.to_string())
+    }
 }

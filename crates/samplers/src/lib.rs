@@ -4,6 +4,15 @@
 //! every forest with its hyperparameters and then all free variables. Every step leaves the joint
 //! posterior invariant, and whatever adapts does so during tuning only.
 //!
+//! | Module | Its job |
+//! |---|---|
+//! | `run` | Chains as data: [`start`] them, [`advance`] them, and go on from a [`Checkpoint`] |
+//! | `tuning` | All that adapts a forest's moves, and the timetable of tuning |
+//! | `kernel` | The trait that a kind of forest implements, which reads a plan and returns counts |
+//! | `hard` | That kernel for hard trees |
+//! | `surrogate` | The Gaussian surrogate and its Metropolis-Hastings step, for any kernel |
+//! | `nuts` | The No-U-Turn sampler, for the free variables |
+//!
 //! ```
 //! use arboleda_model::{Model, families::Normal};
 //! use arboleda_samplers::{Sampling, sample};
@@ -16,16 +25,22 @@
 //! # Ok::<(), arboleda_samplers::Error>(())
 //! ```
 
-mod bart;
-mod chain;
-mod driver;
 mod error;
+mod hard;
+mod kernel;
 mod moments;
 mod nuts;
-mod schedule;
+mod run;
 mod settings;
+mod surrogate;
+mod tuning;
 
-pub use driver::{Observer, Progress, Samples, Stats, sample};
 pub use error::Error;
 pub use nuts::NutsStats;
+pub use run::{
+    Chain, Checkpoint, ForestStats, Observer, Progress, Samples, Stats, Stop, advance, sample,
+    start,
+};
 pub use settings::{Kinds, Sampling};
+
+type Random = rand_xoshiro::Xoshiro256PlusPlus;

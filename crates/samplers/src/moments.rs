@@ -1,5 +1,8 @@
 //! Running means and variances of the entries of a vector (Welford's method).
 
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Moments {
     count: usize,
     means: Vec<f64>,

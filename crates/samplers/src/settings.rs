@@ -1,15 +1,22 @@
 //! What a user may choose about sampling.
 
 use crate::error::Error;
+use arboleda_model::Graph;
 use serde::{Deserialize, Serialize};
+use std::hash::{BuildHasher, RandomState};
+
+/// The most memory that the draws of a run may be expected to take.
+const MAX_GIBIBYTES: usize = 16;
 
 /// The settings of a run.
 ///
 /// | Setting | Default | Allowed |
 /// |---|---|---|
 /// | [`chains`](Self::chains) | 4 | 1 to 1,000 |
+/// | [`first_chain`](Self::first_chain) | 0 | up to 100,000 |
 /// | [`tune`](Self::tune) | 1,000 | up to 10,000,000 |
 /// | [`draws`](Self::draws) | 1,000 | 1 to 10,000,000 |
+/// | [`thin`](Self::thin) | 1 | 1 to 1,000,000 |
 /// | [`seed`](Self::seed) | random | |
 /// | [`threads`](Self::threads) | all cores | 1 to 1,024 |
 /// | [`particles`](Self::particles) | 3 | 2 to 1,000 |
@@ -21,8 +28,10 @@ use serde::{Deserialize, Serialize};
 #[must_use]
 pub struct Sampling {
     pub(crate) chains: usize,
+    pub(crate) first_chain: usize,
     pub(crate) tune: usize,
     pub(crate) draws: usize,
+    pub(crate) thin: usize,
     pub(crate) seed: Option<u64>,
     /// It has no effect on the draws, so it is not stored.
     #[serde(skip)]
@@ -37,21 +46,30 @@ pub struct Sampling {
 
 /// The kinds of proposal that move the trees. Each is exact without the others, and tested so.
 #[doc(hidden)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kinds {
     #[default]
     All,
-    Solo,
-    Joint,
+    Backfitting,
+    Blocked,
     ParticleGibbs,
-    /// All of them, under the stand-in that follows the chain.
+    /// All of them, under the surrogate that follows the chain.
     Local,
+}
+
+impl Kinds {
+    /// These `settings`, with no other proposals.
+    pub fn alone(self, settings: Sampling) -> Sampling {
+        Sampling { kinds: self, ..settings }
+    }
 }
 
 impl Default for Sampling {
     fn default() -> Self {
         Self {
             chains: 4,
+            first_chain: 0,
+            thin: 1,
             tune: 1000,
             draws: 1000,
             seed: None,
@@ -69,6 +87,16 @@ impl Sampling {
     /// The number of independent chains.
     pub fn chains(self, chains: usize) -> Self {
         Self { chains, ..self }
+    }
+
+    /// The number of the first chain. Runs with one seed and different numbers can be merged.
+    pub fn first_chain(self, first_chain: usize) -> Self {
+        Self { first_chain, ..self }
+    }
+
+    /// The steps for each draw that is kept: the last of them.
+    pub fn thin(self, thin: usize) -> Self {
+        Self { thin, ..self }
     }
 
     /// The steps of each chain that adapt the samplers and are then discarded.
@@ -101,11 +129,6 @@ impl Sampling {
         Self { moves: Some(moves), ..self }
     }
 
-    #[doc(hidden)]
-    pub fn kinds(self, kinds: Kinds) -> Self {
-        Self { kinds, ..self }
-    }
-
     /// The acceptance rate that NUTS tunes its step size for. Raise it to avoid divergences.
     pub fn target_accept(self, target_accept: f64) -> Self {
         Self { target_accept, ..self }
@@ -119,6 +142,21 @@ impl Sampling {
     /// The number of chains.
     pub fn chain_count(&self) -> usize {
         self.chains
+    }
+
+    /// The number of the first chain.
+    pub fn first_chain_number(&self) -> usize {
+        self.first_chain
+    }
+
+    /// The steps for each draw that is kept.
+    pub fn thinning(&self) -> usize {
+        self.thin
+    }
+
+    /// All steps of a chain.
+    pub(crate) fn steps(&self) -> usize {
+        self.tune + self.draws * self.thin
     }
 
     /// The tuning steps of each chain.
@@ -145,6 +183,8 @@ impl Sampling {
     pub fn check(&self) -> Result<(), Error> {
         let counts = [
             ("chains", self.chains, 1..=1000),
+            ("first_chain", self.first_chain, 0..=100_000),
+            ("thin", self.thin, 1..=1_000_000),
             ("tune", self.tune, 0..=10_000_000),
             ("draws", self.draws, 1..=10_000_000),
             ("threads", self.threads.unwrap_or(1), 1..=1024),
@@ -167,5 +207,33 @@ impl Sampling {
             });
         }
         Ok(())
+    }
+
+    /// These settings, with a random seed unless they have one. It has 32 bits, to be easy to copy.
+    pub fn with_some_seed(self) -> Self {
+        let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32);
+        self.seed(seed)
+    }
+
+    /// Refuses settings that are out of range, or whose draws of `graph` would not fit in memory.
+    pub fn check_for(&self, graph: &Graph) -> Result<(), Error> {
+        self.check()?;
+        let barts = graph.variables().iter().filter_map(|variable| variable.bart());
+        // A typical tree has three leaves and five nodes.
+        let forests = barts.clone().map(|bart| {
+            bart.trees() * (24 * bart.outputs() + 20 * bart.forests())
+                + 8 * bart.forests() * bart.predictors().len()
+        });
+        let per_draw = 8 * graph.parameter_count() + forests.sum::<usize>();
+        match (
+            per_draw,
+            (per_draw + 200 * (1 + barts.count())).saturating_mul(self.chains * self.draws) >> 30,
+        ) {
+            (0, _) => Err(Error::NothingToSample),
+            (_, gibibytes @ MAX_GIBIBYTES..) => {
+                Err(Error::TooLarge { gibibytes, limit: MAX_GIBIBYTES })
+            }
+            _ => Ok(()),
+        }
     }
 }

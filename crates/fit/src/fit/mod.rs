@@ -118,7 +118,11 @@ impl Fit {
     /// The most moves per tree that a draw made, whether set or chosen in tuning. A model without
     /// trees has none, nor has a fit that was saved in format 1.
     pub fn moves(&self) -> Option<usize> {
-        self.stats().iter().filter_map(|stats| stats.moves).max()
+        self.stats()
+            .iter()
+            .flat_map(|stats| &stats.forests)
+            .map(|forest| forest.moves.ceil() as usize)
+            .max()
     }
 
     /// How it was sampled, as in `4 chains of 1000 draws from the posterior, seed 42`.

@@ -30,9 +30,6 @@ pub(super) fn columns(stats: &[Stats]) -> Vec<(&'static str, Values)> {
             ("reached_max_treedepth", each(&nuts, |nuts| nuts.reached_max_treedepth)),
         ]);
     }
-    if let Some(moves) = stats.iter().map(|stats| stats.moves).collect::<Option<Vec<_>>>() {
-        columns.push(("moves", each(&moves, |&moves| moves as i64)));
-    }
     columns
 }
 
@@ -51,13 +48,7 @@ pub(super) fn take(arrays: &mut Arrays, path: &Path, count: usize) -> Result<Vec
     }
     let file = (path, count);
     let lp: Vec<f64> = take(arrays, "lp", file)?;
-    let has_moves = arrays.names().any(|name| name == "moves");
-    let moves: Option<Vec<i64>> = has_moves.then(|| take(arrays, "moves", file)).transpose()?;
-    let stats = |i: usize, nuts| Stats {
-        lp: lp[i],
-        nuts,
-        moves: moves.as_ref().map(|moves| moves[i] as usize),
-    };
+    let stats = |i: usize, nuts| Stats { lp: lp[i], nuts, forests: Vec::new() };
     if arrays.names().all(|name| name != "energy") {
         return Ok((0..count).map(|i| stats(i, None)).collect());
     }

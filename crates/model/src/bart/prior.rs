@@ -70,16 +70,39 @@ impl TreePrior {
         &self.probabilities
     }
 
+    /// Their logarithms, from which [`with_ln_split_probabilities`](Self::with_ln_split_probabilities)
+    /// restores them to the last bit.
+    pub fn ln_split_probabilities(&self) -> &[f64] {
+        &self.ln_probabilities
+    }
+
+    /// This prior, with split probabilities that it had before.
+    #[must_use]
+    pub fn with_ln_split_probabilities(mut self, ln_probabilities: Vec<f64>) -> Self {
+        self.ln_probabilities = ln_probabilities;
+        self.accumulate();
+        self
+    }
+
     fn normalize(&mut self) {
         let largest = self.ln_probabilities.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let ln_total =
             largest + self.ln_probabilities.iter().map(|ln| (ln - largest).exp()).sum::<f64>().ln();
+        for (ln, _) in self
+            .ln_probabilities
+            .iter_mut()
+            .zip(&self.concentration)
+            .filter(|(_, weight)| **weight > 0.0)
+        {
+            *ln = (*ln - ln_total).max(SMALLEST_PROBABILITY.ln());
+        }
+        self.accumulate();
+    }
+
+    fn accumulate(&mut self) {
         let mut running = 0.0;
-        for (column, ln) in self.ln_probabilities.iter_mut().enumerate() {
-            if self.concentration[column] > 0.0 {
-                *ln = (*ln - ln_total).max(SMALLEST_PROBABILITY.ln());
-                self.probabilities[column] = ln.exp();
-            }
+        for (column, ln) in self.ln_probabilities.iter().enumerate() {
+            self.probabilities[column] = ln.exp();
             running += self.probabilities[column];
             self.cumulative[column] = running;
         }

@@ -2,9 +2,10 @@
 
 use super::predictor::MISSING_BIN;
 use arboleda_simd as simd;
+use serde::{Deserialize, Serialize};
 
 /// Which rows of a node go to its left child.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rule {
     /// The predictor.
     pub column: u32,
@@ -15,7 +16,7 @@ pub struct Rule {
 }
 
 /// The bins that go left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Test {
     /// Those below this one. "Missing or not" is 0 with the missing values on the left, or 255
     /// with them on the right.

@@ -26,12 +26,12 @@ pub struct Conditional<'e> {
     plan: &'e Plan,
 }
 
-/// A likelihood in which a linear predictor is only the mean of equally precise observations.
+/// A density that is normal in a linear predictor, with [weights](super::ForestSite::normal_weights).
 #[derive(Clone, Copy, Debug)]
 pub struct NormalMean<'p> {
-    /// One for each row.
-    pub observed: &'p [f64],
-    /// One over their variance.
+    /// Where it peaks in each row, if that is simply the observed value.
+    pub observed: Option<&'p [f64]>,
+    /// The mean of the rows' precisions.
     pub precision: f64,
 }
 
@@ -134,9 +134,10 @@ impl<'p> Evaluator<'p> {
         let (graph, site) = (self.posterior.graph, &self.posterior.forests[forest]);
         let conditional = self.conditional(point, &site.over_predictor);
         predictor.copy_from_slice(conditional.machine.value(site.over_predictor.arguments[0]));
-        let normal = site.normal.map(|(observed, sigma)| NormalMean {
-            observed: graph.inputs[observed].values(),
-            precision: conditional.machine.value(sigma)[0].powi(-2),
+        let normal = site.normal.as_ref().map(|normal| NormalMean {
+            observed: normal.peak.map(|input| graph.inputs[input].values()),
+            precision: normal.mean_weight
+                * normal.sigma.map_or(1.0, |sigma| conditional.machine.value(sigma)[0].powi(-2)),
         });
         (conditional, normal)
     }

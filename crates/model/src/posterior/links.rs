@@ -3,6 +3,7 @@
 use crate::bart::BartVariable;
 use crate::family::Family;
 use crate::graph::{Definition, Graph, NodeId, Op};
+use crate::replay::entry;
 use crate::tape::{Binary, Unary};
 
 #[derive(Clone, Copy, Debug)]
@@ -20,12 +21,23 @@ pub(super) struct Linear {
     pub groups: Option<usize>,
 }
 
+/// Normal observations whose mean is `offset + multiplier * predictor`, where the multiplier is data
+/// and nothing else depends on the predictor.
+#[derive(Debug)]
+pub(super) struct NormalLink {
+    /// The observed input, if the predictor is itself the mean and all rows weigh the same.
+    pub peak: Option<usize>,
+    /// The standard deviation that all rows share, unless it is data.
+    pub sigma: Option<NodeId>,
+    /// What the precision of the predictor is multiplied by in each row; empty for all ones.
+    pub weights: Vec<f64>,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Link {
     /// `None` if the forest itself is the linear predictor.
     pub predictor: Option<NodeId>,
-    /// The observed input and the node of its standard deviation.
-    pub normal: Option<(usize, NodeId)>,
+    pub normal: Option<NormalLink>,
     pub linear: Vec<Linear>,
 }
 
@@ -94,17 +106,49 @@ impl<'g> Uses<'g> {
             let behind = (0..top).filter(|&node| behind[node]);
             link.linear = behind.filter_map(|node| self.linear(node, top)).collect();
         }
-        if let [User::Law(user, 0)] = self.users[top][..]
-            && let Definition::Observed(law, input) = &graph.variables[user].definition
-            && law.family == Family::Normal
-            && law.discounts.is_empty()
-            && bart.outputs_of(forest).len() == 1
-            && graph.size(&graph.variables[user].dims) == size
-            && graph.size(&graph.nodes[law.parameters[1]].dims) == 1
-        {
-            link.normal = Some((*input, law.parameters[1]));
-        }
+        link.normal = self.normal(top).filter(|_| bart.outputs_of(forest).len() == 1);
         link
+    }
+
+    fn normal(&self, predictor: NodeId) -> Option<NormalLink> {
+        let graph = self.graph;
+        let rows = graph.size(&graph.nodes[predictor].dims);
+        let by_row = |node| graph.constant(node).filter(|values| [1, rows].contains(&values.len()));
+        // Each is data, to the power at which it enters the precision.
+        let (mut mean, mut factors) = (predictor, Vec::new());
+        while let [User::Node(user)] = self.users[mean][..] {
+            match graph.nodes[user].op {
+                Op::Binary(Binary::Add | Binary::Sub, ..) | Op::Unary(Unary::Neg, _) => {}
+                Op::Binary(Binary::Mul, a, b) => {
+                    factors.push((by_row(if a == mean { b } else { a })?, 2))
+                }
+                Op::Binary(Binary::Div, a, b) if a == mean => factors.push((by_row(b)?, -2)),
+                _ => return None,
+            }
+            mean = user;
+        }
+        let [User::Law(user, 0)] = self.users[mean][..] else { return None };
+        let Definition::Observed(law, input) = &graph.variables[user].definition else {
+            return None;
+        };
+        (law.family == Family::Normal && graph.size(&graph.variables[user].dims) == rows)
+            .then_some(())?;
+        let sigma =
+            Some(law.parameters[1]).filter(|&sigma| graph.size(&graph.nodes[sigma].dims) == 1);
+        if sigma.is_none() {
+            factors.push((by_row(law.parameters[1])?, -2));
+        }
+        factors.extend(law.weights(rows).map(|weights| (weights.into(), 1)));
+        let weight =
+            |row| factors.iter().map(|(values, power)| entry(values, row).powi(*power)).product();
+        let weights: Vec<f64> =
+            (0..if factors.is_empty() { 0 } else { rows }).map(weight).collect();
+        let peak = (mean == predictor && factors.is_empty()).then_some(*input);
+        (weights.is_empty() || weights.iter().sum::<f64>().is_normal()).then_some(NormalLink {
+            peak,
+            sigma,
+            weights,
+        })
     }
 
     /// The variable at `node`, if it has a normal prior and the density sees it only through a

@@ -9,7 +9,7 @@ use crate::bart::{BartVariable, Bins};
 use crate::graph::Graph;
 use crate::lower::{Lowered, Parameter};
 use crate::tape::{Plan, Program, Slot, Term};
-use links::Uses;
+use links::{NormalLink, Uses};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -49,9 +49,29 @@ pub struct ForestSite<'g> {
     graph: &'g Graph,
     input: Slot,
     over_predictor: Plan,
-    /// The observations and their common standard deviation, if the predictor is only their mean.
-    normal: Option<(usize, Slot)>,
+    normal: Option<NormalSite>,
     linear: Vec<links::Linear>,
+}
+
+/// A [`NormalLink`] in a program, with weights that average one.
+#[derive(Debug)]
+struct NormalSite {
+    peak: Option<usize>,
+    sigma: Option<Slot>,
+    mean_weight: f64,
+    weights: Vec<f64>,
+}
+
+impl NormalSite {
+    fn new(NormalLink { peak, sigma, mut weights }: NormalLink, lowered: &Lowered<'_>) -> Self {
+        let mean_weight = if weights.is_empty() {
+            1.0
+        } else {
+            weights.iter().sum::<f64>() / weights.len() as f64
+        };
+        weights.iter_mut().for_each(|weight| *weight /= mean_weight);
+        Self { peak, sigma: sigma.map(|sigma| lowered.slot(sigma)), mean_weight, weights }
+    }
 }
 
 impl<'g> ForestSite<'g> {
@@ -73,6 +93,12 @@ impl<'g> ForestSite<'g> {
     /// The binned predictors.
     pub fn bins(&self) -> &Bins {
         self.bins.get_or_init(|| Bins::new(self.graph, self.bart))
+    }
+
+    /// If the density is normal in the linear predictor, each row's precision over their mean; empty
+    /// if all are equal. They are data, and never change.
+    pub fn normal_weights(&self) -> Option<&[f64]> {
+        self.normal.as_ref().map(|normal| &normal.weights[..])
     }
 
     /// Whether the density sees only the sum of this forest and `other`.
@@ -123,8 +149,8 @@ impl<'g> Posterior<'g> {
                 let (input, link) =
                     (lowered.forests[forests.len()], uses.link(variable, bart, forest));
                 let predictor = link.predictor.map_or(input, |node| lowered.slot(node));
-                let normal = link.normal.map(|(observed, sigma)| (observed, lowered.slot(sigma)));
-                let sigma = normal.map(|(_, sigma)| sigma);
+                let normal = link.normal.map(|normal| NormalSite::new(normal, &lowered));
+                let sigma = normal.as_ref().and_then(|normal| normal.sigma);
                 forests.push(ForestSite {
                     variable,
                     bart,
@@ -152,6 +178,11 @@ impl<'g> Posterior<'g> {
             over_parameters,
             forests,
         }
+    }
+
+    /// The length of [`Point::parameters`].
+    pub fn parameter_count(&self) -> usize {
+        self.graph.parameter_count()
     }
 
     /// The forests, in the order of their variables and then of their outputs.

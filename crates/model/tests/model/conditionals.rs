@@ -62,10 +62,12 @@ const CASES: &[Case] = &[
     ("variance", |p| Normal::new(p.f(), p.sigma().sqrt()), &[(true, 0)]),
     ("slope", |p| Normal::new(p.z() + p.f() - p.b() * p.z() / 3, p.sigma()), &[(true, 1)]),
     ("two forests", |p| Normal::new(p.f() + p.forests("h", |b| b), p.sigma()), &[(true, 0); 2]),
-    ("subtracted forest", |p| Normal::new(p.b() - p.f(), 1), &[(false, 0)]),
-    ("scaled forest", |p| Normal::new(p.f() * p.z() + p.b(), 1), &[(false, 0)]),
+    ("subtracted forest", |p| Normal::new(p.b() - p.f(), 1), &[(true, 0)]),
+    ("scaled forest", |p| Normal::new(p.f() * p.z() + p.b(), 1), &[(true, 0)]),
+    ("random multiplier", |p| Normal::new(p.f() * p.b(), 1), &[(false, 0)]),
+    ("discounts", |p| Normal::new(p.f() / 3, p.sigma()).discounted(vec![(0, 0.0), (3, 0.25)]), &[(true, 0)]),
     ("doubled forest", |p| { let f = p.f(); Normal::new(f + f, 1) }, &[(false, 0)]),
-    ("unequal noise", |p| Normal::new(p.f() + p.b(), p.z().exp()), &[(false, 1)]),
+    ("unequal noise", |p| Normal::new(p.f() + p.b(), p.z().exp()), &[(true, 1)]),
     ("forest in the noise", |p| { let f = p.f(); Normal::new(f, f.sum().exp()) }, &[(false, 0)]),
     ("heavy tails", |p| StudentT::new(4, p.f() + p.b(), p.sigma()), &[(false, 1)]),
     ("offset", |p| Poisson::new((p.f() + p.z() + p.b()).exp()), &[(false, 1)]),
@@ -184,11 +186,15 @@ fn the_density_of_a_forest_is_the_whole_up_to_a_constant() {
 
             assert_eq!(normal.is_some(), expected[forest].0, "{case}");
             if let Some(normal) = normal {
-                let closed_form = |mean: &[f64]| {
-                    let errors = normal.observed.iter().zip(mean).map(|(y, mean)| y - mean);
-                    -0.5 * normal.precision * errors.map(|error| error * error).sum::<f64>()
+                let weights = posterior.forests()[forest].normal_weights().unwrap();
+                let of_row = |row: usize| {
+                    let precision = normal.precision * weights.get(row).unwrap_or(&1.0);
+                    let slope = normal
+                        .observed
+                        .map_or(gradient[row], |y| precision * (y[row] - target[row]));
+                    (slope + 0.5 * precision * step[row]) * step[row]
                 };
-                let found = closed_form(&target) - closed_form(&predictor);
+                let found: f64 = (0..ROWS).map(of_row).sum();
                 assert_close(&[found], &[whole], 1e-11, case);
             }
         }

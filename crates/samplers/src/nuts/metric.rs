@@ -5,9 +5,11 @@
 //! points when coordinates are independent, and overstates the scale less inside a Gibbs cycle.
 
 use crate::moments::Moments;
+use serde::{Deserialize, Serialize};
 
 const FEWEST_POINTS: usize = 4;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct MetricWindow {
     positions: Moments,
     gradients: Moments,

@@ -4,51 +4,53 @@
 //! rest of a Gibbs cycle changes it.
 
 mod metric;
+mod stats;
 mod step_size;
 mod trajectory;
 
-use crate::schedule::Phase;
+pub use stats::NutsStats;
+
 use crate::settings::Sampling;
+use crate::tuning::Phase;
 use arboleda_model::Conditional;
 use metric::MetricWindow;
 use rand::Rng;
+use serde::{Deserialize, Serialize};
 use step_size::DualAveraging;
 use trajectory::Trajectory;
 
-/// What happened in a transition, under PyMC's names.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct NutsStats {
-    /// Whether the energy error grew so large that the trajectory was abandoned.
-    pub diverging: bool,
-    /// The Hamiltonian at the draw, up to terms that do not involve the free variables.
-    pub energy: f64,
-    /// The length of a leapfrog step.
-    pub step_size: f64,
-    /// The number of doublings.
-    pub tree_depth: usize,
-    /// The number of leapfrog steps.
-    pub n_steps: usize,
-    /// The mean Metropolis probability of the trajectory's points.
-    pub acceptance_rate: f64,
-    /// Whether the limit on doublings ended the trajectory.
-    pub reached_max_treedepth: bool,
-}
-
-pub(crate) struct Nuts {
-    trajectory: Trajectory,
+/// What NUTS keeps from one transition to the next.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Adaptation {
+    /// The standard deviation that the metric gives each coordinate.
+    scales: Vec<f64>,
     step_size: DualAveraging,
     window: MetricWindow,
     needs_step_size: bool,
 }
 
-impl Nuts {
-    pub fn new(dimension: usize, is_alone: bool, settings: &Sampling) -> Self {
+impl Adaptation {
+    pub fn new(dimension: usize, settings: &Sampling) -> Self {
         Self {
-            trajectory: Trajectory::new(dimension, settings.max_tree_depth, is_alone),
+            scales: vec![1.0; dimension],
             step_size: DualAveraging::new(settings.target_accept),
             window: MetricWindow::new(dimension),
             needs_step_size: true,
         }
+    }
+}
+
+pub(crate) struct Nuts {
+    pub adaptation: Adaptation,
+    trajectory: Trajectory,
+}
+
+impl Nuts {
+    pub fn new(adaptation: Adaptation, is_alone: bool, settings: &Sampling) -> Self {
+        let mut trajectory =
+            Trajectory::new(adaptation.scales.len(), settings.max_tree_depth, is_alone);
+        trajectory.set_scales(&adaptation.scales);
+        Self { adaptation, trajectory }
     }
 
     /// Moves `position`, and while tuning learns from the move.
@@ -59,26 +61,29 @@ impl Nuts {
         phase: Phase,
         rng: &mut impl Rng,
     ) -> NutsStats {
-        if std::mem::take(&mut self.needs_step_size) {
-            self.step_size.restart(self.trajectory.find_step_size(
+        let Adaptation { step_size: averaging, window, needs_step_size, .. } = &mut self.adaptation;
+        if std::mem::take(needs_step_size) {
+            averaging.restart(self.trajectory.find_step_size(
                 position,
                 density,
-                self.step_size.tuned(),
+                averaging.tuned(),
                 rng,
             ));
         }
         let tuning = phase != Phase::Sampling;
-        let step_size = if tuning { self.step_size.exploring() } else { self.step_size.tuned() };
+        let step_size = if tuning { averaging.exploring() } else { averaging.tuned() };
         let stats = self.trajectory.sample(position, density, step_size, rng);
         if tuning {
-            self.step_size.learn(stats.acceptance_rate);
-            self.window.add(position, self.trajectory.gradient());
+            averaging.learn(stats.acceptance_rate);
+            window.add(position, self.trajectory.gradient());
         }
         stats
     }
 
     /// Adopts the metric that the transitions since the last call suggest.
     pub fn close_window(&mut self) {
-        self.needs_step_size |= self.window.close(self.trajectory.scales_mut());
+        let Adaptation { scales, window, needs_step_size, .. } = &mut self.adaptation;
+        *needs_step_size |= window.close(scales);
+        self.trajectory.set_scales(scales);
     }
 }

@@ -1,6 +1,6 @@
 //! Building a Hamiltonian trajectory by doubling, and drawing a point from it.
 
-use super::NutsStats;
+use super::stats::NutsStats;
 use arboleda_model::Conditional;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
@@ -144,8 +144,8 @@ impl Trajectory {
         }
     }
 
-    pub fn scales_mut(&mut self) -> &mut [f64] {
-        &mut self.scales
+    pub fn set_scales(&mut self, scales: &[f64]) {
+        self.scales.copy_from_slice(scales);
     }
 
     /// The gradient at the last point drawn.

@@ -51,8 +51,8 @@ fn a_stump_on_a_slope() {
     model.observe("y", Normal::new(f, 1.0), y.clone()).unwrap();
 
     let watched = Data::new().with("x", WATCHED.map(|x| x as f64));
-    for kinds in [Kinds::All, Kinds::Solo, Kinds::Joint] {
-        let settings = Sampling::default().chains(2).draws(20_000).moves(80).kinds(kinds);
+    for kinds in [Kinds::All, Kinds::Backfitting, Kinds::Blocked] {
+        let settings = kinds.alone(Sampling::default().chains(2).draws(20_000).moves(80));
         let mut run = Run::new(&model, settings);
         run.graph = run.graph.with_rows(&watched).unwrap();
         check_all(&format!("{kinds:?}"), &by_enumeration(&y), &run.values("f"));

@@ -1,5 +1,6 @@
 //! The samplers against posteriors that are known without MCMC.
 
+mod continuing;
 mod cuts;
 mod mixing;
 mod nuts;
@@ -99,14 +100,14 @@ impl Run {
     }
 }
 
-/// The default moves, each part of them that can reach all trees, and the stand-in of last resort.
+/// The default moves, each part of them that can reach all trees, and the surrogate of last resort.
 fn mixtures() -> [(&'static str, Sampling); 5] {
     let settings = || Sampling::default().chains(2).draws(20_000);
     [
         ("default", settings()),
-        ("joint moves", settings().kinds(Kinds::Joint).moves(12).draws(30_000)),
-        ("slides and particle Gibbs", settings().kinds(Kinds::Solo).moves(8).draws(50_000)),
+        ("blocked moves", Kinds::Blocked.alone(settings()).moves(12).draws(30_000)),
+        ("slides and particle Gibbs", Kinds::Backfitting.alone(settings()).moves(8).draws(50_000)),
         ("particle Gibbs", settings().moves(0).draws(50_000)),
-        ("local stand-in", settings().kinds(Kinds::Local).moves(24)),
+        ("local surrogate", Kinds::Local.alone(settings()).moves(24)),
     ]
 }

@@ -30,7 +30,7 @@ fn the_noise_and_the_splits_of_a_small_table() -> Result<(), Error> {
     Ok(())
 }
 
-/// No anchored stand-in fits this softmax, and under one alone the trees hardly ever change.
+/// No anchored surrogate fits this softmax, and under one alone the trees hardly ever change.
 #[test]
 fn the_trees_of_many_separate_classes_keep_changing() -> Result<(), Error> {
     const CLASSES: usize = 8;
@@ -64,7 +64,7 @@ fn a_short_tuning_adapts_the_moves_too() -> Result<(), Error> {
 
     let moves = |tune| {
         let run = Run::new(&model, Sampling::default().chains(1).tune(tune).draws(1));
-        run.samples.stats[0][0].moves.unwrap()
+        run.samples.stats[0][0].forests[0].moves
     };
     // With no tuning the first guess stands, which is far more than trees near their prior need.
     // Forty steps measure too roughly to say which way.

@@ -451,7 +451,33 @@ fn rows_whose_weights_span_twelve_orders_of_magnitude() {
         model.observe("y", Normal::new(f, model.data("sd", SDS).unwrap()), Y).unwrap()
     });
     let known = prior.posterior_near(std::array::from_fn(|row| [Y[row], SDS[row]]), |_| 0.0);
-    // The local surrogate takes steps that suit the heaviest row, so alone it would never arrive.
-    let [default, joint, solo, ..] = shorter_mixtures();
-    agrees_under([default, joint, solo], &model, &[], &known);
+    // A leaf that holds the heaviest row can move only while another gives way.
+    let [default, blocked, ..] = mixtures();
+    agrees_under([(default.0, default.1.draws(12_000)), blocked], &model, &[], &known);
+}
+
+/// Few distinct weights make the surrogate exact, also where a weight is zero.
+#[test]
+fn a_forest_times_data_in_a_normal_mean() {
+    const TIMES: [f64; ROWS] = [1.0, 0.0, -2.0, 1.0, 0.0, 1.0, -2.0, 1.0];
+    let prior = Prior::new(GRID, 1);
+    let model = prior.model(|model, f| {
+        let mean = 1.0 + model.data("times", TIMES).unwrap() * f;
+        let likelihood = Normal::new(mean, 1.2).discounted(vec![(3, 0.5), (7, 0.0)]);
+        model.observe("y", likelihood, COUNTS).unwrap();
+    });
+    let known = prior.posterior(|f, _| {
+        let weights = [1.0, 1.0, 1.0, 0.5, 1.0, 1.0, 1.0, 0.0];
+        let square =
+            |row: usize| weights[row] * ((COUNTS[row] - 1.0 - TIMES[row] * f[row]) / 1.2).powi(2);
+        (-0.5 * (0..ROWS).map(square).sum::<f64>(), Vec::new())
+    });
+    let [default, _, backfitting, ..] = mixtures();
+    agrees_under([default.clone(), backfitting], &model, &[], &known);
+    let stats = Run::new(&model, default.1.draws(100)).samples.stats.concat();
+    assert!(
+        stats
+            .iter()
+            .all(|stats| stats.forests[0].blocked_accepted == stats.forests[0].blocked_proposed)
+    );
 }

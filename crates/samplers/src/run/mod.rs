@@ -1,0 +1,20 @@
+//! Chains as data, and advancing them.
+//!
+//! Between calls a [`Chain`] is its draws and a [`Checkpoint`]. The [`driver`] turns each into a
+//! [`sampler`], which holds a [`forest`] sampler for each forest and NUTS for all else, and back again.
+
+mod chain;
+mod checkpoint;
+mod driver;
+mod forest;
+mod progress;
+mod sampler;
+mod samples;
+mod stats;
+
+pub use chain::Chain;
+pub use checkpoint::Checkpoint;
+pub use driver::{advance, start};
+pub use progress::{Observer, Progress, Stop};
+pub use samples::{Samples, sample};
+pub use stats::{ForestStats, Stats};
