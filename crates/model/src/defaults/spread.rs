@@ -1,7 +1,7 @@
 //! The scale of what the rest of a linear predictor leaves for a forest to explain.
 
 use super::uses::Use;
-use crate::family::Link;
+use crate::family::{Family, Link};
 use crate::graph::{Definition, Graph};
 use crate::posterior::{Evaluator, LinearTerm, Point, Posterior};
 use arboleda_linear::{Design, Outliers, Pilot, Scale, Term};
@@ -56,7 +56,10 @@ pub(super) fn scale_of(
     let mut terms: Vec<_> = linear.into_iter().map(term).collect();
     terms.retain(|(_, term)| !term.fixes_any(&predictors));
     let design = Design::new(terms.iter().map(|(_, term)| term), response.len(), true);
-    let outliers = fed.is_some_and(Use::has_heavy_tails).then(|| Outliers::beside(&predictors));
+    let outliers = observed
+        .family()
+        .is_some_and(Family::has_heavy_tails)
+        .then(|| Outliers::beside(&predictors));
     let pilot = Pilot::new(&design, &response, outliers);
 
     // The rows that the forest acts on say how strongly it does.

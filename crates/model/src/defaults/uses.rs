@@ -1,6 +1,6 @@
 //! What each output of a BART variable feeds.
 
-use crate::family::{Family, Link, ParameterRole};
+use crate::family::{EffectScale, Link, ParameterRole};
 use crate::graph::{Graph, NodeId, Op, Variable};
 use crate::tape::{Binary, Unary};
 use std::collections::HashSet;
@@ -24,20 +24,15 @@ impl<'g> Use<'g> {
         role: ParameterRole,
         link: Link,
     ) -> Option<Self> {
-        let is_mean = matches!(role, ParameterRole::Location | ParameterRole::CountMean);
-        if link == Link::Logit {
-            return Some(Self::Logit);
+        // Whatever goes through a sigmoid is a log odds, wherever it ends up.
+        if link != role.link() {
+            return (link == Link::Logit).then_some(Self::Logit);
         }
-        (is_mean && link == role.link()).then_some(Self::Mean {
-            observed: variable,
-            parameter,
-            link,
-        })
-    }
-
-    /// Whether the likelihood sets outliers aside, rather than widening for them.
-    pub fn has_heavy_tails(self) -> bool {
-        matches!(self, Self::Mean { observed, link: Link::Identity, .. } if observed.family() != Some(Family::Normal))
+        match role.effect_scale() {
+            EffectScale::Observations => Some(Self::Mean { observed: variable, parameter, link }),
+            EffectScale::LogOdds => Some(Self::Logit),
+            EffectScale::One => None,
+        }
     }
 }
 
@@ -71,6 +66,7 @@ fn sources(graph: &Graph, parameter: NodeId) -> Vec<(usize, Link, Option<usize>)
             (Op::Row(a, index), _) => {
                 pending.push((a, link, (graph.nodes[a].dims.len() > 1).then_some(index), scaled))
             }
+            // Past any other operation the forest is no summand, and keeps a spread of one.
             _ => {}
         }
     }

@@ -8,6 +8,7 @@ family! {
 
 impl Functions<3> for AsymmetricLaplace {
     const MEAN_WORDING: &str = "quantile of";
+    const HAS_HEAVY_TAILS: bool = true;
 
     /// `|gap| ± gap` is exactly zero on one side, so an extreme quantile cancels no digits.
     fn density(sum: &mut Sum<'_>, x: Slot, [mu, sigma, quantile]: [Slot; 3]) {

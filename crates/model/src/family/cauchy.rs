@@ -7,6 +7,7 @@ family! {
 
 impl Functions<2> for Cauchy {
     const MEAN_WORDING: &str = "median of";
+    const HAS_HEAVY_TAILS: bool = true;
 
     fn density(sum: &mut Sum<'_>, x: Slot, [mu, sigma]: [Slot; 2]) {
         let log = sum.heavy_tail(x, mu, sigma);

@@ -6,6 +6,8 @@ family! {
 }
 
 impl Functions<2> for Laplace {
+    const HAS_HEAVY_TAILS: bool = true;
+
     fn density(sum: &mut Sum<'_>, x: Slot, [mu, sigma]: [Slot; 2]) {
         let distance = sum.standardized(Unary::Abs, x, mu, sigma);
         sum.add(-1.0, distance);

@@ -10,7 +10,7 @@ mod transform;
 
 pub(crate) use distribution::Axis;
 pub use distribution::Distribution;
-pub(crate) use parameter::Range;
+pub(crate) use parameter::{EffectScale, Range};
 pub use parameter::{Link, Parameter, ParameterRole};
 pub(crate) use terms::add_up;
 pub(crate) use transform::constrain;
@@ -27,6 +27,9 @@ use terms::Sum;
 trait Functions<const N: usize, Values = [f64; N]> {
     /// What goes before the name of a variable to say what [`mean`](Self::mean) is of it.
     const MEAN_WORDING: &str = "expected";
+
+    /// Whether a location under it sets outliers aside, rather than having its scale widen for them.
+    const HAS_HEAVY_TAILS: bool = false;
 
     /// Adds the terms of the log density of `x`.
     fn density(sum: &mut Sum<'_>, x: Slot, parameters: [Slot; N]);
@@ -90,6 +93,11 @@ macro_rules! list {
             /// Its parameters, in the order of its constructor.
             pub fn parameters(self) -> &'static [Parameter] {
                 match self { $(Self::$name => $name::PARAMETERS,)* }
+            }
+
+            /// Whether a fit of its location sets outliers aside, rather than widening for them.
+            pub fn has_heavy_tails(self) -> bool {
+                match self { $(Self::$name => $name::HAS_HEAVY_TAILS,)* }
             }
 
             pub(crate) fn support(self) -> Range {

@@ -1,5 +1,7 @@
 //! What a family's parameters stand for, and the values that they and its draws take.
 
+use crate::expr::Expr;
+
 /// A parameter of a [`Family`](super::Family).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -53,6 +55,29 @@ pub enum Link {
     Softmax,
 }
 
+impl Link {
+    /// The parameter, given its value on the real line.
+    pub fn invert(self, linked: Expr<'_>) -> Expr<'_> {
+        match self {
+            Self::Identity => linked,
+            Self::Log => linked.exp(),
+            Self::Logit => linked.sigmoid(),
+            Self::Softmax => linked.softmax(),
+        }
+    }
+}
+
+/// How large the effects on a parameter are, on the scale of its link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EffectScale {
+    /// As large as the observed values vary, under the same link.
+    Observations,
+    /// They are log odds.
+    LogOdds,
+    /// Of the order of one.
+    One,
+}
+
 impl ParameterRole {
     /// The scale on which effects on such a parameter are usually taken to add up.
     pub fn link(self) -> Link {
@@ -63,6 +88,15 @@ impl ParameterRole {
             Self::Scale | Self::Rate | Self::Shape | Self::CountMean | Self::Trials => Link::Log,
             Self::Probability | Self::Quantile => Link::Logit,
             Self::ClassWeights => Link::Softmax,
+        }
+    }
+
+    pub(crate) fn effect_scale(self) -> EffectScale {
+        match self {
+            Self::Location | Self::CountMean => EffectScale::Observations,
+            Self::Probability | Self::Quantile | Self::ClassWeights => EffectScale::LogOdds,
+            Self::LocationOfLog | Self::Scale | Self::Rate | Self::Shape => EffectScale::One,
+            Self::Trials | Self::LowerBound | Self::UpperBound => EffectScale::One,
         }
     }
 

@@ -7,6 +7,7 @@ family! {
 
 impl Functions<3> for StudentT {
     const MEAN_WORDING: &str = "location of";
+    const HAS_HEAVY_TAILS: bool = true;
 
     fn density(sum: &mut Sum<'_>, x: Slot, [nu, mu, sigma]: [Slot; 3]) {
         let root = sum.program.unary(Unary::Sqrt, nu);
