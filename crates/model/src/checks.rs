@@ -75,7 +75,7 @@ impl Graph {
     }
 
     pub(crate) fn check_parameters(&self, name: &str, law: &Law) -> Result<()> {
-        for (&Parameter { name: parameter, role }, &node) in
+        for (&declared @ Parameter { name: parameter, role }, &node) in
             law.family.parameters().iter().zip(&law.parameters)
         {
             let range = role.range();
@@ -91,6 +91,7 @@ impl Graph {
                         let row = self.in_row(&self.nodes[node].dims, index);
                         return refuse(format!("{}{row}", values[index]), range.wording());
                     }
+                    declared.check_order(name, &values)?;
                 }
             }
         }
@@ -133,8 +134,11 @@ impl Graph {
         }
         let with_role = |role| law.family.pick(role, &law.parameters);
         let bound = |role| self.constant_over(with_role(role)?, &input.dims);
-        let last_class = with_role(ParameterRole::ClassWeights)
-            .map(|weights| vec![self.dims[self.nodes[weights].dims[0]].len as f64 - 1.0]);
+        let classes = self.class_count(law);
+        if classes != self.classes_of(variable).map(|classes| self.dims[classes].len) {
+            return Err(Error::shape(&variable.name, "its classes do not match its parameters"));
+        }
+        let last_class = classes.map(|classes| vec![classes as f64 - 1.0]);
         let least = bound(ParameterRole::LowerBound);
         let most = bound(ParameterRole::UpperBound).or(bound(ParameterRole::Trials)).or(last_class);
         let support = law.family.support();

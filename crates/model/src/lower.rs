@@ -1,8 +1,8 @@
 //! From a graph of shaped arrays to a flat program.
 
-use crate::family::{self, Family};
+use crate::family::{self, Family, ParameterRole};
 use crate::graph::{Definition, DimId, Graph, Law, NodeId, Op, Rescaling, Variable};
-use crate::tape::{Program, Slot, Term, Unary};
+use crate::tape::{Binary, Program, Slot, Term, Unary};
 use std::sync::Arc;
 
 /// For each entry of an array of shape `to`, its position in one of shape `from` that broadcasts to it.
@@ -105,19 +105,30 @@ impl<'g> Lowered<'g> {
         })
     }
 
-    /// The parameters, each a single value or of the variable's size (for each class, if it has classes).
+    /// The parameters, each a single value or of the variable's size. Class weights are of that
+    /// size for each class, and cut points stay as they are.
     pub fn parameters_of(&mut self, law: &Law, dims: &[DimId]) -> Vec<Slot> {
-        let graph = self.graph;
-        let spread = |&node: &NodeId| {
-            let (mut from, mut to) = (graph.lens(&graph.nodes[node].dims), graph.lens(dims));
-            if law.family.has_classes() {
-                to.insert(0, from[0]);
-                from.splice(1..1, vec![1; to.len() - from.len()]);
-                return self.stretch(self.slot(node), &from, &to);
-            }
-            self.operand(node, dims)
+        let spread = |(parameter, &node): (&family::Parameter, &NodeId)| match parameter.role {
+            ParameterRole::ClassWeights => self.by_class(node, dims),
+            ParameterRole::CutPoints => self.slot(node),
+            _ => self.operand(node, dims),
         };
-        law.parameters.iter().map(spread).collect()
+        law.family.parameters().iter().zip(&law.parameters).map(spread).collect()
+    }
+
+    /// A node whose first axis is of classes, with the part of each class stretched to `dims`.
+    pub fn by_class(&mut self, node: NodeId, dims: &[DimId]) -> Slot {
+        let graph = self.graph;
+        let (mut from, mut to) = (graph.lens(&graph.nodes[node].dims), graph.lens(dims));
+        to.insert(0, from[0]);
+        from.splice(1..1, vec![1; to.len() - from.len()]);
+        self.stretch(self.slot(node), &from, &to)
+    }
+
+    /// A node stretched to `dims`, even if it is a single value.
+    pub fn filling(&mut self, node: NodeId, dims: &[DimId]) -> Slot {
+        let graph = self.graph;
+        self.stretch(self.slot(node), &graph.lens(&graph.nodes[node].dims), &graph.lens(dims))
     }
 
     /// The summands of a variable's log density, each a single value or of the variable's size.
@@ -165,10 +176,9 @@ impl<'g> Lowered<'g> {
     }
 
     fn operand(&mut self, node: NodeId, dims: &[DimId]) -> Slot {
-        let (graph, slot) = (self.graph, self.slot(node));
-        match self.program.len_of(slot) {
-            1 => slot,
-            _ => self.stretch(slot, &graph.lens(&graph.nodes[node].dims), &graph.lens(dims)),
+        match self.program.len_of(self.slot(node)) {
+            1 => self.slot(node),
+            _ => self.filling(node, dims),
         }
     }
 
@@ -212,6 +222,22 @@ impl<'g> Lowered<'g> {
                 let by_column = (0..columns).flat_map(|j| (0..rows).map(move |i| i * columns + j));
                 let matrix = self.program.gather(self.slot(matrix), by_column.collect());
                 self.program.mat_vec(matrix, self.slot(vector))
+            }
+            Op::OuterDifference(a, b) => {
+                let column = [shape_of(a), vec![1; shape_of(b).len()]].concat();
+                let a = self.stretch(self.slot(a), &column, &graph.lens(dims));
+                let b = self.operand(b, dims);
+                self.program.binary(Binary::Sub, a, b)
+            }
+            Op::Increments(a, _) => {
+                let width = graph.size(&dims[1..]);
+                let parts = (0..shape_of(a)[0]).map(|k| self.program.part(self.slot(a), k, width));
+                let mut heights: Vec<_> = parts.collect();
+                heights.insert(0, self.program.number(0.0));
+                heights.push(self.program.number(1.0));
+                let step = |pair: &[Slot]| self.program.binary(Binary::Sub, pair[1], pair[0]);
+                let steps = heights.windows(2).map(step).collect();
+                self.program.concat(steps)
             }
             Op::Row(a, index) => self.program.part(self.slot(a), index, graph.size(dims)),
             Op::Group(a, input) => {

@@ -4,7 +4,7 @@ use crate::bart::{Bins, Forest};
 use crate::draw::Draw;
 use crate::error::{Error, Result};
 use crate::family::{Family, ParameterRole};
-use crate::graph::{Change, Definition, Dim, Graph, Law, Role, Variable};
+use crate::graph::{Change, Definition, Dim, Graph, NodeId, Role, Variable};
 use crate::lower::{Lowered, Parameter};
 use crate::tape::{Machine, Slot};
 use rand::SeedableRng;
@@ -38,18 +38,15 @@ impl<'a> Quantity<'a> {
     pub fn dims(self, graph: &Graph) -> Result<Vec<&Dim>> {
         let variable = graph.variable(self.variable())?;
         let mut dims = graph.dims_of(variable);
-        if let (Self::Mean(_), Some(law)) = (self, variable.law())
-            && let Some(weights) = law.family.pick(ParameterRole::ClassWeights, &law.parameters)
-        {
-            dims.insert(0, &graph.dims[graph.nodes[weights].dims[0]]);
+        if let (Self::Mean(_), Some(classes)) = (self, graph.classes_of(variable)) {
+            dims.insert(0, &graph.dims[classes]);
         }
         Ok(dims)
     }
 }
 
-/// Adds the mean of an observed variable to `graph`, and gives it as the one parameter of a law of
-/// the same family, which broadcasts as the mean must.
-fn expose_mean(graph: &mut Graph, variable: &Variable) -> Result<Law> {
+/// Adds the mean of an observed variable to `graph`.
+fn expose_mean(graph: &mut Graph, variable: &Variable) -> Result<NodeId> {
     let Some(law) = variable.law().filter(|_| variable.role() == Role::Observed) else {
         let (variable, found) = (variable.name.clone(), "values that are not observed");
         return Err(Error::Kind {
@@ -60,7 +57,7 @@ fn expose_mean(graph: &mut Graph, variable: &Variable) -> Result<Law> {
     };
     let mean = graph.add_mean(&variable.name, law)?;
     graph.expose(mean);
-    Ok(Law { parameters: vec![mean], ..law.clone() })
+    Ok(mean)
 }
 
 #[derive(Debug)]
@@ -132,14 +129,10 @@ impl<'g> Replay<'g> {
                     graph.check_observed(variable)?;
                     Output::Slot(lowered.pointwise(id))
                 }
-                (Quantity::Mean(name), _) => {
-                    let mean = lowered.parameters_of(&means[name], &variable.dims)[0];
-                    let size = quantity.dims(graph)?.iter().map(|dim| dim.len).product();
-                    Output::Slot(match lowered.program.len_of(mean) == size {
-                        true => mean,
-                        false => lowered.program.gather(mean, vec![0; size].into()),
-                    })
-                }
+                (Quantity::Mean(name), _) => Output::Slot(match graph.classes_of(variable) {
+                    Some(_) => lowered.by_class(means[name], &variable.dims),
+                    None => lowered.filling(means[name], &variable.dims),
+                }),
                 (Quantity::Value(_), Definition::Observed(law, _)) => {
                     Output::Simulated(id, lowered.parameters_of(law, &variable.dims))
                 }
@@ -358,13 +351,15 @@ fn parameters_at(
 ) -> Result<Family> {
     let family = variable.family().expect("only variables with a distribution are drawn");
     out.clear();
-    match family.has_classes() {
-        true => out.extend(machine.value(slots[0])[i..].iter().step_by(size)),
-        false => out.extend(slots.iter().map(|&slot| entry(machine.value(slot), i))),
-    }
-    for (&value, parameter) in out.iter().zip(family.parameters().iter().cycle()) {
-        let range = parameter.role.range();
-        if !range.nearly_contains(value) {
+    for (parameter, &slot) in family.parameters().iter().zip(slots) {
+        let (values, first, range) = (machine.value(slot), out.len(), parameter.role.range());
+        match parameter.role {
+            ParameterRole::ClassWeights => out.extend(values[i..].iter().step_by(size)),
+            ParameterRole::CutPoints => out.extend(values),
+            _ => out.push(entry(values, i)),
+        }
+        parameter.check_order(&variable.name, &out[first..])?;
+        if let Some(value) = out[first..].iter().find(|&&value| !range.nearly_contains(value)) {
             let row = if size > 1 { format!(" in row {}", i + 1) } else { String::new() };
             return Err(Error::setting(
                 &variable.name,

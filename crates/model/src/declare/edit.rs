@@ -1,8 +1,8 @@
 //! Adding axes, inputs and variables to a graph, with the checks that each needs.
 
-use crate::data::{Column, ColumnKind};
+use crate::data::{Categories, Column, ColumnKind};
 use crate::error::{Error, Result};
-use crate::family::Axis;
+use crate::family::{Axis, ParameterRole};
 use crate::graph::{Definition, Dim, DimId, Graph, Input, Law, Variable};
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -228,14 +228,22 @@ impl Graph {
         };
         let dims = self.dims_under(name, &law, &dims)?;
         let mut values = column.flat(name)?;
-        let levels = match column {
-            Column::Categories(categories) => {
-                Some(self.classes(name, &law, &categories.levels, &mut values)?)
+        let levels = match (column, self.class_count(&law)) {
+            (Column::Categories(Categories { levels, .. }), Some(count)) => {
+                Some(self.classes(name, &law, count, levels, &mut values)?)
+            }
+            // Between cut points, the classes have no axis but that of their labels.
+            (Column::Numbers(_), Some(count)) if law.family.has(ParameterRole::CutPoints) => {
+                let positions: Vec<_> = (0..count).map(|class| class.to_string()).collect();
+                Some(self.levels_dim(&format!("{name}_class"), &positions)?)
             }
             _ => None,
         };
-        let kind =
-            if column.kind() == ColumnKind::Dates { ColumnKind::Numbers } else { column.kind() };
+        let kind = match column.kind() {
+            _ if levels.is_some() => ColumnKind::Categories,
+            ColumnKind::Dates => ColumnKind::Numbers,
+            kind => kind,
+        };
         self.inputs.push(Input {
             name: name.into(),
             kind,
@@ -250,23 +258,28 @@ impl Graph {
         self.check_observed(&self.variables[id])
     }
 
-    /// The axis of classes. It takes the labels `levels`, unless it has its own, to which `codes` are then matched.
+    /// The axis of `count` classes. It takes the labels `levels`, unless class weights have their
+    /// own, to which `codes` are then matched.
     fn classes(
         &mut self,
         name: &str,
         law: &Law,
+        count: usize,
         levels: &[String],
         codes: &mut Arc<[f64]>,
     ) -> Result<DimId> {
-        let dim = self.nodes[law.parameters[0]].dims[0];
-        let Some(labels) = self.dims[dim].labels() else {
-            if levels.len() != self.dims[dim].len {
-                return Err(Error::shape(
-                    name,
-                    format!("it has {} classes, but p has {}", levels.len(), self.describe(&[dim])),
-                ));
+        let weights = law.family.pick(ParameterRole::ClassWeights, &law.parameters);
+        let dim = weights.map(|weights| self.nodes[weights].dims[0]);
+        let Some((dim, labels)) = dim.and_then(|dim| Some((dim, self.dims[dim].labels()?))) else {
+            if levels.len() != count {
+                let problem =
+                    format!("it has {} classes, but its parameters make {count}", levels.len());
+                return Err(Error::shape(name, problem));
             }
-            return self.label(dim, levels.to_vec());
+            return match dim {
+                Some(dim) => self.label(dim, levels.to_vec()),
+                None => self.levels_dim(&format!("{name}_class"), levels),
+            };
         };
         let positions: Vec<_> =
             levels.iter().map(|level| labels.iter().position(|label| label == level)).collect();

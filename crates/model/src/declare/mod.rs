@@ -167,8 +167,8 @@ impl Model {
         Ok(Expr::of(&self.builder, node))
     }
 
-    /// Declares that `values` were drawn from `distribution`. Those of a
-    /// [`Categorical`](crate::families::Categorical) may be categories, whose levels are the classes.
+    /// Declares that `values` were drawn from `distribution`. If its family
+    /// [has classes](crate::Family::has_classes), they may be categories, whose levels are the classes.
     pub fn observe(
         &self,
         name: &str,

@@ -284,6 +284,16 @@ impl Expr<'_> {
         }
     }
 
+    /// Each entry less each of `other`, along the axes of both.
+    pub(crate) fn outer_difference(self, other: Self) -> Self {
+        self.combine(other, Op::OuterDifference)
+    }
+
+    /// The probabilities along the axis `classes`, from cumulative ones along the first axis.
+    pub(crate) fn increments(self, classes: usize) -> Self {
+        self.apply(|a| Op::Increments(a, classes))
+    }
+
     /// Scaled to add up to one along the first axis, which a softmax does already.
     pub(crate) fn shares(self) -> Self {
         if matches!(self.op(), Some(Op::Softmax(_))) { self } else { self / self.sum_axis(0) }

@@ -22,17 +22,27 @@ pub(crate) enum Op {
     Row(NodeId, usize),
     /// The first axis, indexed by an input of categories.
     Group(NodeId, usize),
+    /// Each entry of the first less each of the second, along the axes of both. It and the next
+    /// serve only means, which are never stored.
+    #[serde(skip)]
+    OuterDifference(NodeId, NodeId),
+    /// The steps from 0, along the first axis, to 1. They lie on the given axis, which is longer by one.
+    #[serde(skip)]
+    Increments(NodeId, usize),
 }
 
 impl Op {
     pub(crate) fn operands(self) -> impl Iterator<Item = NodeId> {
         let operands = match self {
             Self::Number(_) | Self::Input(_) | Self::Variable(_) => [None, None],
-            Self::Binary(_, a, b) | Self::MatVec(a, b) => [Some(a), Some(b)],
+            Self::Binary(_, a, b) | Self::MatVec(a, b) | Self::OuterDifference(a, b) => {
+                [Some(a), Some(b)]
+            }
             Self::Unary(_, a)
             | Self::Softmax(a)
             | Self::Sum(a, _)
             | Self::Row(a, _)
+            | Self::Increments(a, _)
             | Self::Group(a, _) => [Some(a), None],
         };
         operands.into_iter().flatten()

@@ -23,7 +23,8 @@ use serde::{Deserialize, Serialize};
 use std::f64::consts::{LN_2, PI};
 use terms::Sum;
 
-/// What a family computes from its `N` parameters. `Values` are those of a single draw.
+/// What a family computes from its `N` parameters. `Values` are those of a single draw, in
+/// which a parameter with an axis of its own has all the entries along it.
 trait Functions<const N: usize, Values = [f64; N]> {
     /// What goes before the name of a variable to say what [`mean`](Self::mean) is of it.
     const MEAN_WORDING: &str = "expected";
@@ -37,7 +38,8 @@ trait Functions<const N: usize, Values = [f64; N]> {
     /// A draw, given parameters that are in range.
     fn draw(parameters: Values, rng: &mut impl Rng) -> f64;
 
-    /// The mean, or what stands in for it under another [wording](Self::MEAN_WORDING).
+    /// The mean, or what stands in for it under another [wording](Self::MEAN_WORDING). For
+    /// classes it is the probability of each; with cut points, that of lying below each of them.
     fn mean(parameters: [Expr<'_>; N]) -> Expr<'_>;
 
     /// An unconstrained value in the bulk of the distribution, and a step that stays in it.
@@ -160,9 +162,14 @@ impl Family {
         matches!(self.support(), Range::Count | Range::ZeroOrOne)
     }
 
-    /// Whether its values are classes, so that its parameter and its mean have a first axis of them.
+    /// Whether its values are classes, so that its mean has a first axis of them.
     pub fn has_classes(self) -> bool {
-        self.parameters().iter().any(|parameter| parameter.role == ParameterRole::ClassWeights)
+        self.has(ParameterRole::ClassWeights) || self.has(ParameterRole::CutPoints)
+    }
+
+    /// Whether one of its parameters has this role.
+    pub fn has(self, role: ParameterRole) -> bool {
+        self.parameters().iter().any(|parameter| parameter.role == role)
     }
 
     /// Of something for each parameter, the first whose parameter has this role.

@@ -1,5 +1,6 @@
 //! What a family's parameters stand for, and the values that they and its draws take.
 
+use crate::error::{Error, Result};
 use crate::expr::Expr;
 
 /// A parameter of a [`Family`](super::Family).
@@ -20,6 +21,8 @@ pub enum ParameterRole {
     Location,
     /// It shifts their logarithms.
     LocationOfLog,
+    /// It shifts an unseen quantity on the scale of log odds, which cut points turn into a class.
+    LatentLocation,
     /// It stretches the values, in their own units.
     Scale,
     /// The inverse of a scale.
@@ -40,6 +43,8 @@ pub enum ParameterRole {
     UpperBound,
     /// A weight for each class, along a first axis that the values lack.
     ClassWeights,
+    /// A rising vector that all values share, with an entry between each class and the next.
+    CutPoints,
 }
 
 /// A function that takes the range of a parameter to the whole real line.
@@ -78,6 +83,16 @@ pub(crate) enum EffectScale {
     One,
 }
 
+impl Parameter {
+    /// Refuses values that must rise and do not.
+    pub(crate) fn check_order(self, variable: &str, values: &[f64]) -> Result<()> {
+        if self.role != ParameterRole::CutPoints || values.is_sorted() {
+            return Ok(());
+        }
+        Err(Error::setting(variable, self.name, format!("{values:?}"), "in rising order"))
+    }
+}
+
 impl ParameterRole {
     /// The scale on which effects on such a parameter are usually taken to add up.
     pub fn link(self) -> Link {
@@ -85,6 +100,7 @@ impl ParameterRole {
             Self::Location | Self::LocationOfLog | Self::LowerBound | Self::UpperBound => {
                 Link::Identity
             }
+            Self::LatentLocation | Self::CutPoints => Link::Identity,
             Self::Scale | Self::Rate | Self::Shape | Self::CountMean | Self::Trials => Link::Log,
             Self::Probability | Self::Quantile => Link::Logit,
             Self::ClassWeights => Link::Softmax,
@@ -95,6 +111,7 @@ impl ParameterRole {
         match self {
             Self::Location | Self::CountMean => EffectScale::Observations,
             Self::Probability | Self::Quantile | Self::ClassWeights => EffectScale::LogOdds,
+            Self::LatentLocation | Self::CutPoints => EffectScale::LogOdds,
             Self::LocationOfLog | Self::Scale | Self::Rate | Self::Shape => EffectScale::One,
             Self::Trials | Self::LowerBound | Self::UpperBound => EffectScale::One,
         }
@@ -105,6 +122,7 @@ impl ParameterRole {
             Self::Location | Self::LocationOfLog | Self::LowerBound | Self::UpperBound => {
                 Range::Real
             }
+            Self::LatentLocation | Self::CutPoints => Range::Real,
             Self::Scale | Self::Rate | Self::Shape => Range::Positive,
             Self::CountMean | Self::ClassWeights => Range::NonNegative,
             Self::Probability => Range::Probability,

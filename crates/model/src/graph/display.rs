@@ -62,6 +62,10 @@ impl Writer<'_> {
             Op::MatVec(a, b) => {
                 format!("dot({}, {})", self.expression(a, 0), self.expression(b, 0))
             }
+            Op::OuterDifference(a, b) => {
+                format!("outer_difference({}, {})", self.expression(a, 0), self.expression(b, 0))
+            }
+            Op::Increments(a, _) => format!("increments({})", self.expression(a, 0)),
             Op::Row(a, index) => format!("{}[{index}]", self.expression(a, 3)),
             Op::Group(a, input) => {
                 format!("{}[{}]", self.expression(a, 3), graph.inputs[input].name)

@@ -8,7 +8,7 @@ mod shapes;
 use crate::bart::BartVariable;
 use crate::data::{Column, ColumnKind, Notation};
 use crate::error::{Error, Result};
-use crate::family::Family;
+use crate::family::{Family, ParameterRole};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -266,6 +266,23 @@ impl Graph {
     /// The axis that labels an input of categories.
     pub fn levels(&self, input: &Input) -> Option<&Dim> {
         input.levels.map(|dim| &self.dims[dim])
+    }
+
+    /// The axis of the classes that an observed variable takes, if its family has any.
+    pub(crate) fn classes_of(&self, variable: &Variable) -> Option<DimId> {
+        let Definition::Observed(law, input) = &variable.definition else { return None };
+        let weights = law.family.pick(ParameterRole::ClassWeights, &law.parameters);
+        weights.map(|weights| self.nodes[weights].dims[0]).or(self.inputs[*input].levels)
+    }
+
+    /// The number of classes that the parameters of `law` provide for, once their shapes are checked.
+    pub(crate) fn class_count(&self, law: &Law) -> Option<usize> {
+        let first_axis = |role| {
+            let parameter = law.family.pick(role, &law.parameters)?;
+            Some(self.dims[self.nodes[parameter].dims[0]].len)
+        };
+        let from_cuts = first_axis(ParameterRole::CutPoints).map(|cuts| cuts + 1);
+        first_axis(ParameterRole::ClassWeights).or(from_cuts)
     }
 
     /// An input as the column that would replace it with itself.

@@ -1,6 +1,7 @@
 //! The axes of each operation's result, by NumPy's rules of broadcasting.
 
 use super::{DimId, Graph, Law, MAX_VALUES, Op};
+use crate::family::ParameterRole;
 
 /// Why shapes do not fit, to be attributed to a variable by the caller.
 pub(crate) type Problem = String;
@@ -104,6 +105,8 @@ impl Graph {
                 [first, rest @ ..] if index < self.dims[*first].len => Ok(rest.to_vec()),
                 _ => refuse(format!("row({index}) needs a first axis longer than {index}"), a),
             },
+            Op::OuterDifference(a, b) => self.within_limit([of(a), of(b)].concat()),
+            Op::Increments(a, steps) => self.within_limit([&[steps], &of(a)[1..]].concat()),
             Op::Group(a, input) => match (of(a), self.inputs[input].levels) {
                 ([first, rest @ ..], Some(levels)) if self.aligned(*first, levels) => {
                     self.within_limit([&self.inputs[input].dims, rest].concat())
@@ -121,16 +124,24 @@ impl Graph {
 
     /// The axes of a variable that follows `law` over at least the axes `dims`.
     pub(crate) fn infer_law(&self, law: &Law, dims: &[DimId]) -> Result<Vec<DimId>, Problem> {
-        law.parameters.iter().try_fold(dims.to_vec(), |dims, &parameter| {
-            match (law.family.has_classes(), self.nodes[parameter].dims.as_slice()) {
-                (true, []) => Err("p needs a first axis of classes".into()),
-                (true, [classes, axes @ ..]) => {
-                    let dims = self.broadcast(axes, &dims)?;
-                    self.within_limit([&[*classes], &dims[..]].concat())?;
-                    Ok(dims)
+        let mut dims = dims.to_vec();
+        for (parameter, &node) in law.family.parameters().iter().zip(&law.parameters) {
+            let (name, own) = (parameter.name, self.nodes[node].dims.as_slice());
+            match (parameter.role, own) {
+                (ParameterRole::ClassWeights, []) => {
+                    return Err(format!("{name} needs a first axis of classes"));
                 }
-                (false, axes) => self.broadcast(axes, &dims),
+                (ParameterRole::ClassWeights, [classes, axes @ ..]) => {
+                    dims = self.broadcast(axes, &dims)?;
+                    self.within_limit([&[*classes], &dims[..]].concat())?;
+                }
+                (ParameterRole::CutPoints, [_]) => {}
+                (ParameterRole::CutPoints, _) => {
+                    return Err(format!("{name} must be a vector, not {}", self.describe(own)));
+                }
+                _ => dims = self.broadcast(own, &dims)?,
             }
-        })
+        }
+        Ok(dims)
     }
 }
