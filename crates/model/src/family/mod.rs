@@ -149,6 +149,7 @@ list! {
     bernoulli::Bernoulli,
     binomial::Binomial,
     categorical::Categorical,
+    ordered_logistic::OrderedLogistic,
 }
 
 /// The parameters in the form that a family takes them.

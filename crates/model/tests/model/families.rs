@@ -10,7 +10,7 @@ type Reference = (f64, &'static [f64], f64);
 
 /// Each family's first reference is an ordinary one; later ones go far into the tails.
 #[rustfmt::skip]
-const TABLE: [(Family, &[Reference]); 19] = [
+const TABLE: [(Family, &[Reference]); 20] = [
     (Family::Normal, &[
         (0.3, &[1.5, 2.0], -1.792085713764618),
         (-1e6, &[3.0, 0.01], -5000030000044996.0)]),
@@ -80,6 +80,12 @@ const TABLE: [(Family, &[Reference]); 19] = [
     (Family::Categorical, &[
         (2.0, &[1.0, 2.5, 0.5], -2.0794415416798357),
         (0.0, &[1e-300, 1e10, 3.0], -713.8013788284542)]),
+    (Family::OrderedLogistic, &[
+        (1.0, &[0.4, -0.5, 1.25], -0.8879058098678305),
+        (0.0, &[0.4, -0.5, 1.25], -1.2411538747320878),
+        (2.0, &[0.4, -0.5, 1.25], -1.2058650684421959),
+        (1.0, &[-800.0, -0.5, 1.25], -799.6908868666935),
+        (0.0, &[900.0, -0.5, 1.25], -900.5)]),
 ];
 
 /// The distribution with each continuous parameter multiplied by a `factor` of its own.
@@ -115,6 +121,17 @@ fn scaled<'m>(
                 model.data(&format!("class_{i}"), indicator).unwrap()
             };
             Categorical::new(class(0) * p(0) + class(1) * p(1) + class(2) * p(2))
+        }
+        Family::OrderedLogistic => {
+            model.dimension("cut", 0..2).unwrap();
+            let cut = |i: usize| {
+                let indicator = [0, 1].map(|j| f64::from(i == j));
+                model.data_over(&format!("cut_{i}"), "cut", indicator).unwrap()
+            };
+            let first = |factor: Expr<'m>| (model.data("one", [1.0]).unwrap() * factor).row(0);
+            // All rows share the cut points, so one entry of a factor serves them.
+            let (mu, [low, high]) = (p(0), [p(1), p(2)].map(first));
+            OrderedLogistic::new(mu, cut(0) * low + cut(1) * high)
         }
     }
 }
@@ -223,7 +240,7 @@ fn continuous_cdf(family: Family, parameters: &[f64]) -> Vec<(f64, f64)> {
 fn discrete_cdf(family: Family, parameters: &[f64]) -> Vec<(f64, f64)> {
     let largest = match family {
         Family::Bernoulli => 1,
-        Family::Categorical => 2,
+        Family::Categorical | Family::OrderedLogistic => 2,
         Family::Binomial => parameters[0] as u32,
         _ => 400,
     };
@@ -280,7 +297,7 @@ fn means_match_the_draws() {
                     f64::from(draw < mean) - 0.5
                 }
                 Family::AsymmetricLaplace => f64::from(draw < mean) - parameters[2],
-                Family::Categorical => f64::from(draw == class as f64) - mean,
+                _ if family.has_classes() => f64::from(draw == class as f64) - mean,
                 _ => draw - mean,
             };
             let total: f64 = draws.iter().map(error).sum();
@@ -299,7 +316,7 @@ fn a_parameter_out_of_range_has_no_density() {
         model.observe("y", distribution, [x]).unwrap();
         let graph = finish(&model);
         let posterior = Posterior::new(&graph);
-        // Every family's last parameter is positive, or the upper bound.
+        // Every family's last parameter is positive, or lies above the one before.
         let mut at = vec![0.0; graph.parameter_count()];
         *at.last_mut().unwrap() = -2.0;
         let density = Evaluator::new(&posterior).log_density(&without_forests(&at));
@@ -315,4 +332,20 @@ fn gamma_can_be_given_by_its_mean() {
     model.observe("y", gamma, [x]).unwrap();
     let found = at_parameters(&finish(&model), Quantity::LogDensity("y"), &[]);
     assert_close(&found, &[expected], 1e-12, "gamma");
+}
+
+#[test]
+fn cut_points_must_rise_and_fit_the_classes() {
+    let refusal = |cuts: &[f64], values: arboleda_model::Column| {
+        let model = Model::new();
+        model.dimension("cut", 0..cuts.len()).unwrap();
+        let cuts = model.data_over("cuts", "cut", cuts.to_vec()).unwrap();
+        model.observe("y", OrderedLogistic::new(0, cuts), values).unwrap_err().to_string()
+    };
+    let labels = arboleda_model::Categories::from_labels(["a", "b"]);
+    assert!(refusal(&[1.0, 0.0], [0.0].into()).contains("in rising order"));
+    assert!(refusal(&[0.0, 1.0], [0.0, 3.0].into()).contains("at most 2"));
+    assert!(refusal(&[0.0, 1.0], labels.into()).contains("2 classes, but its parameters make 3"));
+    let scalar = Model::new().observe("y", OrderedLogistic::new(0, 1), [0.0]).unwrap_err();
+    assert!(scalar.to_string().contains("must be a vector"));
 }
