@@ -1,18 +1,15 @@
 //! Declares free variables under the user's prior or else a default, and keeps a record of which.
 
 use crate::error::Result;
-use crate::likelihood::Parameter;
 use crate::names::standardised;
 use crate::noise::Noise;
 use crate::syntax::{Law, Prior};
 use arboleda_linear::Scale;
-use arboleda_model::{Distribution, Expr, Family, Model, rounded};
+use arboleda_model::{Distribution, Expr, Family, Link, Model, rounded};
 use std::fmt;
 
 /// The standard deviation of default priors on intercepts and slopes, in units of their [`Scale`].
 pub(crate) const WIDTH: f64 = 2.5;
-/// The median `sigma` beside trees by default, as a share of what the other terms leave.
-const TYPICAL_NOISE: f64 = 0.5;
 const DEFAULT: &str = "  (default)";
 
 /// The prior that a variable was given, in the columns' own units. It prints as a prior is written.
@@ -85,26 +82,17 @@ impl<'m> Priors<'m> {
         Ok(self.model.random(name, law.distribution())?)
     }
 
-    /// A parameter of the family that is the same in all rows. Only `sigma` needs the `noise`.
+    /// A parameter of the family that is the same in all rows. By default the scale of some `noise`
+    /// stays above its floor.
     pub fn parameter(
         &mut self,
-        parameter: Parameter,
+        name: &str,
+        link: Link,
+        default: Law,
         noise: Option<&Noise>,
-        has_trees: bool,
     ) -> Result<Expr<'m>> {
-        let (name, left) = (parameter.name(), noise.map_or(1.0, |noise| noise.left));
-        let (default, upper) = match parameter {
-            // Trees can pass through every point of a small table, so the density has to vanish towards zero.
-            Parameter::Sigma if has_trees => {
-                (Law::new(Family::LogNormal, [(TYPICAL_NOISE * left).ln(), 1.0]), f64::INFINITY)
-            }
-            Parameter::Sigma => (deviation(left), f64::INFINITY),
-            Parameter::Nu => (Law::new(Family::Gamma, [2.0, 0.1]), f64::INFINITY),
-            Parameter::Alpha => (Law::new(Family::LogNormal, [1.0, 2.0]), f64::INFINITY),
-            Parameter::Psi => (Law::new(Family::Beta, [1.0, 1.0]), 1.0),
-        };
-        let Some(noise) = noise.filter(|_| parameter == Parameter::Sigma && !self.is_given(name))
-        else {
+        let Some(noise) = noise.filter(|_| !self.is_given(name)) else {
+            let upper = if link == Link::Logit { 1.0 } else { f64::INFINITY };
             return self.positive(name, default, upper);
         };
         let law = self.choose(
@@ -118,7 +106,7 @@ impl<'m> Priors<'m> {
 
     /// The standard deviation of group effects, which may be about `unit`.
     pub fn deviation(&mut self, name: &str, unit: f64) -> Result<Expr<'m>> {
-        self.positive(name, deviation(unit), f64::INFINITY)
+        self.positive(name, Law::new(Family::Exponential, [1.0 / unit]), f64::INFINITY)
     }
 
     /// A slope, or with `dim` one for each of its positions. It is sampled in units of `scale`,
@@ -187,10 +175,6 @@ impl<'m> Priors<'m> {
             .place
             .error(format!("`{}` is not a variable that takes a prior; {advice}", variable.text)))
     }
-}
-
-fn deviation(unit: f64) -> Law {
-    Law::new(Family::Exponential, [1.0 / unit])
 }
 
 fn wide(scale: Scale) -> Law {

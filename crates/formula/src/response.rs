@@ -2,7 +2,8 @@
 
 use crate::columns::Columns;
 use crate::error::Result;
-use crate::likelihood::{Likelihood, Link};
+use crate::likelihood::{Likelihood, ResponseKind};
+use crate::notes;
 use crate::syntax::{Arithmetic, Formula};
 use crate::target::Target;
 use arboleda_linear::Scale;
@@ -25,8 +26,9 @@ impl Response {
         let left = &formula.left;
         let text = left.as_column().map(|name| columns.kind(name)).transpose()?
             == Some(ColumnKind::Categories);
+        let kind = likelihood.entry().response;
         let has_labels =
-            likelihood == Likelihood::Categorical || (text && likelihood == Likelihood::Bernoulli);
+            likelihood.entry().family.has_classes() || (text && kind == ResponseKind::Binary);
         if text && !has_labels {
             return Err(left.place.error(format!(
                 "`{}` holds text, and the {likelihood} family needs numbers; the bernoulli and categorical families take labels",
@@ -48,39 +50,42 @@ impl Response {
 
     /// What the model observes.
     pub fn column(&self) -> Column {
-        if self.likelihood != Likelihood::Categorical {
+        if !self.likelihood.entry().family.has_classes() {
             return self.values.clone().into();
         }
         let codes = self.values.iter().map(|&code| Some(code as u32)).collect();
         Categories { levels: self.classes.clone(), codes }.into()
     }
 
-    /// Whether the response is a measurement that never varies, so that nothing bounds its noise
-    /// from below.
-    pub fn is_constant_measurement(&self) -> bool {
-        self.likelihood.is_measurement()
-            && self.values.len() > 1
-            && Scale::of(&self.values).unit == 0.0
+    /// What the user should know about how the response, which is called `label`, is taken.
+    pub fn note(&self, label: &str) -> Option<String> {
+        let entry = self.likelihood.entry();
+        if let (ResponseKind::Binary, [no, yes]) = (entry.response, &self.classes[..]) {
+            return Some(format!(
+                "mu is the probability that `{label}` is {yes:?} (1) rather than {no:?} (0)"
+            ));
+        }
+        let is_constant = self.values.len() > 1 && Scale::of(&self.values).unit == 0.0;
+        (entry.is_measurement() && is_constant).then(|| notes::on_constant_response(label))
     }
 
-    /// The link of `mu` before any offset, unless that is the identity. Its numbers are finite for
+    /// The link of `mu` before any offset. Its numbers are finite for
     /// any values, since the model has yet to refuse those that its family cannot produce.
     pub fn target(&self) -> Target {
         let Scale { location: mean, unit: sd } = Scale::of(&self.values);
         let rows = self.values.len() as f64;
         let positive = |value: f64| value.clamp(f64::MIN_POSITIVE, f64::MAX);
-        match self.likelihood.link() {
-            Link::Log => {
-                let half = if self.likelihood == Likelihood::Gamma { 0.0 } else { 0.5 / rows };
-                let information = if sd > 0.0 { (mean / sd).powi(2) } else { 0.0 };
-                Target::around(positive(mean + half).ln(), information)
-            }
-            Link::Logit => {
+        let information = if sd > 0.0 { (mean / sd).powi(2) } else { 0.0 };
+        match self.likelihood.entry().response {
+            ResponseKind::Real => unreachable!("the noise of a real response gives its target"),
+            ResponseKind::Positive => Target::around(positive(mean).ln(), information),
+            ResponseKind::Counts => Target::around(positive(mean + 0.5 / rows).ln(), information),
+            ResponseKind::Binary | ResponseKind::Successes => {
                 let hits = positive(mean * rows + 0.5);
                 let misses = positive(self.total_trials - mean * rows + 0.5);
                 Target::around(hits.ln() - misses.ln(), 1.0 / (rows / hits + rows / misses))
             }
-            Link::Softmax | Link::Identity => Target::around(0.0, 0.25 / self.classes.len() as f64),
+            ResponseKind::Classes => Target::around(0.0, 0.25 / self.classes.len() as f64),
         }
     }
 }
@@ -94,8 +99,8 @@ fn classes(
         .as_column()
         .ok_or_else(|| left.place.error("a categorical response must be a plain column"))?;
     let Categories { levels, codes } = columns.categories(name)?;
-    let (allowed, wording) = match likelihood {
-        Likelihood::Bernoulli => {
+    let (allowed, wording) = match likelihood.entry().response {
+        ResponseKind::Binary => {
             (2..=2, "0 and 1, or two labels; the categorical family takes more".into())
         }
         _ => (2..=MAX_OUTPUTS, format!("from 2 to {MAX_OUTPUTS} classes")),

@@ -7,11 +7,10 @@ mod staircase;
 
 pub(crate) use copies::Copies;
 
-use crate::likelihood::Likelihood;
 use crate::target::Target;
 use crate::terms::{Groups, Terms};
 use arboleda_linear::{Design, Outliers, Pilot, Scale, Term};
-use arboleda_model::Expr;
+use arboleda_model::{Expr, Family, ParameterRole};
 use rounding::{Values, explained};
 use std::f64::consts::TAU;
 
@@ -33,7 +32,7 @@ const BEYOND_ANY_TAIL: f64 = 0.01;
 /// The setting in which `sigma` is estimated.
 #[derive(Clone, Copy)]
 pub(crate) struct Setting {
-    pub likelihood: Likelihood,
+    pub family: Family,
     pub quantile: f64,
     /// Whether `sigma` has a formula.
     pub varies: bool,
@@ -54,13 +53,12 @@ impl Noise {
     pub fn new(response: &[f64], terms: &Terms<'_>, copies: &Copies, setting: Setting) -> Self {
         let (explained, predictors) = (explained(response, terms), terms.predictor_values());
         let predictors: Vec<_> = predictors.iter().map(|values| &**values).collect();
-        let is_quantile = setting.likelihood == Likelihood::AsymmetricLaplace;
+        let is_quantile = setting.family.has(ParameterRole::Quantile);
         // A normal likelihood with one `sigma` widens for every outlier, so its scale must too.
-        let outliers =
-            (setting.varies || setting.likelihood != Likelihood::Normal).then(|| Outliers {
-                share: SHARE_OF_TAIL * setting.quantile.min(1.0 - setting.quantile),
-                predictors: &predictors,
-            });
+        let outliers = (setting.varies || setting.family.has_heavy_tails()).then(|| Outliers {
+            share: SHARE_OF_TAIL * setting.quantile.min(1.0 - setting.quantile),
+            predictors: &predictors,
+        });
         let pilot = |groups: &[&Term]| {
             let linear = terms.linear.terms.iter().map(|term| &term.term);
             let design = Design::new(
@@ -99,11 +97,11 @@ impl Noise {
         };
         let least = (LEAST_OF_LEFT * full.left).max(LEAST_OF_WHOLE * full.whole.unit);
         let floor = (peak * rounding).max(least).max(values.precision);
-        let is_student = setting.likelihood == Likelihood::StudentT;
+        let is_heavy = setting.family.has_heavy_tails();
         let wild = full
             .wild
             .into_iter()
-            .filter(|&(_, within)| is_quantile || (is_student && within < BEYOND_ANY_TAIL));
+            .filter(|&(_, within)| is_quantile || (is_heavy && within < BEYOND_ANY_TAIL));
         let wild = wild.map(|(row, within)| (row, WILD_SIZE * within)).collect();
         Self { target, left: full.left, floor, wild }
     }

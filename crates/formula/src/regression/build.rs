@@ -1,0 +1,97 @@
+//! The steps from a table to a model: read the columns, measure the noise, declare and observe.
+
+use super::size::check_size;
+use super::statement::Regression;
+use crate::columns::Columns;
+use crate::error::Result;
+use crate::likelihood::ResponseKind;
+use crate::noise::{Copies, Noise, Setting};
+use crate::notes;
+use crate::response::Response;
+use crate::terms::Terms;
+use arboleda_model::{Distribution, Link, Model, ParameterRole};
+use arboleda_table::Table;
+
+/// A regression on a table.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct RegressionModel {
+    /// The model, in which `mu` is on the scale of the response.
+    pub model: Model,
+    /// The formulas, the family and every prior, as lines of text.
+    pub description: String,
+    /// What the user should know about how the table was read, such as rows that were left out.
+    pub notes: Vec<String>,
+}
+
+impl Regression {
+    /// Declares the model of the rows of `table` that have a response.
+    pub fn build(&self, table: &Table) -> Result<RegressionModel> {
+        let (entry, formulas) = (self.likelihood.entry(), Vec::from_iter(self.formulas()));
+        let mut columns = Columns::new(table, &formulas)?;
+        let response = Response::read(&mut columns, &self.mu, self.likelihood)?;
+        let classes = if entry.link() == Link::Softmax { response.classes.len() } else { 1 };
+        formulas.iter().try_for_each(|formula| check_size(&columns, formula, classes))?;
+
+        let terms = formulas.iter().map(|formula| Terms::read(&columns, formula));
+        let terms = terms.collect::<Result<Vec<_>>>()?;
+        let may_collapse = entry.is_measurement() && !self.mu.barts.is_empty();
+        let copies = (may_collapse && !self.counts_copies)
+            .then(|| Copies::find(&response.values, &terms[0]));
+        let copies = copies.unwrap_or_default();
+        let varies = self
+            .others
+            .iter()
+            .any(|(parameter, _)| entry.role(parameter.stands_for) == ParameterRole::Scale);
+        let setting = Setting { family: entry.family, quantile: self.quantile, varies };
+        let noise = (entry.response == ResponseKind::Real)
+            .then(|| Noise::new(&response.values, &terms[0], &copies, setting));
+        let wild = noise.as_ref().map_or(&[][..], |noise| &noise.wild);
+
+        let model = Model::new();
+        let (distribution, priors) =
+            self.declare(&model, &columns, &response, &terms, noise.as_ref())?;
+        // Of two weights for one row the later holds, and a copy of a wild row is wild too.
+        self.observe(
+            &model,
+            &columns,
+            &response,
+            distribution.discounted([&copies.discounts, wild].concat()),
+        )?;
+        let graph = model.graph()?;
+        for input in graph.inputs() {
+            // Codings and computed responses are data too, but no columns.
+            if let Ok(notation) = table.notation(input.name()) {
+                model.set_notation(input.name(), notation)?;
+            }
+        }
+        let description = self.describe(&graph, &priors, &terms, noise.as_ref().filter(|_| varies));
+        let label = columns.label(&self.mu.left);
+        let mut notes: Vec<_> = columns.left_out.iter().cloned().collect();
+        notes.extend(response.note(label));
+        notes.extend(notes::on_copies(label, copies.count));
+        notes
+            .extend(notes::on_wild_rows(label, wild.iter().map(|&(at, _)| columns.row_number(at))));
+        notes.extend(notes::on_columns(&graph));
+        Ok(RegressionModel { model, description, notes })
+    }
+
+    fn observe(
+        &self,
+        model: &Model,
+        columns: &Columns,
+        response: &Response,
+        distribution: Distribution<'_>,
+    ) -> Result<()> {
+        let label = columns.label(&self.mu.left);
+        let observe = |name: &str| model.observe(name, distribution.clone(), response.column());
+        // A response may well be called `alpha` or `output`.
+        let observed = match observe(label) {
+            Err(arboleda_model::Error::DuplicateName { .. }) => {
+                observe(&format!("{label}_observed"))
+            }
+            observed => observed,
+        };
+        observed.map_err(|error| self.mu.left.place.error(columns.in_file(error)))
+    }
+}

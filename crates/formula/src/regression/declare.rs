@@ -1,0 +1,72 @@
+//! The parameters of a regression as variables of a model.
+
+use super::statement::Regression;
+use crate::columns::Columns;
+use crate::error::Result;
+use crate::likelihood::{Parameter, Surroundings};
+use crate::noise::Noise;
+use crate::predictor::Predictors;
+use crate::priors::{AppliedPrior, Priors};
+use crate::response::Response;
+use crate::target::Target;
+use crate::terms::Terms;
+use arboleda_linear::Scale;
+use arboleda_model::{Distribution, Expr, Link, Model, ParameterRole};
+
+impl Regression {
+    /// Declares all but the observation, and returns its distribution. `terms` are those of each formula.
+    pub(super) fn declare<'m>(
+        &'m self,
+        model: &'m Model,
+        columns: &'m Columns,
+        response: &Response,
+        terms: &[Terms<'_>],
+        noise: Option<&Noise>,
+    ) -> Result<(Distribution<'m>, Vec<AppliedPrior>)> {
+        let entry = self.likelihood.entry();
+        let mut predictors = Predictors::new(model, columns, Priors::new(model, &self.priors));
+        let target =
+            noise.map_or_else(|| response.target().less(&terms[0].offsets), |noise| noise.target);
+        let sum = match entry.link() {
+            Link::Softmax => predictors.sum_by_class(&terms[0], &response.classes, target)?,
+            _ => predictors.sum("mu", &terms[0], target)?,
+        };
+        let mu = model.deterministic("mu", entry.link().invert(sum))?;
+
+        let mut rest = Vec::new();
+        for parameter in entry.parameters {
+            rest.push(self.parameter(model, &mut predictors, parameter, terms, noise)?);
+        }
+        rest.extend(
+            self.mu.trials.as_ref().map(|trials| columns.declare(model, trials)).transpose()?,
+        );
+        rest.extend(entry.takes_quantile().then(|| Expr::from(self.quantile)));
+        Ok(((entry.distribution)(mu, &rest), predictors.priors.finish()?))
+    }
+
+    /// Declares a parameter besides `mu`: by its formula, or else as one number for all rows.
+    fn parameter<'m>(
+        &self,
+        model: &'m Model,
+        predictors: &mut Predictors<'m>,
+        parameter: &Parameter,
+        terms: &[Terms<'_>],
+        noise: Option<&Noise>,
+    ) -> Result<Expr<'m>> {
+        let (name, role) = (parameter.name, self.likelihood.entry().role(parameter.stands_for));
+        let noise = noise.filter(|_| role == ParameterRole::Scale);
+        let left = noise.map_or(1.0, |noise| noise.left);
+        let Some(position) = self.others.iter().position(|(other, _)| other.name == name) else {
+            let has_trees = !self.mu.barts.is_empty();
+            let default = (parameter.prior)(Surroundings { left, has_trees });
+            return predictors.priors.parameter(name, role.link(), default, noise);
+        };
+        let (terms, location) = (&terms[1 + position], parameter.location + left.ln());
+        let target = Target {
+            trees: noise.map(|_| Scale::around(location)),
+            ..Target::around(location, parameter.information)
+        };
+        let value = role.link().invert(predictors.sum(name, terms, target.less(&terms.offsets))?);
+        Ok(model.deterministic(name, noise.map_or(value, |noise| noise.above_floor(value)))?)
+    }
+}
