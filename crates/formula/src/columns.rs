@@ -204,6 +204,11 @@ impl Columns {
         Ok(categories)
     }
 
+    /// The labels of a column from lowest to highest, if they have an order.
+    pub fn order(&self, name: &Name) -> Result<Option<Vec<String>>> {
+        self.table.order(&name.text).map_err(|error| name.place.error(error))
+    }
+
     /// A column as numbers or dates, none of them missing.
     fn measurements(&self, name: &Name) -> Result<Column> {
         let kind = match self.kind(name)? {

@@ -104,6 +104,9 @@ fn check_linear(formula: &Formula) -> Result<()> {
     match barts.chain(groups).chain(arithmetic).next() {
         Some(place) => Err(place
             .error("least squares takes only linear terms: no bart(), groups, offsets or trials")),
+        None if formula.order.is_some() => {
+            Err(formula.left.place.error("least squares takes numbers, and no ordered() classes"))
+        }
         None if !formula.intercept => {
             Err(formula.place.error("least squares always has an intercept here"))
         }

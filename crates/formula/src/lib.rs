@@ -22,6 +22,7 @@
 
 mod coefficients;
 mod columns;
+mod cut_points;
 mod design;
 mod error;
 mod grouping;

@@ -6,6 +6,7 @@
 
 use crate::coefficients::{Coefficient, Coefficients, Site};
 use crate::columns::{Columns, Linear};
+use crate::cut_points;
 use crate::error::Result;
 use crate::grouping::Grouping;
 use crate::linear::LinearTerm;
@@ -13,6 +14,7 @@ use crate::priors::Priors;
 use crate::syntax::BartTerm;
 use crate::target::Target;
 use crate::terms::Terms;
+use arboleda_linear::Scale;
 use arboleda_model::{Bart, Data, Expr, Model};
 use ndarray::Array2;
 use std::collections::HashSet;
@@ -50,6 +52,31 @@ impl<'m> Predictors<'m> {
         let mut summands = self.barts(prefix, terms, target, None)?;
         summands.extend(self.other_terms(prefix, terms, target)?);
         add_up(summands).ok_or_else(|| terms.formula.place.error("this formula has no terms"))
+    }
+
+    /// The sum for `mu` beside cut points, unless it has no terms; and the center of the cut points,
+    /// which stands in for the intercept unless trees do.
+    pub fn sum_and_center(
+        &mut self,
+        terms: &Terms<'_>,
+        target: Target,
+    ) -> Result<[Option<Expr<'m>>; 2]> {
+        if !terms.formula.barts.is_empty() {
+            return Ok([Some(self.sum("mu", terms, target)?), None]);
+        }
+        if !terms.formula.intercept {
+            return Err(terms.formula.place.error(
+                "the cut points are the intercepts of the ordinal family, and cannot be left out",
+            ));
+        }
+        let (mut summands, shift) = self.linear_terms("mu", terms, target)?;
+        let scale = Scale { location: -target.scale.location, ..target.scale };
+        let at_means =
+            self.priors.intercept(cut_points::CENTER, scale, shift.map(|shift| -shift))?;
+        self.share_intercept(scale.location - at_means);
+        summands.extend(shift);
+        summands.extend(self.groups_and_offsets(terms, target)?);
+        Ok([add_up(summands), add_up([at_means].into_iter().chain(shift))])
     }
 
     /// A sum for each class. Trees have an output for each; the other terms measure each class
@@ -115,6 +142,24 @@ impl<'m> Predictors<'m> {
         terms: &Terms<'_>,
         target: Target,
     ) -> Result<Vec<Expr<'m>>> {
+        let (mut summands, shift) = self.linear_terms(prefix, terms, target)?;
+        if terms.formula.intercept && terms.formula.barts.is_empty() {
+            let name = format!("{prefix}_intercept");
+            let intercept = self.priors.intercept(&name, target.scale, shift)?;
+            summands.insert(0, intercept);
+            self.share_intercept(intercept - target.scale.location);
+        }
+        summands.extend(self.groups_and_offsets(terms, target)?);
+        Ok(summands)
+    }
+
+    /// Starts a sum: its linear terms, and what centring took out of them.
+    fn linear_terms(
+        &mut self,
+        prefix: &str,
+        terms: &Terms<'_>,
+        target: Target,
+    ) -> Result<(Vec<Expr<'m>>, Option<Expr<'m>>)> {
         let (model, linear, scale) = (self.model, &terms.linear, target.scale);
         let groupings = terms.groups.iter().map(|groups| Grouping::new(model, prefix, groups));
         self.groupings = groupings.collect::<Result<_>>()?;
@@ -131,19 +176,24 @@ impl<'m> Predictors<'m> {
             summands.push(summand);
             shifts.extend(shift);
         }
-        if terms.formula.intercept && terms.formula.barts.is_empty() {
-            let name = format!("{prefix}_intercept");
-            let intercept = self.priors.intercept(&name, scale, add_up(shifts))?;
-            summands.insert(0, intercept);
-            if let Some(grouping) = self.groupings.first_mut() {
-                grouping.share(intercept - scale.location);
-            }
+        Ok((summands, add_up(shifts)))
+    }
+
+    /// Lets the first grouping take in how far the intercept is from its prior's location.
+    fn share_intercept(&mut self, deviation: Expr<'m>) {
+        if let Some(grouping) = self.groupings.first_mut() {
+            grouping.share(deviation);
         }
+    }
+
+    /// Ends the sum that [`linear_terms`](Self::linear_terms) started.
+    fn groups_and_offsets(&mut self, terms: &Terms<'_>, target: Target) -> Result<Vec<Expr<'m>>> {
+        let mut summands = Vec::new();
         for grouping in self.groupings.drain(..) {
             summands.push(grouping.declare(&mut self.priors, target)?);
         }
         for offset in &terms.formula.offsets {
-            summands.push(self.columns.declare(model, offset)?);
+            summands.push(self.columns.declare(self.model, offset)?);
         }
         Ok(summands)
     }

@@ -66,8 +66,8 @@ impl<'m> Priors<'m> {
         law
     }
 
-    /// A variable that lies from 0 to `upper`.
-    fn positive(&mut self, name: &str, default: Law, upper: f64) -> Result<Expr<'m>> {
+    /// The prior of a variable that lies from 0 to `upper`.
+    fn positive(&mut self, name: &str, default: Law, upper: f64) -> Result<Distribution<'m>> {
         if let Some(prior) = self.given(name)
             && let (least, greatest) = prior.law.support()
             && (least < 0.0 || greatest > upper)
@@ -78,8 +78,12 @@ impl<'m> Priors<'m> {
                 format!("`{name}` is positive, so its prior must be too, like half-normal, exponential or gamma")
             }));
         }
-        let law = self.choose(name, default, DEFAULT);
-        Ok(self.model.random(name, law.distribution())?)
+        Ok(self.choose(name, default, DEFAULT).distribution())
+    }
+
+    /// A positive variable for each position of `dim`.
+    pub fn positive_over(&mut self, name: &str, default: Law, dim: &str) -> Result<Expr<'m>> {
+        Ok(self.model.random(name, self.positive(name, default, f64::INFINITY)?.over(dim))?)
     }
 
     /// A parameter of the family that is the same in all rows. By default the scale of some `noise`
@@ -93,7 +97,7 @@ impl<'m> Priors<'m> {
     ) -> Result<Expr<'m>> {
         let Some(noise) = noise.filter(|_| !self.is_given(name)) else {
             let upper = if link == Link::Logit { 1.0 } else { f64::INFINITY };
-            return self.positive(name, default, upper);
+            return Ok(self.model.random(name, self.positive(name, default, upper)?)?);
         };
         let law = self.choose(
             name,
@@ -106,7 +110,8 @@ impl<'m> Priors<'m> {
 
     /// The standard deviation of group effects, which may be about `unit`.
     pub fn deviation(&mut self, name: &str, unit: f64) -> Result<Expr<'m>> {
-        self.positive(name, Law::new(Family::Exponential, [1.0 / unit]), f64::INFINITY)
+        let default = Law::new(Family::Exponential, [1.0 / unit]);
+        Ok(self.model.random(name, self.positive(name, default, f64::INFINITY)?)?)
     }
 
     /// A slope, or with `dim` one for each of its positions. It is sampled in units of `scale`,

@@ -139,6 +139,11 @@ fn magnitude(label: &str) -> Option<f64> {
     }
 }
 
+/// A label's position in the file's `order`, or else its magnitude.
+pub(crate) fn rank(order: &Order, label: &str) -> Option<f64> {
+    order.get(label).map(|&at| at as f64).or_else(|| magnitude(label))
+}
+
 /// Follows the file's `order`. Without one, puts numbers and intervals first, by value, and then
 /// other labels by their characters.
 fn sort_levels(
@@ -146,10 +151,9 @@ fn sort_levels(
     mut codes: Vec<Option<u32>>,
     order: &Order,
 ) -> Categories {
-    let rank = |label: &str| order.get(label).map(|&at| at as f64).or_else(|| magnitude(label));
     let mut levels: Vec<_> = positions
         .into_iter()
-        .map(|(label, code)| (rank(&label).unwrap_or(f64::INFINITY), label, code))
+        .map(|(label, code)| (rank(order, &label).unwrap_or(f64::INFINITY), label, code))
         .collect();
     levels.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
 

@@ -2,6 +2,7 @@
 
 use crate::column::ColumnView;
 use crate::header::Header;
+use crate::labels::rank;
 use crate::profile::Meaning;
 use crate::source::{Declared, Order};
 use crate::store::Store;
@@ -94,6 +95,24 @@ impl Table {
     /// file's categories or else sorted.
     pub fn categories(&self, name: &str) -> Result<Categories> {
         self.view(name)?.categories()
+    }
+
+    /// The labels of a column from lowest to highest: in the order of a typed file's categories, or
+    /// by the value of numbers, dates and intervals. `None` for other text, and if two labels tie.
+    pub fn order(&self, name: &str) -> Result<Option<Vec<String>>> {
+        let view = self.view(name)?;
+        let Categories { levels, codes } = view.categories()?;
+        let mut ranks: Vec<_> = levels.iter().map(|label| rank(view.order, label)).collect();
+        if view.meaning.kind != ColumnKind::Categories {
+            for (code, value) in codes.into_iter().zip(self.column(name)?) {
+                code.into_iter().for_each(|code| ranks[code as usize] = Some(value));
+            }
+        }
+        let ranked = ranks.into_iter().zip(levels).map(|(rank, label)| Some((rank?, label)));
+        let Some(mut ranked) = ranked.collect::<Option<Vec<_>>>() else { return Ok(None) };
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let is_strict = ranked.is_sorted_by(|a, b| a.0 < b.0);
+        Ok(is_strict.then(|| ranked.into_iter().map(|(_, label)| label).collect()))
     }
 
     /// A column as the given kind, such as the one that it had in training.

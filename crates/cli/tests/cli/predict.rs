@@ -103,6 +103,7 @@ fn every_family_is_saved_and_predicts_with_trees_and_without_predictors() {
     for family in Likelihood::ALL {
         let (left, lines) = match family {
             Likelihood::Categorical => ("city", 180),
+            Likelihood::Ordinal => ("ordered(city, Oslo, Lima, Málaga)", 180),
             Likelihood::Binomial => ("count | trials(day + 30)", 60),
             Likelihood::Bernoulli => ("I(count / (count + 1e-300))", 60),
             Likelihood::Gamma => ("I(count + 1)", 60),

@@ -21,6 +21,8 @@ pub(crate) enum ResponseKind {
     /// Counts out of `trials()`.
     Successes,
     Classes,
+    /// Classes from lowest to highest, with cut points between them.
+    OrderedClasses,
 }
 
 /// All that formulas know of a family. Links and tails are those of its distribution.
@@ -31,7 +33,7 @@ pub(crate) struct Entry {
     /// The parameter of the distribution that `mu` sets, and whose link it takes.
     mu: &'static str,
     pub parameters: &'static [Parameter],
-    /// Takes `mu`, and the `parameters` followed by any trials or quantile.
+    /// Takes `mu`, and the `parameters` followed by any trials, quantile or cut points.
     pub distribution: for<'m> fn(Expr<'m>, &[Expr<'m>]) -> Distribution<'m>,
 }
 
@@ -123,6 +125,12 @@ list! {
         name: "categorical", response: Classes, family: Family::Categorical,
         mu: "p", parameters: &[],
         distribution: |mu, _| families::Categorical::new(mu),
+    }
+    /// One of ordered classes: it is at most `k` with probability `sigmoid(cutpoints[k] - mu)`.
+    Ordinal {
+        name: "ordinal", response: OrderedClasses, family: Family::OrderedLogistic,
+        mu: "mu", parameters: &[],
+        distribution: |mu, rest| families::OrderedLogistic::new(mu, rest[0]),
     }
 }
 

@@ -9,7 +9,7 @@ use crate::noise::{Copies, Noise, Setting};
 use crate::notes;
 use crate::response::Response;
 use crate::terms::Terms;
-use arboleda_model::{Distribution, Link, Model, ParameterRole};
+use arboleda_model::{Distribution, Model, ParameterRole};
 use arboleda_table::Table;
 
 /// A regression on a table.
@@ -30,7 +30,8 @@ impl Regression {
         let (entry, formulas) = (self.likelihood.entry(), Vec::from_iter(self.formulas()));
         let mut columns = Columns::new(table, &formulas)?;
         let response = Response::read(&mut columns, &self.mu, self.likelihood)?;
-        let classes = if entry.link() == Link::Softmax { response.classes.len() } else { 1 };
+        let classes =
+            if entry.response == ResponseKind::Classes { response.classes.len() } else { 1 };
         formulas.iter().try_for_each(|formula| check_size(&columns, formula, classes))?;
 
         let terms = formulas.iter().map(|formula| Terms::read(&columns, formula));

@@ -2,8 +2,9 @@
 
 use super::statement::Regression;
 use crate::columns::Columns;
+use crate::cut_points::CutPoints;
 use crate::error::Result;
-use crate::likelihood::{Parameter, Surroundings};
+use crate::likelihood::{Parameter, ResponseKind, Surroundings};
 use crate::noise::Noise;
 use crate::predictor::Predictors;
 use crate::priors::{AppliedPrior, Priors};
@@ -11,7 +12,7 @@ use crate::response::Response;
 use crate::target::Target;
 use crate::terms::Terms;
 use arboleda_linear::Scale;
-use arboleda_model::{Distribution, Expr, Link, Model, ParameterRole};
+use arboleda_model::{Distribution, Expr, Model, ParameterRole};
 
 impl Regression {
     /// Declares all but the observation, and returns its distribution. `terms` are those of each formula.
@@ -27,11 +28,19 @@ impl Regression {
         let mut predictors = Predictors::new(model, columns, Priors::new(model, &self.priors));
         let target =
             noise.map_or_else(|| response.target().less(&terms[0].offsets), |noise| noise.target);
-        let sum = match entry.link() {
-            Link::Softmax => predictors.sum_by_class(&terms[0], &response.classes, target)?,
-            _ => predictors.sum("mu", &terms[0], target)?,
+        let (sum, cut_points) = match entry.response {
+            ResponseKind::Classes => {
+                (Some(predictors.sum_by_class(&terms[0], &response.classes, target)?), None)
+            }
+            ResponseKind::OrderedClasses => {
+                let [sum, center] = predictors.sum_and_center(&terms[0], target)?;
+                let cut_points = CutPoints::new(&response.classes, &response.values);
+                (sum, Some(cut_points.declare(model, &mut predictors.priors, center)?))
+            }
+            _ => (Some(predictors.sum("mu", &terms[0], target)?), None),
         };
-        let mu = model.deterministic("mu", entry.link().invert(sum))?;
+        let mu = sum.map(|sum| model.deterministic("mu", entry.link().invert(sum)));
+        let mu = mu.transpose()?.unwrap_or(0.0.into());
 
         let mut rest = Vec::new();
         for parameter in entry.parameters {
@@ -41,6 +50,7 @@ impl Regression {
             self.mu.trials.as_ref().map(|trials| columns.declare(model, trials)).transpose()?,
         );
         rest.extend(entry.takes_quantile().then(|| Expr::from(self.quantile)));
+        rest.extend(cut_points);
         Ok(((entry.distribution)(mu, &rest), predictors.priors.finish()?))
     }
 

@@ -22,6 +22,10 @@ impl Regression {
     /// right.
     pub fn new(formula: &str, likelihood: Likelihood) -> Result<Self> {
         let mu = Formula::parse(formula)?;
+        if mu.order.is_some() && likelihood.entry().response != ResponseKind::OrderedClasses {
+            let message = format!("ordered() is for the ordinal family, not {likelihood}");
+            return Err(mu.left.place.error(message));
+        }
         match (&mu.trials, likelihood.entry().response == ResponseKind::Successes) {
             (Some(trials), false) => Err(trials.place.error(format!("trials() is for the binomial family, not {likelihood}"))),
             (None, true) => Err(mu.left.place.error("the binomial family needs the trials, as in hits | trials(shots); for 0 and 1, use bernoulli")),
@@ -33,8 +37,10 @@ impl Regression {
     pub fn formula(mut self, formula: &str) -> Result<Self> {
         let (formula, likelihood) = (Formula::parse(formula)?, self.likelihood);
         let (left, parameters) = (&formula.left, likelihood.entry().parameters);
-        let name =
-            left.as_column().filter(|_| formula.trials.is_none()).map(|name| name.text.as_str());
+        let name = left
+            .as_column()
+            .filter(|_| formula.trials.is_none() && formula.order.is_none())
+            .map(|name| name.text.as_str());
         let Some(&parameter) = parameters.iter().find(|parameter| Some(parameter.name) == name)
         else {
             let names: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();

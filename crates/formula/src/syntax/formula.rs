@@ -1,7 +1,8 @@
 //! The grammar of formulas.
 //!
 //! ```text
-//! formula  = operand ["|" "trials(" sum ")"] "~" term {"+" term | "-" (variable | "0" | "1")}
+//! formula  = response ["|" "trials(" sum ")"] "~" term {"+" term | "-" (variable | "0" | "1")}
+//! response = operand | "ordered(" column "," label {"," label} ")"
 //! term     = "0" | "1" | "." | variable | "offset(" sum ")" | "(1 |" column ")"
 //!          | "bart(" argument {"," argument} ")"
 //! variable = column | "factor(" column ")" | operand
@@ -11,7 +12,7 @@
 use super::arithmetic::Arithmetic;
 use super::tokens::{Name, Token, Tokens};
 use crate::error::{Place, Result};
-use arboleda_model::{Bart, MAX_TREES};
+use arboleda_model::{Bart, MAX_OUTPUTS, MAX_TREES};
 use std::collections::HashSet;
 
 /// Something with a value in each row.
@@ -56,6 +57,8 @@ pub(crate) struct BartTerm {
 pub(crate) struct Formula {
     /// The response, or in a further formula a parameter.
     pub left: Arithmetic,
+    /// The classes of the response from lowest to highest, if `ordered()` gives them.
+    pub order: Option<Vec<Name>>,
     pub trials: Option<Arithmetic>,
     /// False after `0` or `- 1`.
     pub intercept: bool,
@@ -219,21 +222,15 @@ impl Formula {
     pub fn parse(text: &str) -> Result<Self> {
         let place = Place::whole(text);
         let tokens = &mut Tokens::new(&place)?;
-        let left = match Term::parse(tokens)? {
-            Term::Add(Variable::Column(name)) => name.into(),
-            Term::Add(Variable::Computed(arithmetic)) if arithmetic.columns().next().is_some() => {
-                arithmetic
-            }
-            _ => {
-                return Err(tokens
-                    .since(&place)
-                    .error("the response must be a column, or a function of one such as log(y)"));
-            }
+        let (left, order) = match tokens.call_of("ordered") {
+            true => (tokens.column()?.into(), Some(order(tokens)?)),
+            false => (response(tokens, &place)?, None),
         };
         let trials = tokens.take('|').then(|| trials(tokens)).transpose()?;
         tokens.expect('~', "`~`, as in 'y ~ bart(x)' with the quotes")?;
         let mut formula = Self {
             left,
+            order,
             trials,
             intercept: true,
             barts: Vec::new(),
@@ -352,4 +349,37 @@ fn trials(tokens: &mut Tokens) -> Result<Arithmetic> {
     let trials = Arithmetic::parse(tokens)?;
     tokens.expect(')', "an operator or `)`")?;
     Ok(trials)
+}
+
+fn response(tokens: &mut Tokens, start: &Place) -> Result<Arithmetic> {
+    match Term::parse(tokens)? {
+        Term::Add(Variable::Column(name)) => Ok(name.into()),
+        Term::Add(Variable::Computed(arithmetic)) if arithmetic.columns().next().is_some() => {
+            Ok(arithmetic)
+        }
+        _ => Err(tokens
+            .since(start)
+            .error("the response must be a column, or a function of one such as log(y)")),
+    }
+}
+
+/// Parses what follows the column of `ordered(`.
+fn order(tokens: &mut Tokens) -> Result<Vec<Name>> {
+    let mut labels = Vec::<Name>::new();
+    while labels.is_empty() || !tokens.take(')') {
+        if !tokens.take(',') {
+            return Err(tokens.here().error(
+                "expected the classes from lowest to highest, as in ordered(y, \"low\", \"so so\", \"high\")",
+            ));
+        }
+        let label = tokens.label()?;
+        if labels.iter().any(|other| other.text == label.text) {
+            return Err(label.place.error("this class is given twice"));
+        }
+        if labels.len() == MAX_OUTPUTS {
+            return Err(label.place.error(format!("past the limit of {MAX_OUTPUTS} classes")));
+        }
+        labels.push(label);
+    }
+    Ok(labels)
 }

@@ -16,6 +16,8 @@ pub(super) enum Token {
     Word(String),
     /// A name in backquotes, which is never that of a function.
     Quoted(String),
+    /// A label in single or double quotes.
+    Text(String),
     Number(f64),
     Sign(char),
     End,
@@ -42,13 +44,13 @@ fn leading_number(text: &str) -> Option<(f64, usize)> {
     Some((text[..length].parse().ok()?, length))
 }
 
-/// The name in the backquotes that `text` starts with, and their length. Two stand for one inside.
-fn leading_quoted(text: &str) -> Option<(String, usize)> {
+/// What is in the quotes that `text` starts with, and their length. Two stand for one inside.
+fn leading_quoted(text: &str, quote: char) -> Option<(String, usize)> {
     let mut end = 0;
-    while text[end..].starts_with('`') {
-        end += text[end + 1..].find('`')? + 2;
+    while text[end..].starts_with(quote) {
+        end += text[end + 1..].find(quote)? + 2;
     }
-    Some((text[1..end - 1].replace("``", "`"), end))
+    Some((text[1..end - 1].replace(&format!("{quote}{quote}"), &quote.to_string()), end))
 }
 
 /// A column's name as a formula must spell it.
@@ -79,10 +81,14 @@ impl Tokens {
             let place = |length| whole.part(start..start + length);
             let (token, length) = match (first, leading_number(rest), word_length(rest)) {
                 ('`', ..) => {
-                    let (name, length) = leading_quoted(rest)
+                    let (name, length) = leading_quoted(rest, first)
                         .ok_or_else(|| place(1).error("this backquote is never closed"))?;
                     (Token::Quoted(name), length)
                 }
+                ('"' | '\'', ..) => leading_quoted(rest, first)
+                    .map_or((Token::Sign(first), 1), |(label, length)| {
+                        (Token::Text(label), length)
+                    }),
                 (_, Some((number, length)), _) if number.is_finite() => {
                     (Token::Number(number), length)
                 }
@@ -161,6 +167,23 @@ impl Tokens {
         self.name().ok_or_else(|| self.unexpected("the name of a column"))
     }
 
+    /// Takes a label: text in quotes, a name, or a number as it is written.
+    pub fn label(&mut self) -> Result<Name> {
+        let start = self.here();
+        let text = match self.peek().clone() {
+            Token::Text(text) | Token::Word(text) | Token::Quoted(text) => {
+                self.next += 1;
+                text
+            }
+            Token::Number(_) | Token::Sign('-') => {
+                self.signed_number()?;
+                self.since(&start).text().into()
+            }
+            _ => return Err(start.error("expected a label in quotes, like \"very good\"")),
+        };
+        Ok(Name { text, place: self.since(&start) })
+    }
+
     pub fn number(&mut self) -> Option<f64> {
         let &Token::Number(number) = self.peek() else {
             return None;
@@ -178,7 +201,9 @@ impl Tokens {
         let follows_word = self.next > 0 && matches!(self.tokens[self.next - 1].0, Token::Word(_));
         let hint = match self.peek() {
             Token::End => ", but the text ends here",
-            Token::Sign('"' | '\'') => "; a name goes in backquotes, like `body mass`",
+            Token::Text(_) | Token::Sign('"' | '\'') => {
+                "; a name goes in backquotes, like `body mass`"
+            }
             Token::Sign(',' | ')' | '~' | '+' | '=') => "",
             _ if follows_word => {
                 "; a name with spaces or signs goes in backquotes, like `body mass`"

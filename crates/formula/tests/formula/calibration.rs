@@ -4,7 +4,8 @@ use crate::simulation::{Fitted, graph_of, is_covered, rng};
 use crate::{mean, prior_draw, sd};
 use arboleda_formula::Likelihood::{self, *};
 use arboleda_formula::Regression;
-use arboleda_samplers::Sampling;
+use arboleda_model::Input;
+use arboleda_samplers::{Sampling, sample};
 use ndarray::Axis;
 use rand::RngExt;
 
@@ -18,6 +19,7 @@ fn regression(family: Likelihood) -> Regression {
     let prior = match family {
         Normal | StudentT | AsymmetricLaplace => Some("sigma ~ gamma(4, 10)"),
         NegativeBinomial | Gamma | ZeroInflatedNegativeBinomial => Some("alpha ~ gamma(4, 1)"),
+        Ordinal => Some("cutpoints_gap ~ gamma(8, 6)"),
         _ => None,
     };
     prior
@@ -26,30 +28,31 @@ fn regression(family: Likelihood) -> Regression {
         .unwrap()
 }
 
-/// The share of rows that one simulation covers, unless a class is absent from it.
-fn coverage(family: Likelihood, seed: u64) -> Option<f64> {
+/// The share of rows that one simulation covers.
+fn coverage(family: Likelihood, seed: u64) -> f64 {
     let (regression, rng) = (regression(family), &mut rng(seed));
-    let placeholder = |row: usize| if family == Categorical { (row % 3) as f64 } else { 1.0 };
-    let mut rows: Vec<_> =
+    let placeholder =
+        |row: usize| if matches!(family, Categorical | Ordinal) { (row % 3) as f64 } else { 1.0 };
+    let rows: Vec<_> =
         (0..ROWS).map(|row| [placeholder(row), rng.random(), rng.random()]).collect();
-    let [truth, y] = prior_draw(&graph_of(&regression, "y,a,b", &rows), ["mu", "y"], seed);
-    if family == Categorical && !(0..3).all(|class| y.contains(&class.into())) {
-        return None;
-    }
-    rows.iter_mut().zip(y).for_each(|(row, y)| row[0] = y);
+    let graph = graph_of(&regression, "y,a,b", &rows);
+    let [truth, y] = prior_draw(&graph, ["mu", "y"], seed);
+    // The graph is kept, since the center of the cut points weights them by the data.
+    let values =
+        |input: &Input| if input.is_observed() { y.clone() } else { input.values().into() };
+    let graph = graph.clone().restore(graph.inputs().iter().map(values).collect()).unwrap();
 
     let settings = Sampling::default().chains(1).tune(150).draws(300).moves(4).seed(seed + 1);
-    let mu = Fitted::new(&regression, "y,a,b", &rows, settings).draws("mu");
+    let mu = Fitted { samples: sample(&graph, settings, &()).unwrap(), graph }.draws("mu");
     let covers = |(draws, truth)| f64::from(is_covered(draws, truth, 0.5));
-    Some(mean(&mu.axis_iter(Axis(2)).zip(truth).map(covers).collect::<Vec<_>>()))
+    mean(&mu.axis_iter(Axis(2)).zip(truth).map(covers).collect::<Vec<_>>())
 }
 
 #[test]
 fn intervals_of_mu_are_calibrated_in_each_family() {
     for family in Likelihood::ALL {
-        let shares: Vec<_> = (0..REPLICATES)
-            .filter_map(|i| coverage(family, 1000 * family as u64 + 2 * i))
-            .collect();
+        let shares: Vec<_> =
+            (0..REPLICATES).map(|i| coverage(family, 1000 * family as u64 + 2 * i)).collect();
         let (found, error) = (mean(&shares), sd(&shares) / (shares.len() as f64).sqrt());
         let report =
             format!("{family}: coverage {found:.3} ± {error:.3} in {} simulations", shares.len());

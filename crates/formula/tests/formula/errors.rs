@@ -8,7 +8,7 @@ use arboleda_formula::{Error, Regression};
 use std::fmt::Debug;
 
 #[track_caller]
-fn assert_points_at<T: Debug>(result: Result<T, Error>, place: &str, cause: &str) {
+pub fn assert_points_at<T: Debug>(result: Result<T, Error>, place: &str, cause: &str) {
     let error = result.expect_err(cause);
     assert!(error.cause().to_string().contains(cause), "{cause:?} is not in: {error}");
     assert_eq!(error.place().map(|(text, bytes)| &text[bytes]), Some(place), "{error}");

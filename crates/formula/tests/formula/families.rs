@@ -6,6 +6,7 @@ use crate::simulation::{Fitted, Rng, is_covered, normal, rng, sigmoid};
 use crate::{mean, sd};
 use arboleda_formula::Likelihood::{self, *};
 use arboleda_formula::Regression;
+use arboleda_model::Quantity;
 use arboleda_samplers::Sampling;
 use ndarray::Axis;
 use rand::RngExt;
@@ -19,6 +20,7 @@ const SIGMA: f64 = 0.5;
 const NU: f64 = 4.0;
 const ALPHA: f64 = 5.0;
 const PSI: f64 = 0.7;
+const GAP: f64 = 1.8;
 
 /// The rows of a fit share their errors, and are worth about this many independent intervals.
 const INTERVALS_IN_A_FIT: f64 = 15.0;
@@ -33,6 +35,7 @@ fn true_mu(family: Likelihood, f: f64) -> f64 {
         Normal | StudentT | AsymmetricLaplace => 100.0 + f,
         Bernoulli | Binomial => sigmoid(1.5 * f),
         Categorical => f.exp() / (2.0 * f.cosh() + 1.0),
+        Ordinal => sigmoid(1.5 * f - 1.0),
         _ => (1.5 + 0.7 * f).exp(),
     }
 }
@@ -54,6 +57,7 @@ fn respond(family: Likelihood, f: f64, rng: &mut Rng) -> f64 {
         Bernoulli => f64::from(uniform < mu),
         Binomial => rng.sample(rand_distr::Binomial::new(TRIALS, mu).unwrap()) as f64,
         Categorical => f64::from(uniform < mu) + f64::from(uniform < mu * (1.0 + (-f).exp())),
+        Ordinal => f64::from(uniform < mu) + f64::from(uniform < sigmoid(1.5 * f - 1.0 + GAP)),
         _ => unreachable!("{family} has no simulation"),
     }
 }
@@ -76,7 +80,8 @@ fn recovers(family: Likelihood, parameters: &[(&str, f64)]) {
         let settings = Sampling::default().chains(1).tune(200).draws(300).moves(3).seed(seed);
         let fitted = Fitted::new(&regression, "y,a,b,noise", &rows, settings);
 
-        let (mu, responses) = (fitted.draws("mu"), fitted.draws("y"));
+        let mu = if family == Ordinal { Quantity::Mean("y") } else { Quantity::Value("mu") };
+        let (mu, responses) = (fitted.draws_of(mu), fitted.draws("y"));
         let last_output = mu.len_of(Axis(2)) - ROWS;
         for (row, &[_, a, b, _]) in rows.iter().enumerate() {
             let draws = mu.index_axis(Axis(2), last_output + row);
@@ -130,6 +135,7 @@ simulations! {
     bernoulli: Bernoulli [];
     binomial: Binomial [];
     categorical: Categorical [];
+    ordinal: Ordinal [("cutpoints_gap", GAP)];
 }
 
 #[test]

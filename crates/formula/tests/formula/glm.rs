@@ -12,7 +12,7 @@ const ROWS: usize = 1000;
 const NAMES: [&str; 5] = ["mu_intercept", "mu_year", "mu_income", "mu_dose", "mu_arm"];
 
 /// By Gauss-Jordan elimination, which needs no pivoting for a positive definite matrix.
-fn inverse(mut matrix: Array2<f64>) -> Array2<f64> {
+pub fn inverse(mut matrix: Array2<f64>) -> Array2<f64> {
     let mut inverse = Array2::eye(matrix.nrows());
     for pivot in 0..matrix.nrows() {
         let column = matrix.column(pivot).to_owned();
@@ -74,15 +74,20 @@ fn agrees(family: Likelihood) {
     let (estimates, errors) = maximum_likelihood(family, &rows);
     for ((name, estimate), error) in NAMES.into_iter().zip(estimates).zip(errors) {
         let draws = (fitted.draws(name).remove_axis(Axis(2)) - estimate) / error;
-        let (mean, sd, ess) = (draws.mean().unwrap(), draws.std(1.0), ess_bulk(draws.view()));
-        let found = format!("{family} {name}: {mean:.3} ± {sd:.3} standard errors, ESS {ess:.0}");
-        println!("{found}");
-        // The exact posterior differs from its normal approximation by the order of 1 / sqrt(n).
-        let skew = 2.0 / (ROWS as f64).sqrt();
-        assert!(mean.abs() < skew + 4.0 * mcse_mean(draws.view()), "{found}");
-        assert!((sd - 1.0).abs() < 4.0 * mcse_sd(draws.view()), "{found}");
-        assert!(ess > 400.0, "{found}");
+        assert_standard_normal(&draws, ROWS, &format!("{family} {name}"));
     }
+}
+
+/// Checks draws of an estimate from so many `rows`, in standard errors from maximum likelihood.
+pub fn assert_standard_normal(draws: &Array2<f64>, rows: usize, name: &str) {
+    let (mean, sd, ess) = (draws.mean().unwrap(), draws.std(1.0), ess_bulk(draws.view()));
+    let found = format!("{name}: {mean:.3} ± {sd:.3} standard errors, ESS {ess:.0}");
+    println!("{found}");
+    // The exact posterior differs from its normal approximation by the order of 1 / sqrt(n).
+    let skew = 2.0 / (rows as f64).sqrt();
+    assert!(mean.abs() < skew + 4.0 * mcse_mean(draws.view()), "{found}");
+    assert!((sd - 1.0).abs() < 4.0 * mcse_sd(draws.view()), "{found}");
+    assert!(ess > 400.0, "{found}");
 }
 
 #[test]

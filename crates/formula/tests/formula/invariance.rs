@@ -28,7 +28,7 @@ const CODINGS: [&str; 6] = [
 
 fn response(family: Likelihood, row: usize, rng: &mut Rng) -> f64 {
     match family {
-        Bernoulli | Categorical => (row % 2) as f64,
+        Bernoulli | Categorical | Ordinal => (row % 2) as f64,
         Normal | StudentT | AsymmetricLaplace | Gamma => 50.0 + normal(rng),
         _ => rng.random_range(0..6).into(),
     }
@@ -38,7 +38,8 @@ fn response(family: Likelihood, row: usize, rng: &mut Rng) -> f64 {
 fn moments(graph: &Graph, family: Likelihood) -> (Array1<f64>, Array2<f64>) {
     let free: Vec<_> = graph.variables().iter().filter(|v| v.role() == Role::Free).collect();
     let densities = free.iter().map(|variable| Quantity::LogDensity(variable.name()));
-    let quantities: Vec<_> = densities.chain([Quantity::Value("mu")]).collect();
+    let mu = if family == Ordinal { Quantity::Mean("y") } else { Quantity::Value("mu") };
+    let quantities: Vec<_> = densities.chain([mu]).collect();
     let mut replay = Replay::new(graph, &quantities).unwrap();
     let mut predictor = |moved: Option<usize>| {
         let parameters =
@@ -46,7 +47,7 @@ fn moments(graph: &Graph, family: Likelihood) -> (Array1<f64>, Array2<f64>) {
         replay.run(&Draw { parameters, forests: Vec::new() }, 0).unwrap();
         let mu = replay.values(free.len()).iter().take(ROWS).map(|&mu| match family {
             Normal | StudentT | AsymmetricLaplace => mu,
-            Bernoulli | Binomial | Categorical => (mu / (1.0 - mu)).ln(),
+            Bernoulli | Binomial | Categorical | Ordinal => (mu / (1.0 - mu)).ln(),
             _ => mu.ln(),
         });
         let densities: Vec<_> = (0..free.len()).flat_map(|i| replay.values(i).to_vec()).collect();
@@ -70,6 +71,7 @@ proptest! {
 
     #[test]
     fn recoding_the_terms_changes_nothing(seed: u64, family in select(&Likelihood::ALL[..]), coding in select(&CODINGS[1..])) {
+        prop_assume!(family != Ordinal || !coding.starts_with('0'));
         let rng = &mut rng(seed);
         let row = |row| {
             let level = [0.0, 0.0, 1.0, 2.0][row % 4];

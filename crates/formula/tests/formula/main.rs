@@ -9,6 +9,7 @@ mod glm;
 mod groups;
 mod invariance;
 mod models;
+mod ordinal;
 mod priors;
 mod properties;
 mod simulation;

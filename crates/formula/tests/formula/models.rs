@@ -40,11 +40,12 @@ fn the_parts_of_a_parameter_are_named_after_it() {
 #[test]
 fn every_family_has_its_parameters() {
     let parameters =
-        ["sigma", "sigma nu", "sigma", "", "alpha", "alpha", "psi", "psi alpha", "", "", ""];
+        ["sigma", "sigma nu", "sigma", "", "alpha", "alpha", "psi", "psi alpha", "", "", "", ""];
     for (family, parameters) in Likelihood::ALL.into_iter().zip(parameters) {
         assert_eq!(family.name().parse::<Likelihood>().unwrap(), family);
         let left = match family {
             Bernoulli | Categorical => "cured",
+            Likelihood::Ordinal => "ordered(cured, no, yes)",
             Likelihood::Binomial => "y | trials(age)",
             _ => "weeks",
         };

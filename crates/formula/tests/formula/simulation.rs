@@ -54,8 +54,12 @@ impl Fitted {
 
     /// Chain × draw × entry.
     pub fn draws(&self, name: &str) -> Array3<f64> {
+        self.draws_of(Quantity::Value(name))
+    }
+
+    pub fn draws_of(&self, quantity: Quantity<'_>) -> Array3<f64> {
         let (chains, mut values) = (&self.samples.draws, Vec::new());
-        let mut replay = Replay::new(&self.graph, &[Quantity::Value(name)]).unwrap();
+        let mut replay = Replay::new(&self.graph, &[quantity]).unwrap();
         for (draw, seed) in chains.iter().flatten().zip(0..) {
             replay.run(draw, seed).unwrap();
             values.extend_from_slice(replay.values(0));

@@ -1,20 +1,21 @@
 //! The left side of the first formula: its values, and the scale that they give `mu`.
 
+mod classes;
+
 use crate::columns::Columns;
+use crate::cut_points::CutPoints;
 use crate::error::Result;
 use crate::likelihood::{Likelihood, ResponseKind};
 use crate::notes;
 use crate::syntax::{Arithmetic, Formula};
 use crate::target::Target;
 use arboleda_linear::Scale;
-use arboleda_model::{Categories, Column, ColumnKind, MAX_OUTPUTS};
-
-const LABELS_LISTED: usize = 12;
+use arboleda_model::{Categories, Column, ColumnKind};
 
 pub(crate) struct Response {
     /// For classes, positions in `classes`.
     pub values: Vec<f64>,
-    /// The labels of a categorical response, or of a Bernoulli one that is text.
+    /// The labels of a response with classes, or of a binary one that is text.
     pub classes: Vec<String>,
     total_trials: f64,
     likelihood: Likelihood,
@@ -31,13 +32,13 @@ impl Response {
             likelihood.entry().family.has_classes() || (text && kind == ResponseKind::Binary);
         if text && !has_labels {
             return Err(left.place.error(format!(
-                "`{}` holds text, and the {likelihood} family needs numbers; the bernoulli and categorical families take labels",
+                "`{}` holds text, and the {likelihood} family needs numbers; the ordinal, bernoulli and categorical families take labels",
                 columns.label(left)
             )));
         }
         columns.drop_missing(left, has_labels)?;
         let (values, classes) = if has_labels {
-            classes(columns, left, likelihood)?
+            classes::read(columns, formula, likelihood)?
         } else {
             (columns.values(left)?, Vec::new())
         };
@@ -65,6 +66,10 @@ impl Response {
                 "mu is the probability that `{label}` is {yes:?} (1) rather than {no:?} (0)"
             ));
         }
+        if entry.response == ResponseKind::OrderedClasses {
+            let order = classes::listed(&self.classes, " < ");
+            return Some(format!("a positive term raises `{label}` in the order {order}"));
+        }
         let is_constant = self.values.len() > 1 && Scale::of(&self.values).unit == 0.0;
         (entry.is_measurement() && is_constant).then(|| notes::on_constant_response(label))
     }
@@ -85,37 +90,10 @@ impl Response {
                 let misses = positive(self.total_trials - mean * rows + 0.5);
                 Target::around(hits.ln() - misses.ln(), 1.0 / (rows / hits + rows / misses))
             }
+            ResponseKind::OrderedClasses => CutPoints::new(&self.classes, &self.values).target(),
             ResponseKind::Classes => Target::around(0.0, 0.25 / self.classes.len() as f64),
         }
     }
-}
-
-fn classes(
-    columns: &Columns,
-    left: &Arithmetic,
-    likelihood: Likelihood,
-) -> Result<(Vec<f64>, Vec<String>)> {
-    let name = left
-        .as_column()
-        .ok_or_else(|| left.place.error("a categorical response must be a plain column"))?;
-    let Categories { levels, codes } = columns.categories(name)?;
-    let (allowed, wording) = match likelihood.entry().response {
-        ResponseKind::Binary => {
-            (2..=2, "0 and 1, or two labels; the categorical family takes more".into())
-        }
-        _ => (2..=MAX_OUTPUTS, format!("from 2 to {MAX_OUTPUTS} classes")),
-    };
-    if !allowed.contains(&levels.len()) {
-        let listed: Vec<_> =
-            levels.iter().take(LABELS_LISTED).map(|label| format!("{label:?}")).collect();
-        let listed = listed.join(", ") + if levels.len() > LABELS_LISTED { ", ..." } else { "" };
-        return Err(left.place.error(format!(
-            "`{}` has {} distinct value(s) ({listed}), and the {likelihood} family takes {wording}",
-            columns.name(name),
-            levels.len()
-        )));
-    }
-    Ok((codes.into_iter().flatten().map(f64::from).collect(), levels))
 }
 
 fn total_trials(columns: &Columns, trials: &Arithmetic) -> Result<f64> {
