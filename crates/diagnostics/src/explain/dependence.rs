@@ -170,9 +170,14 @@ fn sweep(
         (by_draw.iter_mut().zip(averages.outer_iter_mut()))
             .for_each(|(grids, grid)| grids.push(grid));
     }
-    by_draw.into_par_iter().zip(draws).try_for_each_with(sweep, |sweep, (mut grids, draw)| {
-        sweep.means(draw, outputs, |[grid, output, cell], mean| grids[grid][[output, cell]] = mean)
-    })?;
+    by_draw.into_par_iter().zip(draws).try_for_each_init(
+        || sweep.start(),
+        |run, (mut grids, draw)| {
+            run.means(draw, outputs, |[grid, output, cell], mean| {
+                grids[grid][[output, cell]] = mean
+            })
+        },
+    )?;
     Ok(averages)
 }
 

@@ -150,21 +150,17 @@ fn posterior_means(
     Ok(concatenate(Axis(1), &parts).expect("a grid has cells, all of one shape"))
 }
 
-fn add_up<'a>(
-    sweep: &Sweep<'a>,
-    shape: [usize; 3],
-    draws: &[&'a Draw],
-) -> Result<Array3<f64>, Error> {
+fn add_up(sweep: &Sweep<'_>, shape: [usize; 3], draws: &[&Draw]) -> Result<Array3<f64>, Error> {
     if draws.len() > RUN {
         let (first, second) = draws.split_at(draws.len() / 2);
         let (first, second) =
             rayon::join(|| add_up(sweep, shape, first), || add_up(sweep, shape, second));
         return Ok(first? + second?);
     }
-    let ([_, cells, rows], mut sweep) = (shape, sweep.clone());
+    let ([_, cells, rows], mut run) = (shape, sweep.start());
     let mut sums = vec![0.0; shape.iter().product()];
     for draw in draws {
-        sweep.run(draw, |[_, output, cell], values, _| {
+        run.values(draw, |[_, output, cell], values, _| {
             simd::add_scaled(&mut sums[(output * cells + cell) * rows..][..rows], 1.0, values);
         })?;
     }

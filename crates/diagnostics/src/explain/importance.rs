@@ -1,15 +1,18 @@
 //! Which predictors matter, and how many of them are enough.
 
 use arboleda_model::Draw;
+use arboleda_simd as simd;
 use rayon::prelude::*;
 
 use super::Explainer;
-use super::outputs::TreeOutput;
-use super::submodel::Submodel;
+use super::forest::Pruning;
+use super::outputs::{TreeOutput, centre};
 use crate::{Band, Error};
 
 /// The backward search looks at no more rows, which is plenty to put predictors in order.
 const SEARCH_ROWS: usize = 2048;
+/// A submodel whose variance is below this share of the full model's is a constant and rounding error.
+const CONSTANT: f64 = 1e-20;
 
 /// How [`Explainer::importance`] orders the predictors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -109,7 +112,7 @@ impl Explainer<'_> {
 
 /// Each column's share of the splits, over the draws that have any.
 fn split_shares(output: &TreeOutput<'_>, draws: &[&Draw]) -> Vec<Band> {
-    let counts = draws.par_iter().map(|draw| output.forest(draw).splits());
+    let counts = draws.par_iter().map(|draw| output.forest.splits(draw));
     let totalled = counts.map(|counts| (counts.iter().sum::<usize>(), counts));
     let draws: Vec<_> = totalled.filter(|&(total, _)| total > 0).collect();
     let share = |column: usize| {
@@ -125,27 +128,58 @@ fn by_share(shares: &[Band]) -> Vec<usize> {
     columns
 }
 
-/// The draw that the submodels of draw `index` are compared with: of another chain, as a rule.
-fn partner<'d>(draws: &[&'d Draw], index: usize) -> &'d Draw {
-    draws[(index + draws.len() / 2) % draws.len()]
+/// One draw's trees pruned to some columns, beside the full model at another draw.
+struct Submodel<'a> {
+    output: &'a TreeOutput<'a>,
+    pruning: Box<dyn Pruning<'a> + 'a>,
+    /// The full model, centred, and the sum of its squares.
+    full: Vec<f64>,
+    full_squares: f64,
+}
+
+impl<'a> Submodel<'a> {
+    fn new(output: &'a TreeOutput<'a>) -> Self {
+        let pruning = output.forest.pruning(output.place);
+        Self { output, pruning, full: Vec::new(), full_squares: 0.0 }
+    }
+
+    /// Prunes draw `index`. The full model is that half the draws on: of another chain, as a rule.
+    fn load(&mut self, draws: &[&'a Draw], index: usize, kept: &[bool]) {
+        let other = draws[(index + draws.len() / 2) % draws.len()];
+        self.output.forest.values(other, self.output.place, &mut self.full);
+        self.full_squares = centre(&mut self.full);
+        self.pruning.load(draws[index], kept);
+    }
+
+    /// The squared correlation with the full model, perhaps `without` a kept column. A constant has none.
+    fn r2(&mut self, without: Option<usize>) -> f64 {
+        let values = self.pruning.values(without);
+        let squares = centre(values);
+        if self.full_squares == 0.0 || squares <= CONSTANT * self.full_squares {
+            return 0.0;
+        }
+        let product = simd::dot(values, &self.full);
+        (product / squares * (product / self.full_squares)).min(1.0)
+    }
 }
 
 /// The r² of the submodels with the first 1, 2, ... of `columns`.
 fn curve(output: &TreeOutput<'_>, draws: &[&Draw], columns: &[usize]) -> Vec<Band> {
     let mut ranks = vec![0; columns.len()];
     (0..).zip(columns).for_each(|(rank, &column)| ranks[column] = rank);
+    let (none, start) = (vec![false; columns.len()], || Submodel::new(output));
     // A draw's r² changes only at the steps whose column it splits on.
-    let changes =
-        (0..draws.len()).into_par_iter().map_with(Submodel::new(output), |submodel, index| {
-            submodel.load(draws[index], partner(draws, index), |_| false);
-            let mut steps: Vec<usize> =
-                submodel.used_columns().iter().map(|&column| ranks[column]).collect();
-            steps.sort_unstable();
-            let restore = |step: usize| {
-                (step, submodel.restore(columns[step], |column| ranks[column] < step))
-            };
-            steps.into_iter().map(restore).collect()
-        });
+    let changes = (0..draws.len()).into_par_iter().map_init(start, |submodel, index| {
+        submodel.load(draws, index, &none);
+        let mut steps: Vec<usize> =
+            submodel.pruning.columns().iter().map(|&column| ranks[column]).collect();
+        steps.sort_unstable();
+        let restore = |step: usize| {
+            submodel.pruning.restore(columns[step]);
+            (step, submodel.r2(None))
+        };
+        steps.into_iter().map(restore).collect()
+    });
     let changes: Vec<Vec<(usize, f64)>> = changes.collect();
     let at = |step: usize| {
         let r2 = |changes: &Vec<(usize, f64)>| {
@@ -168,14 +202,12 @@ fn backward(output: &TreeOutput<'_>, draws: &[&Draw], mut columns: Vec<usize>) -
             last_dropped.is_none_or(|dropped| losses.iter().any(|&(column, _)| column == dropped))
         };
         let stale = losses.par_iter_mut().enumerate().filter(|(_, losses)| is_stale(losses));
-        stale.for_each_with(Submodel::new(output), |submodel, (index, losses)| {
-            let is_kept = |column: usize| kept[column];
-            submodel.load(draws[index], partner(draws, index), is_kept);
-            let (r2, used) = (submodel.r2(), submodel.used_columns().to_vec());
+        let start = || Submodel::new(output);
+        stale.for_each_init(start, |submodel, (index, losses)| {
+            submodel.load(draws, index, &kept);
+            let (r2, used) = (submodel.r2(None), submodel.pruning.columns().to_vec());
             let candidates = used.into_iter().filter(|&column| kept[column]);
-            *losses = candidates
-                .map(|column| (column, r2 - submodel.r2_without(column, is_kept)))
-                .collect();
+            *losses = candidates.map(|column| (column, r2 - submodel.r2(Some(column)))).collect();
         });
         let mut totals = vec![0.0; columns.len()];
         losses.iter().flatten().for_each(|&(column, loss)| totals[column] += loss);

@@ -1,8 +1,7 @@
 //! Which pairs of predictors act together, by the numerator of Friedman and Popescu's (2008) H.
 //!
 //! The interaction of a pair is its partial dependence less that of each predictor alone, taken at
-//! the training rows. A leaf that lacks a condition on either predictor cancels out of that
-//! difference, so only leaves with both are visited.
+//! the training rows.
 
 use std::collections::BTreeMap;
 
@@ -11,13 +10,13 @@ use arboleda_simd as simd;
 use rayon::prelude::*;
 
 use super::Explainer;
-use super::leaves::{Leaves, Selector, centre, count};
-use super::outputs::TreeOutput;
+use super::forest::Pair;
+use super::outputs::{TreeOutput, centre};
 use crate::{Band, Error};
 
 const MAX_PAIRS: usize = 1000;
-
-type Pair = [usize; 2];
+/// The draws that share a forest's buffers.
+const RUN: usize = 32;
 
 /// The pairs of predictors that act together on one output.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,11 +42,9 @@ impl Explainer<'_> {
     pub fn interactions(&self) -> Result<Vec<Interactions>, Error> {
         self.for_tree_outputs(|output| {
             let draws = self.thinned(output.rows)?;
-            let by_draw: Vec<_> = (draws.par_iter())
-                .map_init(Workspace::default, |workspace, draw| workspace.strengths(output, draw))
-                .collect();
+            let runs: Vec<_> = draws.par_chunks(RUN).map(|run| strengths(output, run)).collect();
             let mut by_pair: BTreeMap<Pair, Vec<f64>> = BTreeMap::new();
-            for (pair, strength) in by_draw.into_iter().flatten() {
+            for (pair, strength) in runs.into_iter().flatten() {
                 by_pair.entry(pair).or_default().push(strength);
             }
             let totalled = by_pair
@@ -68,46 +65,10 @@ impl Explainer<'_> {
     }
 }
 
-#[derive(Default)]
-struct Workspace<'d> {
-    leaves: Leaves<'d>,
-    selector: Selector,
-    /// Each pair with each leaf that has conditions on both.
-    shared: Vec<(Pair, usize)>,
-    sums: Vec<f64>,
-}
-
-impl<'d> Workspace<'d> {
-    fn strengths(&mut self, output: &TreeOutput<'_>, draw: &'d Draw) -> Vec<(Pair, f64)> {
-        let (bins, rows) = (&output.bins, output.rows as f64);
-        self.leaves.load(output.forest(draw));
-        self.shared.clear();
-        for (index, leaf) in self.leaves.iter().enumerate() {
-            for first in leaf.columns() {
-                let seconds = leaf.columns().filter(|&second| first < second);
-                self.shared.extend(seconds.map(|second| ([first, second], index)));
-            }
-        }
-        self.shared.sort_unstable();
-        let strength = |shared: &[(Pair, usize)]| {
-            let pair = shared[0].0;
-            self.sums.clear();
-            self.sums.resize(bins.places(), 0.0);
-            for leaf in shared.iter().map(|&(_, index)| self.leaves.get(index)) {
-                for (set, sign) in [(&pair[..], 1.0), (&pair[..1], -1.0), (&pair[1..], -1.0)] {
-                    let share =
-                        count(self.selector.rows(bins, leaf, |column| !set.contains(&column)))
-                            / rows;
-                    let reached = self.selector.rows(bins, leaf, |column| set.contains(&column));
-                    simd::masked_add(
-                        &mut self.sums,
-                        reached,
-                        sign * share * leaf.values[output.place],
-                    );
-                }
-            }
-            (pair, (centre(&mut self.sums[..output.rows]) / rows).sqrt())
-        };
-        self.shared.chunk_by(|a, b| a.0 == b.0).map(strength).collect()
-    }
+fn strengths(output: &TreeOutput<'_>, draws: &[&Draw]) -> Vec<(Pair, f64)> {
+    let mut strengths = Vec::new();
+    output.forest.interactions(draws, output.place, &mut |pair, values| {
+        strengths.push((pair, (centre(values) / output.rows as f64).sqrt()));
+    });
+    strengths
 }

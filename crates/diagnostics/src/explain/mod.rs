@@ -2,13 +2,12 @@
 
 mod dependence;
 mod fitted;
+mod forest;
 mod grid;
 mod ice;
 mod importance;
 mod interactions;
-mod leaves;
 mod outputs;
-mod submodel;
 mod sweep;
 
 use arboleda_model::{Draw, Graph, Role, Variable};

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use arboleda_model::{BartVariable, Bins, Dim, Draw, Forest, Graph, Response, Variable};
+use arboleda_model::{BartVariable, Dim, Graph, Response, Variable};
+use arboleda_simd as simd;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::forest::{ForestValues, forests_of};
 use super::{Explainer, all_barts};
 use crate::Error;
 
@@ -21,6 +23,13 @@ pub(super) fn sample_rows(rows: usize, size: usize) -> Vec<usize> {
     let mut sample = rand::seq::index::sample(&mut rng, rows, size.min(rows)).into_vec();
     sample.sort_unstable();
     sample
+}
+
+/// Subtracts their mean from `values` and returns the sum of their squares.
+pub(super) fn centre(values: &mut [f64]) -> f64 {
+    let mean = simd::sum(values) / values.len() as f64;
+    values.iter_mut().for_each(|value| *value -= mean);
+    simd::dot(values, values)
 }
 
 /// `name`, or `name[label]` for each entry of the axes before the rows.
@@ -92,32 +101,28 @@ pub(super) fn predictors_of<'g>(
     predictors.map(|predictor| predictor.input(graph).name())
 }
 
-/// One output of a BART variable, and where a draw keeps it.
+/// One output of a BART variable, and the forest that computes it.
 #[derive(Clone)]
 pub(super) struct TreeOutput<'g> {
     graph: &'g Graph,
     variable: &'g Variable,
     pub name: String,
     pub predictors: Vec<&'g str>,
-    pub bins: Arc<Bins>,
     pub rows: usize,
-    /// The position of its forest in a draw.
-    forest: usize,
-    /// The position of its value in a leaf.
+    pub forest: Arc<dyn ForestValues + 'g>,
+    /// The position of that forest among the variable's.
+    index: usize,
+    /// Its position among the forest's outputs.
     pub place: usize,
 }
 
 impl TreeOutput<'_> {
-    pub fn forest<'d>(&self, draw: &'d Draw) -> &'d Forest {
-        &draw.forests[self.forest]
-    }
-
     /// The same on `size` random rows, if it has more and they can be taken apart.
     pub fn on_sample(&self, size: usize) -> Option<Self> {
         let rows = (size < self.rows).then(|| sample_rows(self.rows, size))?;
         let graph = self.graph.select_rows(rows_of(self.graph, self.variable).name(), &rows)?;
-        let bins = Arc::new(Bins::new(&graph, self.variable.bart()?));
-        Some(Self { bins, rows: size, ..self.clone() })
+        let forest = forests_of(&graph, self.variable).ok()?.swap_remove(self.index);
+        Some(Self { forest, rows: size, ..self.clone() })
     }
 }
 
@@ -138,18 +143,17 @@ impl<'a> Explainer<'a> {
         let (graph, mut results) = (self.graph, Vec::new());
         for variable in self.barts()? {
             let Some(bart) = variable.bart() else { continue };
-            let (names, bins) =
-                (names_of(graph, variable, variable.name()), Arc::new(Bins::new(graph, bart)));
-            for (index, forest) in graph.forests_of(variable.name())?.enumerate() {
+            let names = names_of(graph, variable, variable.name());
+            for (index, forest) in forests_of(graph, variable)?.into_iter().enumerate() {
                 for (place, output) in bart.outputs_of(index).enumerate() {
                     results.push(explain(&TreeOutput {
                         graph,
                         variable,
                         name: names[output].clone(),
                         predictors: predictors_of(graph, variable).collect(),
-                        bins: bins.clone(),
                         rows: rows_of(graph, variable).size(),
-                        forest,
+                        forest: forest.clone(),
+                        index,
                         place,
                     })?);
                 }

@@ -6,7 +6,6 @@
 use std::ops::Range;
 
 use arboleda_model::{Bins, Forest, Node, Rule};
-use arboleda_simd as simd;
 
 /// One side of a split.
 #[derive(Clone, Copy)]
@@ -161,18 +160,4 @@ impl Selector {
 
 pub(super) fn count(set: &[u64]) -> f64 {
     f64::from(set.iter().map(|word| word.count_ones()).sum::<u32>())
-}
-
-/// Sets `sums`, which is padded like a column of `bins`, to one output of the sum of the trees.
-pub(super) fn sum_of_trees(forest: &Forest, place: usize, bins: &Bins, sums: &mut Vec<f64>) {
-    sums.clear();
-    sums.resize(bins.places(), 0.0);
-    forest.for_each_leaf(bins, |rows, values| simd::masked_add(sums, rows, values[place]));
-}
-
-/// Subtracts their mean from `values` and returns the sum of their squares.
-pub(super) fn centre(values: &mut [f64]) -> f64 {
-    let mean = simd::sum(values) / values.len() as f64;
-    values.iter_mut().for_each(|value| *value -= mean);
-    simd::dot(values, values)
 }

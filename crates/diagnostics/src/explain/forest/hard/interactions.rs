@@ -1,0 +1,45 @@
+//! The interaction of each pair. A leaf that lacks a condition on either column cancels out of it,
+//! so only leaves with both are visited.
+
+use arboleda_model::Draw;
+use arboleda_simd as simd;
+
+use super::leaves::{Leaves, Selector, count};
+use super::trees::HardForest;
+use crate::explain::forest::values::Pair;
+
+pub(super) fn visit_pairs(
+    forest: &HardForest<'_>,
+    draws: &[&Draw],
+    output: usize,
+    visit: &mut dyn FnMut(Pair, &mut [f64]),
+) {
+    let (bins, rows) = (&*forest.bins, forest.rows as f64);
+    let (mut leaves, mut selector) = (Leaves::default(), Selector::default());
+    // Each pair with each leaf that has conditions on both.
+    let (mut shared, mut sums) = (Vec::new(), vec![0.0; bins.places()]);
+    for draw in draws {
+        leaves.load(forest.trees(draw));
+        shared.clear();
+        for (index, leaf) in leaves.iter().enumerate() {
+            for first in leaf.columns() {
+                let seconds = leaf.columns().filter(|&second| first < second);
+                shared.extend(seconds.map(|second| ([first, second], index)));
+            }
+        }
+        shared.sort_unstable();
+        for shared in shared.chunk_by(|a, b| a.0 == b.0) {
+            let pair = shared[0].0;
+            sums.fill(0.0);
+            for leaf in shared.iter().map(|&(_, index)| leaves.get(index)) {
+                for (set, sign) in [(&pair[..], 1.0), (&pair[..1], -1.0), (&pair[1..], -1.0)] {
+                    let share =
+                        count(selector.rows(bins, leaf, |column| !set.contains(&column))) / rows;
+                    let reached = selector.rows(bins, leaf, |column| set.contains(&column));
+                    simd::masked_add(&mut sums, reached, sign * share * leaf.values[output]);
+                }
+            }
+            visit(pair, &mut sums[..forest.rows]);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Trees pruned to some columns. A leaf then holds the rows that meet its other conditions, and its
+//! value is scaled by the shares of the branches that lead to it.
+
+use arboleda_model::{Bins, Draw};
+use arboleda_simd as simd;
+
+use super::leaves::{Leaf, Leaves, Selector, count};
+use super::trees::HardForest;
+use crate::explain::forest::values::Pruning;
+
+pub(super) struct HardPruning<'a> {
+    forest: &'a HardForest<'a>,
+    leaves: Leaves<'a>,
+    pruner: Pruner<'a>,
+    sums: Vec<f64>,
+    /// The copy of `sums` that is lent out.
+    trial: Vec<f64>,
+}
+
+/// Adds pruned leaves to sums.
+struct Pruner<'a> {
+    bins: &'a Bins,
+    output: usize,
+    kept: Vec<bool>,
+    /// For each split, the rows on its right and on its left.
+    sides: Vec<[f64; 2]>,
+    selector: Selector,
+}
+
+impl<'a> HardPruning<'a> {
+    pub fn new(forest: &'a HardForest<'a>, output: usize) -> Self {
+        let (bins, selector) = (&*forest.bins, Selector::default());
+        let pruner = Pruner { bins, output, kept: Vec::new(), sides: Vec::new(), selector };
+        let sums = vec![0.0; bins.places()];
+        Self { forest, leaves: Leaves::default(), pruner, trial: sums.clone(), sums }
+    }
+}
+
+impl<'a> Pruning<'a> for HardPruning<'a> {
+    fn load(&mut self, draw: &'a Draw, kept: &[bool]) {
+        let (trees, pruner) = (self.forest.trees(draw), &mut self.pruner);
+        self.leaves.load(trees);
+        kept.clone_into(&mut pruner.kept);
+        pruner.sides.clear();
+        pruner.sides.resize(self.leaves.splits(), [0.0; 2]);
+        let mut leaves = self.leaves.iter();
+        trees.for_each_leaf(pruner.bins, |rows, _| {
+            let rows = count(rows);
+            for condition in leaves.next().map_or(&[][..], |leaf| leaf.path) {
+                pruner.sides[condition.split][usize::from(condition.left)] += rows;
+            }
+        });
+        self.sums.fill(0.0);
+        self.leaves.iter().for_each(|leaf| pruner.add(leaf, 1.0, &mut self.sums));
+    }
+
+    fn columns(&self) -> &[usize] {
+        self.leaves.used_columns()
+    }
+
+    fn restore(&mut self, column: usize) {
+        self.pruner.change(&self.leaves, column, true, &mut self.sums);
+    }
+
+    fn values(&mut self, without: Option<usize>) -> &mut [f64] {
+        self.trial.copy_from_slice(&self.sums);
+        if let Some(column) = without {
+            self.pruner.change(&self.leaves, column, false, &mut self.trial);
+            self.pruner.kept[column] = true;
+        }
+        &mut self.trial[..self.forest.rows]
+    }
+}
+
+impl Pruner<'_> {
+    /// Makes `column` kept or dropped, from the opposite.
+    fn change(&mut self, leaves: &Leaves<'_>, column: usize, is_kept: bool, sums: &mut [f64]) {
+        for &index in leaves.on(column) {
+            self.kept[column] = !is_kept;
+            self.add(leaves.get(index), -1.0, sums);
+            self.kept[column] = is_kept;
+            self.add(leaves.get(index), 1.0, sums);
+        }
+        self.kept[column] = is_kept;
+    }
+
+    /// Adds `sign` times what a leaf gives, unless that is a constant.
+    fn add(&mut self, leaf: Leaf<'_>, sign: f64, sums: &mut [f64]) {
+        let kept = |column: usize| self.kept[column];
+        if !leaf.path.iter().any(|condition| kept(condition.column())) {
+            return;
+        }
+        let dropped = leaf.path.iter().filter(|condition| !kept(condition.column()));
+        let shares = dropped.map(|condition| match self.sides[condition.split] {
+            [0.0, 0.0] => 0.5,
+            sides => sides[usize::from(condition.left)] / (sides[0] + sides[1]),
+        });
+        let value = sign * shares.product::<f64>() * leaf.values[self.output];
+        simd::masked_add(sums, self.selector.rows(self.bins, leaf, kept), value);
+    }
+}
