@@ -17,8 +17,8 @@ const CHUNK_ROWS: usize = 8192;
 
 const HELP: &str = "\
 The CSV has row, mean, lower and upper (the expected response and its 94% interval), then
-response_lower and response_upper (the interval of a new observation). A categorical fit has a line
-for each row and class. An asymmetric Laplace fit gives its quantile.
+response_lower and response_upper (the interval of a new observation). A categorical or ordinal fit
+has a line for each row and class. An asymmetric Laplace fit gives its quantile.
 
 Examples:
   arboleda predict bikes tomorrow.csv > forecast.csv

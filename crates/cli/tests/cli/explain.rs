@@ -104,3 +104,33 @@ fn bad_requests_are_refused() {
         desk.refuse(&format!("{command} single"), "at least 2 draws");
     }
 }
+
+#[test]
+fn ordered_classes_are_explained_compared_and_reported_in_their_order() {
+    let desk = Desk::new();
+    let grade = |day: usize| ["poor", "fair", "good"][(day + 9 * (day % 3)) / 27];
+    let rows: String = (0..60).map(|day| format!("{},{day}\n", grade(day))).collect();
+    desk.write("grades.csv", format!("grade,day\n{rows}"));
+    desk.refuse("fit grades.csv 'grade ~ day' --family ordinal --out fit", "ordered(grade, ");
+    let model = "grades.csv --family ordinal 'ordered(grade, poor, fair, good) ~";
+    desk.fit(&format!("{model} bart(day, m=5)'"));
+    desk.succeed(&format!("fit {model} 1' {BRIEF} --out flat"));
+
+    let predicted = desk.succeed("predict fit grades.csv");
+    assert_eq!(predicted.cells("class")[..3], ["poor", "fair", "good"]);
+    let predicted = predicted.numbers("mean");
+    assert!(predicted.chunks(3).all(|row| (row.iter().sum::<f64>() - 1.0).abs() < 1e-9));
+    assert!(predicted[0] > 0.5 && predicted[179] > 0.5, "{predicted:?}");
+
+    // With one predictor, its effect at a value is the prediction for the row that has it.
+    for command in ["pdp fit day --at 59", "ice fit day --at 59 --rows 1"] {
+        let effect = desk.succeed(command);
+        assert_eq!(effect.cells("output"), ["grade[poor]", "grade[fair]", "grade[good]"]);
+        let means = effect.numbers("mean");
+        assert!(means.iter().zip(&predicted[177..]).all(|(a, b)| (a - b).abs() < 1e-9));
+    }
+    assert!(desk.succeed("pdp fit day --at 0,59 --link").numbers("mean").is_sorted());
+    assert!(desk.succeed("compare flat fit").stdout.contains("`fit` predicts best"));
+    desk.succeed("report fit --out page.html");
+    assert!(fs::read_to_string(desk.path("page.html")).unwrap().contains("poor|fair"));
+}
