@@ -73,7 +73,7 @@ impl<'m> Predictors<'m> {
         let scale = Scale { location: -target.scale.location, ..target.scale };
         let at_means =
             self.priors.intercept(cut_points::CENTER, scale, shift.map(|shift| -shift))?;
-        self.share_intercept(scale.location - at_means);
+        self.share_intercept(-at_means, target);
         summands.extend(shift);
         summands.extend(self.groups_and_offsets(terms, target)?);
         Ok([add_up(summands), add_up([at_means].into_iter().chain(shift))])
@@ -147,7 +147,7 @@ impl<'m> Predictors<'m> {
             let name = format!("{prefix}_intercept");
             let intercept = self.priors.intercept(&name, target.scale, shift)?;
             summands.insert(0, intercept);
-            self.share_intercept(intercept - target.scale.location);
+            self.share_intercept(intercept, target);
         }
         summands.extend(self.groups_and_offsets(terms, target)?);
         Ok(summands)
@@ -180,9 +180,9 @@ impl<'m> Predictors<'m> {
     }
 
     /// Lets the first grouping take in how far the intercept is from its prior's location.
-    fn share_intercept(&mut self, deviation: Expr<'m>) {
+    fn share_intercept(&mut self, intercept: Expr<'m>, target: Target) {
         if let Some(grouping) = self.groupings.first_mut() {
-            grouping.share(deviation);
+            grouping.share(intercept - target.scale.location);
         }
     }
 

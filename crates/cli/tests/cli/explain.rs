@@ -131,6 +131,6 @@ fn ordered_classes_are_explained_compared_and_reported_in_their_order() {
     }
     assert!(desk.succeed("pdp fit day --at 0,59 --link").numbers("mean").is_sorted());
     assert!(desk.succeed("compare flat fit").stdout.contains("`fit` predicts best"));
-    desk.succeed("report fit --out page.html");
-    assert!(fs::read_to_string(desk.path("page.html")).unwrap().contains("poor|fair"));
+    desk.succeed("report fit");
+    assert!(fs::read_to_string(desk.path("fit/report.html")).unwrap().contains("poor|fair"));
 }
