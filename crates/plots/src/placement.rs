@@ -34,8 +34,13 @@ impl Placement {
         let all = || grid.values.iter().chain(data).copied();
         let has_missing = grid.values.iter().any(|value| value.is_nan());
         let is_category = grid.kind == ColumnKind::Categories;
-        let kind = if grid.kind == ColumnKind::Dates { Kind::Dates } else { Kind::Numbers };
-        let mut axis = Axis::new(&grid.column, kind.clone());
+        let kind = if grid.kind == ColumnKind::Dates {
+            Kind::Dates(grid.zone.as_deref().unwrap_or("UTC").into())
+        } else {
+            Kind::Numbers
+        };
+        let zone = grid.zone.as_ref().map(|zone| format!(" ({zone})")).unwrap_or_default();
+        let mut axis = Axis::new(format!("{}{zone}", grid.column), kind.clone());
 
         let mut levels: Vec<f64> = all().filter(|&value| is_drawable(value)).collect();
         levels.sort_unstable_by(order);

@@ -34,7 +34,7 @@ mod source;
 mod store;
 mod table;
 
-pub use cell::{format_date, format_date_in, parse_date};
+pub use cell::{format_date, format_date_in, parse_date, utc_offset};
 pub use error::{CellProblem, Error, Result};
 pub use labels::lookalikes;
 pub use limit::Limit;

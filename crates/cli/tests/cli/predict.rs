@@ -184,4 +184,10 @@ fn a_saved_fit_keeps_its_time_zone_and_its_labels() {
     assert!(means[0] > means[2] + 50.0, "{means:?}");
     let curve = desk.succeed("pdp fit t --at 2024-01-01T12:00");
     assert_eq!(curve.cells("value"), ["2024-01-01T12:00:00+09:00"]);
+
+    let late = predict(&desk, "t,id\n2024-02-01 12:00,0E9\n").stderr;
+    assert!(late.contains("from 2024-01-01T00:00:00+09:00 to 2024-01-01T23:00:00+09:00"), "{late}");
+    desk.succeed("pdp fit t --plot t.svg");
+    let picture = std::fs::read_to_string(desk.path("t.svg")).unwrap();
+    assert!(picture.contains("Jan 1 18:00") && !picture.contains("Dec 31"));
 }

@@ -22,6 +22,8 @@ pub struct Grid {
     pub values: Vec<f64>,
     /// The labels of a category, and otherwise none.
     pub levels: Vec<String>,
+    /// The time zone in which to show dates, if they have one.
+    pub zone: Option<String>,
 }
 
 impl Chosen {
@@ -93,7 +95,12 @@ impl Setting {
             }
         });
         let (inputs, levels) = (inputs.collect(), levels.to_vec());
-        Ok(Self { grid: Grid { column: column.into(), kind: lead.kind(), values, levels }, inputs })
+        let zone =
+            explainer.zones.get(column).filter(|_| lead.kind() == ColumnKind::Dates).cloned();
+        Ok(Self {
+            grid: Grid { column: column.into(), kind: lead.kind(), values, levels, zone },
+            inputs,
+        })
     }
 }
 

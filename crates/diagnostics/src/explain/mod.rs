@@ -10,6 +10,8 @@ mod interactions;
 mod outputs;
 mod sweep;
 
+use std::collections::HashMap;
+
 use arboleda_model::{Draw, Graph, Role, Variable};
 
 pub use dependence::{Dependence, PairDependence};
@@ -60,6 +62,7 @@ pub struct Explainer<'a> {
     points: usize,
     tail: f64,
     grids: Vec<(String, Chosen)>,
+    zones: HashMap<String, String>,
 }
 
 /// The values that the user wants a column set to.
@@ -83,6 +86,7 @@ impl<'a> Explainer<'a> {
             points: DEFAULT_POINTS,
             tail: TAIL,
             grids: Vec::new(),
+            zones: HashMap::new(),
         };
         if explainer.barts()?.is_empty() {
             return Err(Error::NoBart);
@@ -138,6 +142,12 @@ impl<'a> Explainer<'a> {
     ) -> Self {
         let labels = labels.into_iter().map(Into::into).collect();
         self.grids.insert(0, (column.into(), Chosen::Labels(labels)));
+        self
+    }
+
+    /// Has the [grid](Grid::zone) of a column of dates shown in a time zone, such as `Asia/Tokyo`.
+    pub fn time_zone(mut self, column: impl Into<String>, zone: impl Into<String>) -> Self {
+        self.zones.insert(column.into(), zone.into());
         self
     }
 

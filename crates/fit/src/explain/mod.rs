@@ -15,7 +15,15 @@ impl Fit {
     ///
     /// It is an error if the model has no BART variable, or the fit has a single draw.
     pub fn explainer(&self) -> Result<Explainer<'_>> {
-        Ok(Explainer::new(self.graph(), self.raw_draws())?)
+        let columns = self.graph().inputs().iter().map(|input| input.name());
+        let zones = columns.filter_map(|column| Some((column, self.time_zone(column)?)));
+        let explainer = Explainer::new(self.graph(), self.raw_draws())?;
+        Ok(zones.fold(explainer, |explainer, (column, zone)| explainer.time_zone(column, zone)))
+    }
+
+    /// That of a column's dates in the table of the fit, if they had one.
+    pub(crate) fn time_zone(&self, column: &str) -> Option<String> {
+        self.graph().inputs().iter().find(|input| input.name() == column)?.notation()?.zone
     }
 
     /// The average effect of each predictor on the expected response; see

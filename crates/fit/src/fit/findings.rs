@@ -2,7 +2,7 @@
 
 use super::{Fit, Prediction};
 use arboleda_model::{BartVariable, ColumnKind, Dim, Graph, Input, Variable};
-use arboleda_table::format_date;
+use arboleda_table::format_date_in;
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
@@ -37,6 +37,7 @@ pub struct Findings<'f> {
 #[derive(Clone, Debug)]
 struct ColumnFindings<'f> {
     fitted: &'f Input,
+    zone: Option<String>,
     /// That of the training rows, if trees split on the column's order.
     range: Option<RangeInclusive<f64>>,
     outside: usize,
@@ -65,6 +66,7 @@ impl<'f> Findings<'f> {
             let range = is_ordered.then(|| end(f64::min)..=end(f64::max));
             ColumnFindings {
                 fitted: input,
+                zone: fit.time_zone(input.name()),
                 range,
                 outside: 0,
                 missing: 0,
@@ -161,7 +163,7 @@ impl ColumnFindings<'_> {
     fn describe_outside(&self) -> Option<String> {
         let range = self.range.as_ref()?;
         let [least, most] = [*range.start(), *range.end()].map(|end| match self.fitted.kind() {
-            ColumnKind::Dates => format_date(end),
+            ColumnKind::Dates => format_date_in(end, self.zone.as_deref().unwrap_or("UTC")),
             _ => end.to_string(),
         });
         Some(format!(

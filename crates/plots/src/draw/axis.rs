@@ -65,8 +65,8 @@ pub enum Kind {
     Numbers,
     /// Numbers with ticks at whole ones only.
     Whole,
-    /// Days since 1970-01-01.
-    Dates,
+    /// Days since 1970-01-01 in UTC, shown as the clocks of this time zone show them.
+    Dates(String),
     /// The decimal logarithm of a value.
     Log,
     /// The decimal logarithm of one more than a count, so that 0 has a place.

@@ -1,6 +1,7 @@
 //! Round positions on an axis, and their labels.
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime};
+use arboleda_table::utc_offset;
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 
 use super::{Kind, Span};
 
@@ -14,7 +15,7 @@ pub fn ticks(kind: &Kind, span: Span, most: usize) -> Vec<Tick> {
     let mut ticks = match kind {
         Kind::Numbers => numbers(span, most, 0.0),
         Kind::Whole => numbers(span, most, 1.0),
-        Kind::Dates => dates(span, most).unwrap_or_else(|| numbers(span, most, 0.0)),
+        Kind::Dates(zone) => dates_in(zone, span, most).unwrap_or_else(|| numbers(span, most, 0.0)),
         Kind::Log => powers(span, most),
         Kind::LogCount => {
             let powers = powers(Span { low: 0.0, high: span.high.max(2.0) }, usize::MAX);
@@ -36,9 +37,10 @@ pub fn ticks(kind: &Kind, span: Span, most: usize) -> Vec<Tick> {
 
 /// The label of one value that stands as a level.
 pub fn value_label(kind: &Kind, value: f64) -> String {
-    match moment(value).filter(|_| *kind == Kind::Dates) {
+    let zone = if let Kind::Dates(zone) = kind { Some(zone) } else { None };
+    match zone.and_then(|zone| moment(value + utc_offset(value, zone))) {
         _ if value.is_nan() => "missing".into(),
-        Some(day) if value.fract() == 0.0 => day.format("%Y-%m-%d").to_string(),
+        Some(day) if day.time() == NaiveTime::MIN => day.format("%Y-%m-%d").to_string(),
         Some(time) => time.format("%Y-%m-%d %H:%M:%S").to_string(),
         None if value.fract() == 0.0 && value.abs() < 1e15 => format!("{value}").replace('-', "−"),
         None => {
@@ -101,6 +103,18 @@ fn moment(days: f64) -> Option<NaiveDateTime> {
     Some(DateTime::from_timestamp((days * DAY).round() as i64, 0)?.naive_utc())
 }
 
+/// Ticks at the times that are round on the clocks of a zone. One that they skip has none.
+fn dates_in(zone: &str, span: Span, most: usize) -> Option<Vec<Tick>> {
+    let local = |at: f64| at + utc_offset(at, zone);
+    // Clocks that are set back may show the end of a short span as before its start.
+    let ticks = dates(Span::of(span.ends().map(local)).widened(), most)?;
+    let in_utc = |(shown, label): Tick| {
+        let at = shown - utc_offset(shown - utc_offset(shown, zone), zone);
+        (moment(local(at)) == moment(shown)).then_some((at, label))
+    };
+    Some(ticks.into_iter().filter_map(in_utc).collect())
+}
+
 /// Ticks at round times, days, months or years; `None` beyond the calendar.
 fn dates(span: Span, most: usize) -> Option<Vec<Tick>> {
     let (first, last) = (moment(span.low)?, moment(span.high)?);
@@ -137,6 +151,7 @@ mod tests {
 
     #[test]
     fn labels_are_round_and_say_where_they_stand() {
+        let dates = |zone: &str| Kind::Dates(zone.into());
         for (kind, low, high, expected, second) in [
             (Kind::Numbers, -0.25, 0.45, "−0.2|0.0|0.2|0.4", 0.0),
             (Kind::Numbers, 0.0, 2e-9, "0|5e−10|1.0e−9|1.5e−9|2.0e−9", 5e-10),
@@ -144,14 +159,29 @@ mod tests {
             (Kind::Log, -1.2, 2.5, "0.1|1|10|100", 0.0),
             (Kind::LogCount, 0.0, 2.5, "0|1|10|100", 2f64.log10()),
             (Kind::RootCount, 0.0, 16.0, "0|25|100|225", 5.0),
-            (Kind::Dates, 10.0, 100.0, "Feb 1970|Mar 1970|Apr 1970", 59.0),
-            (Kind::Dates, -800.0, 400.0, "1968|1969|1970|1971", -365.0),
+            (dates("UTC"), 10.0, 100.0, "Feb 1970|Mar 1970|Apr 1970", 59.0),
+            (dates("UTC"), -800.0, 400.0, "1968|1969|1970|1971", -365.0),
             (
-                Kind::Dates,
+                dates("UTC"),
                 0.0,
                 0.5,
                 "Jan 1 00:00|Jan 1 03:00|Jan 1 06:00|Jan 1 09:00|Jan 1 12:00",
                 0.125,
+            ),
+            (
+                dates("+09:00"),
+                0.0,
+                2.5,
+                "Jan 1 12:00|Jan 2 00:00|Jan 2 12:00|Jan 3 00:00|Jan 3 12:00",
+                0.625,
+            ),
+            // On 2024-03-31, which is day 19,813, clocks went from 02:00 to 03:00.
+            (
+                dates("Europe/Paris"),
+                19_812.99,
+                19_813.1,
+                "Mar 31 01:00|Mar 31 03:00|Mar 31 04:00",
+                19_813.0 + 1.0 / 24.0,
             ),
         ] {
             let (at, labels): (Vec<_>, Vec<_>) =

@@ -74,7 +74,7 @@ impl Gallery {
         };
         let levels =
             (7..7 + size).filter(|_| kind == ColumnKind::Categories).map(self.name).collect();
-        Grid { column: (self.name)(column + 1), kind, values, levels }
+        Grid { column: (self.name)(column + 1), kind, values, levels, zone: None }
     }
 
     fn dependence(&self, output: usize, column: usize) -> Dependence {

@@ -186,7 +186,13 @@ fn long_series_make_small_pictures() {
 }
 
 fn grid(values: &[f64]) -> Grid {
-    Grid { column: "x".into(), kind: ColumnKind::Numbers, values: values.into(), levels: vec![] }
+    Grid {
+        column: "x".into(),
+        kind: ColumnKind::Numbers,
+        values: values.into(),
+        levels: vec![],
+        zone: None,
+    }
 }
 
 fn band(mean: f64) -> Band {

@@ -42,18 +42,25 @@ pub fn format_date(days: f64) -> String {
 /// assert_eq!(format_date_in(19_753.75, "Asia/Tokyo"), "2024-02-01T03:00:00+09:00");
 /// ```
 pub fn format_date_in(days: f64, zone: &str) -> String {
-    let local = || {
-        let moment =
-            DateTime::from_timestamp_millis((days * SECONDS_PER_DAY * 1e3).round() as i64)?;
-        Some(match zone.parse::<Tz>() {
-            Ok(zone) => moment.with_timezone(&zone).fixed_offset(),
-            Err(_) => moment.with_timezone(&zone.parse::<FixedOffset>().ok()?),
-        })
-    };
-    match local().filter(|local| !days.is_nan() && *local.offset() != Utc.fix()) {
+    match local_time(days, zone).filter(|local| *local.offset() != Utc.fix()) {
         Some(local) => local.format("%Y-%m-%dT%H:%M:%S%.f%:z").to_string(),
         None => format_date(days),
     }
+}
+
+/// How far the clocks of a time zone are ahead of UTC at a time, in days; 0 if that is unknown.
+pub fn utc_offset(days: f64, zone: &str) -> f64 {
+    let seconds = local_time(days, zone).map_or(0, |local| local.offset().local_minus_utc());
+    f64::from(seconds) / SECONDS_PER_DAY
+}
+
+fn local_time(days: f64, zone: &str) -> Option<DateTime<FixedOffset>> {
+    let milliseconds = (!days.is_nan()).then(|| (days * SECONDS_PER_DAY * 1e3).round() as i64)?;
+    let moment = DateTime::from_timestamp_millis(milliseconds)?;
+    Some(match zone.parse::<Tz>() {
+        Ok(zone) => moment.with_timezone(&zone).fixed_offset(),
+        Err(_) => moment.with_timezone(&zone.parse::<FixedOffset>().ok()?),
+    })
 }
 
 /// Reads one date, with an optional time, as days since 1970-01-01, as it would be read in a

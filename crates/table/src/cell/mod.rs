@@ -6,7 +6,7 @@ mod resemblance;
 mod token;
 
 pub(crate) use date::{DAY_FIRST, MONTH_FIRST, SECONDS_PER_DAY, days_since_epoch, from_local};
-pub use date::{format_date, format_date_in, parse_date};
+pub use date::{format_date, format_date_in, parse_date, utc_offset};
 pub(crate) use number::{
     COMMA, EXACT_BELOW, POINT, format_number, is_shortest, plain_number, whole_digits,
 };

@@ -104,6 +104,7 @@ fn categories_keep_their_order() {
             let levels = |column| table.categories(column).unwrap().levels;
             assert_eq!(levels("size"), ["small", "medium", "large"]);
             assert_eq!(natural(&table, "size").unwrap(), ["large", "small", "medium"]);
+            assert_eq!(table.order("size").unwrap(), Some(levels("size")));
             assert_eq!(levels("dose"), ["2", "5", "10"]);
             assert_eq!(natural(&table, "flag").unwrap(), ["TRUE", "FALSE", "TRUE"]);
             assert_eq!(levels("band")[0], lower_band);
