@@ -55,14 +55,14 @@ pub use ndarray;
 
 pub use arboleda_diagnostics::{Band, ModelCheck, Order, Purpose, Rows, Summary, Verdict};
 pub use arboleda_fit::{
-    Chunk, Destination, Error, Findings, Fit, NewRows, Prediction, ProgressBar, Result, Saved,
-    sample, sample_prior, sample_with,
+    Chunk, Destination, Ending, Error, Event, Findings, Fit, NewRows, Outcome, Prediction,
+    ProgressBar, Result, Run, Saved, sample, sample_prior, sample_with,
 };
 pub use arboleda_formula::{Likelihood, Regression};
 pub use arboleda_model::{Bart, Categories, Column, Data, Expr, Model, Quantity, families};
 pub use arboleda_plots::{Error as PlotError, Figure, Plot};
 pub use arboleda_samplers::{
-    Error as SamplingError, NutsStats, Observer, Progress, Sampling, Stats,
+    Error as SamplingError, ForestStats, NutsStats, Observer, Progress, Sampling, Stats,
 };
 pub use arboleda_table::Table;
 pub use arboleda_trace::Error as StorageError;
@@ -91,14 +91,14 @@ pub mod formula {
 pub mod model {
     pub use arboleda_model::{
         ColumnKind, Dim, Distribution, Error, ExprId, Family, Graph, Groups, GroupsId, Input, Link,
-        Notation, Numbers, Parameter, ParameterRole, Role, Variable,
+        Numbers, Parameter, ParameterRole, Role, Variable,
     };
 }
 
 /// Reading a [`Table`] in chunks, its limits and errors, and writing its dates and labels.
 pub mod table {
     pub use arboleda_table::{
-        CellProblem, Chunks, Error, Limit, csv_label, format_date_in, parse_date,
+        CellProblem, Chunks, Error, Limit, Notation, csv_label, format_date_in, parse_date,
     };
 }
 
@@ -129,7 +129,7 @@ pub mod descent {
 pub mod prelude {
     pub use crate::families::*;
     pub use crate::{
-        Bart, Categories, Data, Destination, Fit, Model, ProgressBar, Sampling, Table,
+        Bart, Categories, Data, Destination, Fit, Model, ProgressBar, Run, Sampling, Table,
     };
     pub use crate::{Likelihood, Regression, sample, sample_prior, sample_with};
     pub use crate::{Order, Plot, Rows};
@@ -144,6 +144,8 @@ mod manual {
     mod models {}
     #[doc = include_str!("../docs/fits.md")]
     mod fits {}
+    #[doc = include_str!("../docs/long-runs.md")]
+    mod long_runs {}
     #[doc = include_str!("../docs/understanding-a-fit.md")]
     mod understanding_a_fit {}
     #[cfg(feature = "descent")]

@@ -75,7 +75,7 @@ def test_groups_keep_their_values_labels_types_and_attributes(tmp_path: Path) ->
 
 
 def test_a_fit_saved_in_format_1_opens(tmp_path: Path) -> None:
-    fit = arboleda.load(Path(__file__).parents[2] / "tests" / "fits" / "format_1")
+    fit = arboleda.load(Path(__file__).parents[2] / "tests/fits/fixtures/weeds_1")
 
     shares = fit.posterior["shares"].sel(chain=1, draw=3)
     np.testing.assert_allclose(shares.sum("g_output"), 1)

@@ -1,6 +1,6 @@
 //! Fit folders that are truncated, newer or made up: each is an error, never a panic.
 
-use crate::format_1::{fixture, new_rows};
+use crate::formats::{fixture, new_rows};
 use crate::*;
 use arboleda_trace::Arrays;
 use proptest::prelude::*;
@@ -14,23 +14,35 @@ const MANIFEST: &str = "model/arboleda.json";
 const DRAWS: &str = "model/draws.arrow";
 const MODEL: [&str; 3] = [MANIFEST, DRAWS, "model/data.arrow"];
 
-/// A copy of the part of the fixture that loading needs.
-fn copy() -> TempDir {
-    let copy = tempfile::tempdir().unwrap();
+const CHECKPOINTS: &str = "model/checkpoints.bin";
+
+/// A copy of the part of a fixture that loading needs.
+fn copy_of(name: &str) -> TempDir {
+    let (copy, model) = (tempfile::tempdir().unwrap(), fixture(name).join("model"));
     fs::create_dir(copy.path().join("model")).unwrap();
-    for file in MODEL {
-        fs::copy(fixture().join(file), copy.path().join(file)).unwrap();
+    for file in listing(&model).unwrap() {
+        fs::copy(model.join(&file), copy.path().join("model").join(file)).unwrap();
     }
     copy
 }
 
-fn with_manifest(edit: impl FnOnce(&mut Value)) -> arboleda::Result<Fit> {
-    let copy = copy();
-    let mut manifest =
-        serde_json::from_slice(&fs::read(copy.path().join(MANIFEST)).unwrap()).unwrap();
+fn copy() -> TempDir {
+    copy_of("weeds_1")
+}
+
+/// The checksum is written anew, so that the manifest itself is put to the test.
+fn edit_manifest(folder: &Path, edit: impl FnOnce(&mut Value)) -> arboleda::Result<Fit> {
+    let mut manifest = serde_json::from_slice(&fs::read(folder.join(MANIFEST)).unwrap()).unwrap();
     edit(&mut manifest);
-    fs::write(copy.path().join(MANIFEST), manifest.to_string()).unwrap();
-    Fit::load(copy.path())
+    let json = manifest.to_string();
+    fs::write(folder.join(MANIFEST), &json).unwrap();
+    let checksum = vec![crc32fast::hash(json.as_bytes())];
+    Arrays::read(folder.join(DRAWS))?.with("manifest_crc32", checksum).write(folder.join(DRAWS))?;
+    Fit::load(folder)
+}
+
+fn with_manifest(edit: impl FnOnce(&mut Value)) -> arboleda::Result<Fit> {
+    edit_manifest(copy().path(), edit)
 }
 
 fn with_value(pointer: &str, value: Value) -> arboleda::Result<Fit> {
@@ -50,7 +62,7 @@ fn with_nodes(edit: impl FnOnce(&mut Vec<u32>)) -> arboleda::Result<Fit> {
 #[test]
 fn any_truncated_file_is_named() -> Result {
     for file in MODEL.into_iter().chain(["posterior.arrow", "sample_stats.arrow"]) {
-        let (copy, whole) = (copy(), fs::read(fixture().join(file))?);
+        let (copy, whole) = (copy(), fs::read(fixture("weeds_1").join(file))?);
         for length in [0, 1, whole.len() / 2, whole.len() - 1] {
             fs::write(copy.path().join(file), &whole[..length])?;
             assert_refused(Fit::load(copy.path()), "may be truncated");
@@ -63,7 +75,7 @@ fn any_truncated_file_is_named() -> Result {
 #[test]
 fn any_changed_digit_in_the_manifest_is_detected() -> Result {
     let out = tempfile::tempdir()?;
-    Fit::load(fixture())?.save(out.path())?;
+    Fit::load(fixture("weeds_1"))?.save(out.path())?;
     let whole = fs::read(out.path().join(MANIFEST))?;
     for place in (0..whole.len()).filter(|&place| whole[place].is_ascii_digit()) {
         let mut changed = whole.clone();
@@ -76,8 +88,43 @@ fn any_changed_digit_in_the_manifest_is_detected() -> Result {
 
 #[test]
 fn a_newer_format_asks_for_an_upgrade() {
-    let newer = with_manifest(|manifest| *manifest = json!({"version": 2, "everything": "else"}));
-    assert_refused(newer, "is in format 2, and this arboleda reads up to format 1; upgrade");
+    let newer = with_manifest(|manifest| *manifest = json!({"version": 3, "everything": "else"}));
+    assert_refused(newer, "is in format 3, and this arboleda reads up to format 2; upgrade");
+    let smooth = |manifest: &mut Value| manifest["features"] = json!(["smooth_trees"]);
+    assert_refused(edit_manifest(copy_of("sales_2").path(), smooth), "uses smooth_trees, which");
+}
+
+#[test]
+fn a_fit_opens_without_checkpoints_or_with_those_of_another_sampler() -> Result {
+    let (copy, fit) = (copy_of("sales_2"), Fit::load(fixture("sales_2"))?);
+    let other = [u8::MAX, 1];
+    fs::write(copy.path().join(CHECKPOINTS), other.repeat(2))?;
+    assert_refused(Fit::load(copy.path()), "checkpoints.bin is damaged");
+
+    let of_another = edit_manifest(copy.path(), |manifest| {
+        for chain in manifest["chains"].as_array_mut().unwrap() {
+            chain["checkpoint"] = json!({"bytes": other.len(), "crc32": crc32fast::hash(&other)});
+        }
+    })?;
+    assert_eq!(of_another.raw_draws(), fit.raw_draws());
+    assert_refused(of_another.extend(1), "another version");
+
+    fs::remove_file(copy.path().join(CHECKPOINTS))?;
+    assert_eq!(Fit::load(copy.path())?.raw_draws(), fit.raw_draws());
+    assert_refused(Run::open(copy.path()), "was deleted");
+    Ok(())
+}
+
+#[test]
+fn statistics_of_forests_that_are_absent_or_unknown_do_no_harm() -> Result {
+    let copy = copy_of("sales_2");
+    let mut arrays = Arrays::read(copy.path().join(DRAWS))?;
+    let leaves: Vec<f64> = arrays.take("forest_leaves")?;
+    arrays.with("forest_flowers", leaves).write(copy.path().join(DRAWS))?;
+    let fit = Fit::load(copy.path())?;
+    assert!(fit.stats()[0].forests[1].leaves.is_nan());
+    assert_eq!(fit.moves(), Fit::load(fixture("sales_2"))?.moves());
+    Ok(())
 }
 
 #[test]
@@ -132,7 +179,8 @@ fn exercise(loaded: arboleda::Result<Fit>) {
     let _ = format!("{}{}{}", fit.graph(), fit.summary(), fit.verdict());
     let _ = fit.save(tempfile::tempdir().unwrap().path());
     let _ = fit.prior();
-    if let Ok(prediction) = fit.predict(&new_rows().unwrap()) {
+    let rows = [new_rows().unwrap(), Table::read(fixture("new_sales.csv")).unwrap()];
+    for prediction in rows.iter().filter_map(|rows| fit.predict(rows).ok()) {
         fit.graph()
             .variables()
             .iter()
@@ -170,8 +218,8 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn no_value_in_the_manifest_causes_a_panic(place: Index, source: Option<Index>, value in replacement()) {
-        exercise(with_manifest(|manifest| {
+    fn no_value_in_the_manifest_causes_a_panic(name in select(&["weeds_1", "sales_2"][..]), place: Index, source: Option<Index>, value in replacement()) {
+        exercise(edit_manifest(copy_of(name).path(), |manifest| {
             let mut all = Vec::new();
             pointers(manifest, String::new(), &mut all);
             // A part of the same name from elsewhere is the likeliest to get past the parser.
@@ -189,7 +237,7 @@ proptest! {
 
     #[test]
     fn no_byte_causes_a_panic(file in select(&MODEL[..]), place: Index, byte: u8) {
-        let (copy, mut bytes) = (copy(), fs::read(fixture().join(file)).unwrap());
+        let (copy, mut bytes) = (copy(), fs::read(fixture("weeds_1").join(file)).unwrap());
         *place.get_mut(&mut bytes) = byte;
         fs::write(copy.path().join(file), bytes).unwrap();
         exercise(Fit::load(copy.path()));

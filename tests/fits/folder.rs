@@ -1,7 +1,7 @@
 //! What a fit folder holds, as docs/fit-format.md describes it.
 
 use crate::*;
-use arboleda::Error;
+use arboleda::{Error, ForestStats};
 use arboleda_trace::{Arrays, Attr, Group, Labels, Values};
 
 fn names(file: impl AsRef<Path>) -> Result<Vec<String>> {
@@ -38,10 +38,14 @@ fn each_group_has_its_variables_axes_and_types() -> Result {
         "acceptance_rate",
         "reached_max_treedepth",
     ];
+    let common = [&["lp", "diverging"], &nuts[..], &["f_splits", "f_leaf_sd"]].concat();
+    let (stats, of_forest) =
+        (names(file("sample_stats"))?, ForestStats::NAMES.map(|name| format!("f_{name}")));
     assert_eq!(
-        names(file("sample_stats"))?,
-        [&["lp", "diverging"], &nuts[..], &["moves", "f_splits", "f_leaf_sd"]].concat()
+        stats.split_at(common.len()),
+        (&Vec::from_iter(common.iter().map(|name| name.to_string()))[..], &of_forest[..])
     );
+    assert_eq!(stored(file("sample_stats"), "f_moves")?, [2.0; 60]);
     assert_eq!(
         Group::read(file("sample_stats"))?.header.coords["f_predictor"],
         Labels::from(vec!["dose", "soil"])
@@ -73,6 +77,9 @@ fn separate_trees_are_written_output_by_output() -> Result {
         flat(fit.log_likelihood("y")?)
     );
     assert_eq!(Fit::load(out.path())?.stats(), fit.stats());
+    let of_f = fit.raw_draws().iter().flat_map(|draw| &draw.forests[1..]);
+    let leaves = of_f.map(|forest| (2 + forest.splits().iter().sum::<usize>()) as f64);
+    assert_eq!(stored(out.path().join("sample_stats.arrow"), "f_leaves")?, Vec::from_iter(leaves));
     Ok(())
 }
 

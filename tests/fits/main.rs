@@ -1,12 +1,16 @@
 //! Fits from end to end: sampled, checked, saved, loaded and applied to new rows.
 
 mod checking;
+mod checkpoints;
 mod comparing;
+mod converging;
 mod damage;
 mod explaining;
+mod extending;
 mod folder;
-mod format_1;
+mod formats;
 mod log_prior;
+mod merging;
 mod model_check;
 mod predicting;
 mod processes;
@@ -17,9 +21,11 @@ mod saving;
 
 use arboleda::ndarray::{ArrayD, Axis};
 use arboleda::prelude::*;
+use arboleda::{Observer, Progress};
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -95,6 +101,54 @@ fn step(rows: usize) -> Result<Model> {
     let (mu, sigma) = (model.deterministic("mu", f)?, model.random("sigma", HalfNormal::new(5.0))?);
     model.observe("y", Normal::new(mu, sigma), y.collect::<Vec<_>>())?;
     Ok(model)
+}
+
+/// Sales with two forests and group effects, over categories, dates and missing values.
+fn shops() -> Result<Model> {
+    let table = Table::read(formats::fixture("sales.csv"))?;
+    let mean =
+        Regression::new("sales ~ bart(price, city, day, m=4) + (1 | shop)", Likelihood::Normal)?;
+    Ok(mean.formula("sigma ~ bart(price, m=2)")?.build(&table)?.model)
+}
+
+/// Leaves the moves to tuning, whose choices a checkpoint must hold too.
+fn tuned() -> Sampling {
+    Sampling::default().chains(2).tune(60).draws(20).seed(7)
+}
+
+fn stop_at(step: usize) -> impl Observer {
+    move |progress: Progress| {
+        if progress.step < step { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+}
+
+/// Every file under a folder, with its bytes.
+fn contents(folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut files = Vec::new();
+    for name in listing(folder)? {
+        match folder.join(&name) {
+            path if path.is_dir() => files.extend(contents(&path)?),
+            path => files.push((name, std::fs::read(path)?)),
+        }
+    }
+    Ok(files)
+}
+
+#[track_caller]
+fn assert_same_files(found: &Path, expected: &Path) {
+    let (found, expected) = (contents(found).unwrap(), contents(expected).unwrap());
+    let names = |files: &[(String, _)]| Vec::from_iter(files.iter().map(|file| file.0.clone()));
+    assert_eq!(names(&found), names(&expected));
+    found.iter().zip(&expected).for_each(|(a, b)| assert!(a == b, "{} differs", a.0));
+}
+
+#[track_caller]
+fn assert_same_fit(found: &Fit, expected: &Fit) {
+    let out = [found, expected].map(|fit| {
+        let out = tempfile::tempdir().unwrap();
+        fit.save(out.path()).map(|_| out).unwrap()
+    });
+    assert_same_files(out[0].path(), out[1].path());
 }
 
 /// The mean over chains and draws.

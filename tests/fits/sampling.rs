@@ -1,15 +1,7 @@
 //! Seeds, threads, observers and the prior.
 
 use crate::*;
-use arboleda::{Observer, Progress};
-use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
-
-fn stop_at(step: usize) -> impl Observer {
-    move |progress: Progress| {
-        if progress.step < step { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    }
-}
 
 #[test]
 fn threads_never_change_a_draw_or_a_file() -> Result {

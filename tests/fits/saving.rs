@@ -1,9 +1,8 @@
 //! What saving keeps, replaces and refuses.
 
 use crate::*;
-use arboleda::{Error, Progress};
+use arboleda::Error;
 use std::fs;
-use std::ops::ControlFlow;
 
 #[test]
 fn a_loaded_fit_equals_the_saved_one_and_saves_the_same_files() -> Result {
@@ -89,10 +88,7 @@ fn what_is_not_a_fit_is_neither_replaced_nor_loaded() -> Result {
 }
 
 fn interrupted_after(draws: usize) -> Result<Fit> {
-    let stop = |progress: Progress| match progress.step < brief().tune_count() + draws {
-        true => ControlFlow::Continue(()),
-        false => ControlFlow::Break(()),
-    };
+    let stop = stop_at(brief().tune_count() + draws);
     Ok(sample_with(&step(20)?, brief().chains(1), &stop)?)
 }
 

@@ -1,11 +1,9 @@
-//! Sampling that Ctrl-C or SIGTERM stops without losing the draws.
+//! Ctrl-C and SIGTERM, which stop the sampling without losing the draws.
 
 use anyhow::Result;
-use arboleda::{Error, Fit, Model, Observer, ProgressBar, Sampling, SamplingError};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 use std::ffi::c_int;
-use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -18,28 +16,24 @@ const GRACE: Duration = Duration::from_secs(2);
 /// The last signal that arrived, or 0.
 static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-/// Samples under a progress bar, until the draws are complete or a signal arrives. There is no fit
-/// if it arrives during tuning.
-pub fn sample(model: &Model, settings: Sampling) -> Result<Option<Fit>> {
-    let may_end = Arc::new(AtomicBool::new(false));
+/// Whether a signal ends the process at once.
+static MAY_END: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// From now on a signal is only [`caught`].
+pub fn hold_signals() -> Result<()> {
     for signal in [SIGINT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal)) {
         flag::register_usize(signal, CAUGHT.clone(), signal as usize)?;
-        flag::register_conditional_default(signal, may_end.clone())?;
+        flag::register_conditional_default(signal, MAY_END.clone())?;
     }
+    Ok(())
+}
 
-    let bar = ProgressBar::default();
-    let fit = arboleda::sample_with(model, settings, &move |progress| match caught() {
-        Some(_) => ControlFlow::Break(()),
-        None => bar.observe(progress),
-    });
-    thread::spawn(move || {
+/// Lets signals end the process again, after a while.
+pub fn release_signals() {
+    thread::spawn(|| {
         thread::sleep(GRACE);
-        may_end.store(true, Ordering::Relaxed);
+        MAY_END.store(true, Ordering::Relaxed);
     });
-    match fit {
-        Err(Error::Sampling(SamplingError::Cancelled)) => Ok(None),
-        fit => Ok(Some(fit?)),
-    }
 }
 
 /// Ends the process by the signal that was caught, if any. A shell takes an exit with any status to
@@ -53,7 +47,7 @@ pub fn die_if_signalled() {
     process::exit(128 + signal);
 }
 
-fn caught() -> Option<c_int> {
+pub fn caught() -> Option<c_int> {
     Some(CAUGHT.load(Ordering::Relaxed) as c_int).filter(|&signal| signal != 0)
 }
 

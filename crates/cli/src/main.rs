@@ -5,6 +5,7 @@
 mod commands;
 mod interrupt;
 mod output;
+mod running;
 mod saved;
 
 use clap::{Parser, Subcommand};
@@ -15,6 +16,7 @@ const EXAMPLES: &str = "\
 Examples:
   arboleda fit bikes.csv 'count ~ bart(hour, temperature)' --family negative-binomial --out bikes
   arboleda summary bikes
+  arboleda extend bikes --until-converged
   arboleda predict bikes tomorrow.csv > forecast.csv
   arboleda pdp bikes --plot pdp.png
   arboleda report bikes
@@ -32,6 +34,8 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Fit(commands::fit::Arguments),
+    Extend(commands::extend::Arguments),
+    Merge(commands::merge::Arguments),
     Summary(commands::summary::Arguments),
     Predict(commands::predict::Arguments),
     Pdp(commands::pdp::Arguments),
@@ -48,6 +52,8 @@ impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Fit(arguments) => arguments.run(),
+            Self::Extend(arguments) => arguments.run(),
+            Self::Merge(arguments) => arguments.run(),
             Self::Summary(arguments) => arguments.run(),
             Self::Predict(arguments) => arguments.run(),
             Self::Pdp(arguments) => arguments.run(),

@@ -32,7 +32,8 @@ pub fn note_interruption(fit: &Fit, folder: &Path) {
         let (name, draws, asked) =
             (folder.display(), fit.draws_per_chain(), fit.settings().draw_count());
         note(format_args!(
-            "warning: the sampling of {name} was interrupted after {draws} of {asked} draws"
+            "warning: the sampling of {name} was interrupted after {draws} of {asked} draws; \
+             `arboleda extend {name}` resumes it"
         ));
     }
 }

@@ -41,10 +41,47 @@ pub enum Error {
         path: PathBuf,
     },
     /// Another process saved a fit in the folder that was being added to. That fit stays.
-    #[error("another fit was saved in {} meanwhile, so nothing was added; try again", path.display())]
+    #[error("another fit was saved in {} meanwhile, so nothing was added to it", path.display())]
     FitReplaced {
         /// The folder.
         path: PathBuf,
+    },
+    /// Something took the destination of a run while it was sampling. Both are kept.
+    #[error("{cause}; the new fit is kept as {}", kept.display())]
+    KeptBeside {
+        /// Where the new fit is.
+        kept: PathBuf,
+        /// Why it is not at its destination.
+        cause: Box<Error>,
+    },
+    /// The folder holds the checkpoint of a run that has made no draw yet.
+    #[error(
+        "the run in {0} is still tuning or was stopped there, and has no draws yet; `arboleda extend {0}` resumes it",
+        path.display()
+    )]
+    StillTuning {
+        /// The folder.
+        path: PathBuf,
+    },
+    /// The fit uses something that only a later version of arboleda knows.
+    #[error("{} uses {feature}, which this arboleda cannot read; upgrade arboleda", path.display())]
+    UnknownFeature {
+        /// The manifest of the fit.
+        path: PathBuf,
+        /// Its name in the manifest.
+        feature: String,
+    },
+    /// The chains of a fit cannot go on.
+    #[error("this fit cannot be extended: {reason}")]
+    NotExtendable {
+        /// Why not.
+        reason: String,
+    },
+    /// Some fits are not chains of one posterior.
+    #[error("these fits cannot be merged: {reason}")]
+    NotMergeable {
+        /// Why not. It counts the fits from 1, in the order given.
+        reason: String,
     },
     /// There is no fit to load.
     #[error("{} is not a fit: {reason}", path.display())]

@@ -6,8 +6,11 @@ mod error;
 mod explain;
 mod fit;
 mod folder;
+mod merge;
 mod progress;
+mod record;
 mod report;
+mod run;
 mod sample;
 
 #[cfg(feature = "descent")]
@@ -16,6 +19,7 @@ pub use error::{Error, Result};
 pub use fit::{Chunk, Findings, Fit, NewRows, Prediction};
 pub use folder::{Destination, Saved};
 pub use progress::ProgressBar;
+pub use run::{Ending, Event, Outcome, Run};
 pub use sample::{sample, sample_prior, sample_with};
 
 use arboleda_diagnostics::Band;

@@ -22,11 +22,21 @@ impl Default for ProgressBar {
     fn default() -> Self {
         let target = ProgressDrawTarget::stderr();
         let bar = (!target.is_hidden()).then(|| {
-            indicatif::ProgressBar::with_draw_target(None, target)
+            indicatif::ProgressBar::with_draw_target(Some(0), target)
                 .with_style(ProgressStyle::with_template(TEMPLATE).expect("the template is valid"))
                 .with_finish(ProgressFinish::AndClear)
         });
         Self { bar, chains: Mutex::default() }
+    }
+}
+
+impl ProgressBar {
+    /// Takes the bar off the terminal while `print` writes to it.
+    pub fn suspend(&self, print: impl FnOnce()) {
+        match &self.bar {
+            Some(bar) => bar.suspend(print),
+            None => print(),
+        }
     }
 }
 
@@ -37,13 +47,15 @@ impl Observer for ProgressBar {
         };
         let mut chains = self.chains.lock().unwrap_or_else(PoisonError::into_inner);
         let before = status(&chains);
-        match chains.iter_mut().find(|known| known.chain == progress.chain) {
-            Some(known) => *known = progress,
+        // A chain may start midway, and its goal moves with each round of a run.
+        let (done, goal) = match chains.iter_mut().find(|known| known.chain == progress.chain) {
+            Some(known) => (progress.step - 1, std::mem::replace(known, progress).steps),
             None => {
                 chains.push(progress);
-                bar.set_length((chains.len() * progress.steps) as u64);
+                (progress.step - 1, 0)
             }
-        }
+        };
+        bar.inc_length(progress.steps.saturating_sub(goal.max(done)) as u64);
         let (phase, divergences) = status(&chains);
         if (phase, divergences) != before {
             bar.set_prefix(phase);

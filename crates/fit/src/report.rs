@@ -25,7 +25,11 @@ impl Fit {
                 .map(|name| (name, self.predictive_check(name).map_err(Into::into)));
             let report = Report {
                 graph: self.graph(),
-                description: self.annotations.get("description").and_then(|value| value.as_str()),
+                description: self
+                    .rest
+                    .annotations
+                    .get("description")
+                    .and_then(|value| value.as_str()),
                 provenance: self.provenance(),
                 is_interrupted: self.is_interrupted(),
                 summary: self.summary(),

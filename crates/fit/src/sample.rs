@@ -1,8 +1,7 @@
 //! From a model to a fit.
 
-use crate::fit::{Chains, Origin};
-use crate::{Fit, Model, Observer, Result, Sampling};
-use arboleda_model::Graph;
+use crate::record::Record;
+use crate::{Fit, Model, Observer, Result, Run, Sampling};
 
 /// Samples the posterior: BART variables by particle Gibbs and local moves, the others by NUTS.
 pub fn sample(model: &Model, settings: Sampling) -> Result<Fit> {
@@ -29,25 +28,31 @@ pub fn sample(model: &Model, settings: Sampling) -> Result<Fit> {
 /// # Ok::<(), Error>(())
 /// ```
 pub fn sample_with(model: &Model, settings: Sampling, observer: &impl Observer) -> Result<Fit> {
-    settings.check()?;
-    let graph = model.graph()?;
-    let samples = arboleda_samplers::sample(&graph, settings, observer)?;
-    let count = samples.draws.len();
-    let draws = samples.draws.into_iter().flatten().collect();
-    let chains = Chains::new(draws, count, &samples.settings)?;
-    Ok(Fit::new(graph, chains, samples.settings, Origin::Posterior(samples.stats.concat())))
+    Ok(Run::new(model, settings)?.sample(observer)?.fit)
 }
 
 /// Makes independent draws from the prior, trees included, as many as `settings` ask of the posterior.
 ///
 /// The draws of an observed variable in the resulting fit are the prior predictive.
 pub fn sample_prior(model: &Model, settings: Sampling) -> Result<Fit> {
-    prior_of(model.graph()?, settings)
+    Fit::of_prior(Record::of_model(model, settings)?)
 }
 
-pub(crate) fn prior_of(graph: Graph, settings: Sampling) -> Result<Fit> {
-    settings.check_for(&graph)?;
-    let settings = settings.with_some_seed();
-    let chains = Chains::from_prior(&graph, &settings)?;
-    Ok(Fit::new(graph, chains, settings, Origin::Prior))
+impl Fit {
+    /// The fit with `draws` more draws in each chain, as if all had been asked for at the start.
+    ///
+    /// The chains go on from their checkpoints, with no new tuning. A [`Run`] has more options.
+    ///
+    /// ```
+    /// # use {arboleda_fit::*, arboleda_model::{Model, families::*}, arboleda_samplers::Sampling};
+    /// let model = Model::new();
+    /// model.random("x", Normal::new(0.0, 1.0))?;
+    /// let settings = Sampling::default().seed(1);
+    /// let extended = sample(&model, settings.clone().draws(20))?.extend(40)?;
+    /// assert_eq!(extended.draws("x")?, sample(&model, settings.draws(60))?.draws("x")?);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn extend(&self, draws: usize) -> Result<Self> {
+        Ok(Run::resume(self.clone())?.more_draws(draws).sample(&())?.fit)
+    }
 }

@@ -43,7 +43,7 @@ pub use bart::{
     BartVariable, Bins, Forest, MAX_LEVELS, MAX_OUTPUTS, MAX_PREDICTORS, MAX_TREES, MISSING_BIN,
     Node, Predictor, Region, Rule, Test, Tree, TreePrior,
 };
-pub use data::{Categories, Column, ColumnKind, Data, Notation};
+pub use data::{Categories, Column, ColumnKind, Data};
 pub use declare::{Bart, Model, Numbers};
 pub use derived::Response;
 pub use draw::{Draw, PackedDraws};

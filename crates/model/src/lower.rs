@@ -169,7 +169,7 @@ impl<'g> Lowered<'g> {
     }
 
     fn stretch(&mut self, slot: Slot, from: &[usize], to: &[usize]) -> Slot {
-        if self.program.len_of(slot) == to.iter().product() {
+        if self.program.len_of(slot) == to.iter().product::<usize>() {
             return slot;
         }
         self.program.gather(slot, broadcast_positions(from, to))

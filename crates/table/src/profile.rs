@@ -1,11 +1,12 @@
 //! Decides what each column means from all of its cells, in constant memory.
 
+use crate::Notation;
 use crate::cell::{COMMA, DAY_FIRST, MONTH_FIRST, POINT, Resemblance, Token};
 use crate::convention::{Convention, Evidence};
 use crate::source::{Declared, Origin};
 use crate::store::{Cell, Store};
 use crate::{Error, Result};
-use arboleda_model::{ColumnKind, Notation};
+use arboleda_model::ColumnKind;
 use chrono::FixedOffset;
 
 /// Words make a column of categories in spite of some numbers or dates only if they are the

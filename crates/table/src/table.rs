@@ -1,5 +1,6 @@
 //! A table in memory, and the columns that it hands out.
 
+use crate::Notation;
 use crate::column::ColumnView;
 use crate::header::Header;
 use crate::labels::rank;
@@ -7,7 +8,7 @@ use crate::profile::Meaning;
 use crate::source::{Declared, Order};
 use crate::store::Store;
 use crate::{Error, Result};
-use arboleda_model::{Categories, Column, ColumnKind, Data, Notation};
+use arboleda_model::{Categories, Column, ColumnKind, Data};
 use std::fmt;
 use std::sync::Arc;
 

@@ -103,7 +103,7 @@ fn at<'f>(
     let value = |text: &str| {
         match (text.trim().parse(), input.kind()) {
         (Ok(number), _) => Ok(number),
-        (Err(_), ColumnKind::Dates) => parse_date(text.trim(), input.notation().unwrap_or_default())
+        (Err(_), ColumnKind::Dates) => parse_date(text.trim(), fit.notation(column).cloned().unwrap_or_default())
             .with_context(|| format!("--at takes dates for `{column}`, such as 2024-01-31, and {text:?} is not clearly one")),
         (Err(_), _) => bail!("--at takes numbers for `{column}`, and {text:?} is not one"),
     }
@@ -121,9 +121,8 @@ impl Cell for Value<'_> {
             (_, value) if value.is_nan() => Ok(()),
             (ColumnKind::Categories, level) => grid.levels[level as usize].write(out),
             (ColumnKind::Dates, days) => {
-                let input = fit.graph().inputs().iter().find(|input| input.name() == grid.column);
-                let zone = input.and_then(|input| input.notation()?.zone);
-                out.write_all(format_date_in(days, zone.as_deref().unwrap_or("UTC")).as_bytes())
+                let zone = fit.notation(&grid.column).and_then(|notation| notation.zone.as_deref());
+                out.write_all(format_date_in(days, zone.unwrap_or("UTC")).as_bytes())
             }
             (_, value) => value.write(out),
         }

@@ -1,13 +1,10 @@
 //! `arboleda fit`: from a table and formulas to a fit folder.
 
-use super::summary::{DESCRIPTION, show_estimates};
-use crate::interrupt;
+use super::summary::DESCRIPTION;
 use crate::output::note;
-use crate::saved::note_interruption;
-use anyhow::{Context, Result, anyhow};
-use arboleda::{
-    Destination, Error, Fit, Likelihood, Regression, Sampling, Saved, StorageError, Table,
-};
+use crate::running::{self, RunArguments};
+use anyhow::Result;
+use arboleda::{Destination, Likelihood, Regression, Run, Sampling, Table};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
 
@@ -26,7 +23,8 @@ Examples:
   arboleda fit trial.csv 'y ~ bart(age) + dose' --family normal --prior 'mu_dose ~ normal(0, 2)' --out trial
 
 Ctrl-C or SIGTERM stops the sampling and saves the draws made so far. They never replace a complete
-fit, but go beside it in DIR.interrupted.
+fit, but go beside it in DIR.interrupted. A long run also saves checkpoints as it goes, and
+`arboleda extend` resumes it from either.
 
 The folder holds the training data: every value of the columns that the formulas use. Share it only
 with those who may see them.";
@@ -59,13 +57,15 @@ pub struct Arguments {
     #[arg(long)]
     count_copies: bool,
     /// Draw from the prior instead of the posterior
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["until_converged", "max_draws"])]
     prior_only: bool,
     /// Write the draws of every row for ArviZ, even above 5,000 rows
     #[arg(long)]
     keep_rows: bool,
     #[command(flatten)]
     sampling: SamplingArguments,
+    #[command(flatten)]
+    run: RunArguments,
 }
 
 #[derive(clap::Args)]
@@ -74,6 +74,9 @@ struct SamplingArguments {
     /// Independent chains
     #[arg(long, value_name = "N", default_value_t = Sampling::default().chain_count())]
     chains: usize,
+    /// The number of the first chain, so that runs with one seed can be merged
+    #[arg(long, value_name = "K", default_value_t = 0)]
+    first_chain: usize,
     /// Tuning steps of each chain, which are discarded
     #[arg(long, value_name = "N", default_value_t = Sampling::default().tune_count())]
     tune: usize,
@@ -104,6 +107,7 @@ fn family_parser() -> impl TypedValueParser<Value = Likelihood> {
 impl SamplingArguments {
     fn settings(&self) -> Sampling {
         let settings = Sampling::default().chains(self.chains).tune(self.tune).draws(self.draws);
+        let settings = settings.first_chain(self.first_chain);
         let settings = self.seed.into_iter().fold(settings, Sampling::seed);
         let settings = self.threads.into_iter().fold(settings, Sampling::threads);
         let settings = self.particles.into_iter().fold(settings, Sampling::particles);
@@ -119,24 +123,17 @@ impl Arguments {
         // The table is dropped here, so that a large one is not held while sampling.
         let built = regression.build(&Table::read(&self.data)?)?;
         let destination = Destination::new(&self.out).replace(self.force).keep_rows(self.keep_rows);
-        destination.check(&built.model, &settings).map_err(with_advice)?;
+        destination.check(&built.model, &settings).map_err(running::with_advice)?;
 
         built.notes.iter().for_each(|text| note(format_args!("note: {text}")));
         note(format_args!("{}\n", built.description));
-        let mut fit = if self.prior_only {
-            arboleda::sample_prior(&built.model, settings)?
-        } else if let Some(fit) = interrupt::sample(&built.model, settings)? {
-            fit
-        } else {
-            note("Interrupted during tuning, so there are no draws to save");
-            return Ok(());
-        };
-        fit.annotate(DESCRIPTION, &built.description)?;
-        let saved = save(&fit, &destination).context("saving failed")?;
-        let shown = show_estimates(&fit);
-        note_interruption(&fit, &saved.path);
-        self.report(&fit, &saved);
-        shown
+        if self.prior_only {
+            let mut fit = arboleda::sample_prior(&built.model, settings)?;
+            fit.annotate(DESCRIPTION, &built.description)?;
+            return running::show_saved(&fit, &fit.save(destination)?, &self.out);
+        }
+        let run = Run::new(&built.model, settings)?.annotate(DESCRIPTION, &built.description)?;
+        self.run.carry_out(run.save_to(destination), &self.out)
     }
 
     fn regression(&self) -> Result<Regression> {
@@ -145,45 +142,5 @@ impl Arguments {
         let all = self.formulas[1..].iter().try_fold(first, |all, formula| all.formula(formula))?;
         let all = self.priors.iter().try_fold(all, |all, prior| all.prior(prior))?;
         Ok(self.quantile.into_iter().try_fold(all, Regression::quantile)?)
-    }
-
-    fn report(&self, fit: &Fit, saved: &Saved) {
-        if !saved.left_out.is_empty() {
-            note(format_args!(
-                "note: the draws of {} in each row are too many to write. The other commands \
-                 recompute them; for ArviZ, `arboleda export {}` adds them, as --keep-rows would have",
-                saved.left_out.join(", "),
-                saved.path.display()
-            ));
-        }
-        for file in &saved.carried_over {
-            note(format_args!("note: {} is kept from the older folder", file.display()));
-        }
-        if saved.path != self.out {
-            note(format_args!("note: the older fit in {} is kept", self.out.display()));
-        }
-        let draws = if fit.is_interrupted() { "the draws made so far" } else { "the fit" };
-        note("note: a fit's folder holds a copy of the training data; mind whom you share it with");
-        note(format_args!("Saved {draws} in {}", saved.path.display()));
-    }
-}
-
-/// If something took the destination during sampling, the fit is kept beside it.
-fn save(fit: &Fit, destination: &Destination) -> Result<Saved> {
-    match fit.save(destination.clone()) {
-        Err(
-            error @ (Error::FitExists { .. } | Error::Storage(StorageError::NotReplaceable { .. })),
-        ) => {
-            let kept = fit.save(destination.beside("new")).with_context(|| error.to_string())?.path;
-            Err(anyhow!("{error}; the new fit is kept as {}", kept.display()))
-        }
-        saved => Ok(saved?),
-    }
-}
-
-fn with_advice(error: Error) -> anyhow::Error {
-    match error {
-        Error::FitExists { .. } => anyhow!("{error}; --force replaces it"),
-        _ => error.into(),
     }
 }

@@ -73,6 +73,23 @@ fn either_signal_keeps_the_older_fit_and_saves_beside_it() {
 }
 
 #[test]
+fn a_killed_run_is_resumed_into_the_fit_that_it_would_have_been() {
+    let desk = Desk::new();
+    let fit = format!("fit {COUNTS} --chains 2 --tune 400 --draws 400 --moves 10 --seed 1");
+    let mut killed = desk.command(&format!("{fit} --checkpoint-every 0 --out killed"));
+    let mut child = killed.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(notes.any(|note| note.unwrap().contains("`arboleda extend killed` resumes it")));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(!desk.path("killed/posterior.arrow").exists());
+
+    let whole = desk.succeed(&format!("{fit} --out whole")).stdout;
+    assert_eq!(desk.succeed("extend killed").stdout, whole);
+    assert_eq!(desk.succeed("summary killed").stdout, desk.succeed("summary whole").stdout);
+}
+
+#[test]
 fn an_ignored_ctrl_c_stays_ignored() {
     let notes =
         interrupt(&Desk::new(), "--ignore-signal=INT", "--tune 10000000", &[SIGINT, SIGTERM]);

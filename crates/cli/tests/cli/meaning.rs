@@ -102,7 +102,7 @@ fn a_model_declared_in_rust_needs_no_variable_named_mu() -> arboleda::Result<()>
 #[test]
 fn a_format_1_fit_with_two_responses_predicts_the_one_that_mu_feeds() {
     let (desk, fit) =
-        (Desk::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fits/format_1"));
+        (Desk::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fits/fixtures/weeds_1"));
     let predict =
         |option: &str| desk.succeed(&format!("predict '{fit}' '{fit}/new_rows.csv' {option}"));
     assert_eq!(predict("").stdout, predict("--variable weeds").stdout);

@@ -33,7 +33,7 @@ impl Verdict {
 
     /// How many times as much sampling the slowest value needs. ESS grows in proportion to it, and
     /// the excess of R-hat over 1 shrinks so, unless the chains never meet.
-    fn shortfall(&self) -> Option<f64> {
+    pub fn shortfall(&self) -> Option<f64> {
         let factors = self.problems.iter().filter_map(|problem| match problem {
             Problem::NotConverged { ess, rhat, limits, .. } => {
                 Some([limits.ess / ess, (rhat.min(2.0) - 1.0) / (limits.rhat - 1.0)])
@@ -47,7 +47,8 @@ impl Verdict {
         let draws = round_up(self.draws as f64 * factor);
         format!(
             "Run longer chains: the slowest value needs about {draws} draws a chain, or more \
-             (`--draws {draws}`, `Sampling::draws`)."
+             (`--draws {draws}`, `Sampling::draws`). To add them to these, use `arboleda extend DIR \
+             --until-converged` or `Fit::extend`."
         )
     }
 

@@ -71,7 +71,7 @@ impl Problem {
             Self::Divergences { .. } => Some(
                 "Against divergences, raise the target acceptance rate (`--target-accept 0.95`, `Sampling::target_accept`), or tighten the priors of scales.",
             ),
-            Self::TooFewDraws { .. } => Some("Sample again with more draws; 1000 a chain is usual."),
+            Self::TooFewDraws { .. } => Some("Add more draws (`arboleda extend`, `Fit::extend`); 1000 a chain is usual."),
             Self::Stuck => Some("Tune for longer, and check that the priors suit the scale of the data."),
             Self::NotFinite { .. } => {
                 Some("Look for an overflow, or a log or root of a negative number, and tighten the priors that allow it.")

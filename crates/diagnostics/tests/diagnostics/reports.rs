@@ -81,6 +81,7 @@ fn a_slow_row_is_counted_and_longer_chains_are_advised() {
         "`mu` fails in 1 of 20 rows",
         "(400 needed)",
         "Run longer chains",
+        "arboleda extend",
         "Single rows: no",
     ];
     assert_says(&verdict_on(&draws, 0), &phrases);

@@ -23,7 +23,7 @@ impl Fit {
 
     /// That of a column's dates in the table of the fit, if they had one.
     pub(crate) fn time_zone(&self, column: &str) -> Option<String> {
-        self.graph().inputs().iter().find(|input| input.name() == column)?.notation()?.zone
+        self.notation(column)?.zone.clone()
     }
 
     /// The average effect of each predictor on the expected response; see

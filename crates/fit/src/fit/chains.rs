@@ -1,5 +1,6 @@
-//! The draws of a fit, with the seed and the threads that values are derived from them with.
+//! The draws of a fit, with the seeds and the threads that values are derived from them with.
 
+use crate::record::ChainId;
 use crate::{Result, Sampling};
 use arboleda_model::{Draw, Graph, Replay};
 use rayon::prelude::*;
@@ -9,27 +10,31 @@ pub(crate) struct Chains {
     /// Chain after chain, all of one length.
     pub draws: Vec<Draw>,
     pub count: usize,
-    pub seed: u64,
+    pub ids: Vec<ChainId>,
+    thin: usize,
     /// `None` stands for rayon's global pool.
     pool: Option<ThreadPool>,
 }
 
 impl Chains {
-    pub fn new(draws: Vec<Draw>, count: usize, settings: &Sampling) -> Result<Self> {
+    pub fn new(draws: Vec<Draw>, ids: Vec<ChainId>, settings: &Sampling) -> Result<Self> {
         let build = |threads| ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = settings.thread_count().map(build).transpose();
         let pool = pool.map_err(|error| arboleda_samplers::Error::Threads(error.to_string()))?;
-        Ok(Self { draws, count, seed: settings.chosen_seed().unwrap_or_default(), pool })
+        Ok(Self { draws, count: ids.len(), ids, thin: settings.thinning(), pool })
     }
 
-    pub fn from_prior(graph: &Graph, settings: &Sampling) -> Result<Self> {
-        let mut chains = Self::new(Vec::new(), settings.chain_count(), settings)?;
+    /// The draws of each chain of `settings` from the prior.
+    pub fn draw_prior(graph: &Graph, settings: &Sampling) -> Result<Vec<Vec<Draw>>> {
+        let chains = Self::new(Vec::new(), ChainId::all(settings).collect(), settings)?;
         let replay = Replay::new(graph, &[])?;
-        let draw = |replay: &mut Replay<'_>, index| replay.run_prior(chains.seed_of(index));
-        let indices = (0..chains.count * settings.draw_count()).into_par_iter();
-        let draws: Vec<_> = chains.install(|| indices.map_init(|| replay.clone(), draw).collect());
-        chains.draws = draws.into_iter().collect::<Result<_, _>>()?;
-        Ok(chains)
+        let of_chain = |id: &ChainId| {
+            let seeds = (0..settings.draw_count()).into_par_iter();
+            let seeds = seeds.map(|draw| id.seed_of(draw, chains.thin));
+            let draws: Vec<_> = seeds.map_init(|| replay.clone(), Replay::run_prior).collect();
+            Ok(draws.into_iter().collect::<Result<_, _>>()?)
+        };
+        chains.install(|| chains.ids.iter().map(of_chain).collect())
     }
 
     /// The draws in each chain.
@@ -37,9 +42,14 @@ impl Chains {
         self.draws.len() / self.count
     }
 
-    /// The seed of whatever is random given one draw. Fits with neighbouring seeds share none.
-    pub fn seed_of(&self, draw: usize) -> u64 {
-        self.seed.wrapping_mul(0xd129_0d3b_5f4c_7a95).wrapping_add(draw as u64)
+    /// The seed of the first chain, which is that of all unless runs with several were merged.
+    pub fn seed(&self) -> u64 {
+        self.ids[0].seed
+    }
+
+    /// The seed of whatever is random given the draw at this position in `draws`.
+    pub fn seed_of(&self, index: usize) -> u64 {
+        self.ids[index / self.length()].seed_of(index % self.length(), self.thin)
     }
 
     /// Runs `task`, and any parallel work in it, on the threads that the user chose.

@@ -8,6 +8,7 @@ mod leaf_scale;
 mod new_rows;
 mod prediction;
 
+use arboleda_table::Notation;
 pub(crate) use chains::Chains;
 pub(crate) use check::labels;
 pub(crate) use evaluation::{Evaluation, ForestValues, size_of};
@@ -16,6 +17,7 @@ pub(crate) use leaf_scale::LeafScale;
 pub use new_rows::NewRows;
 pub use prediction::{Chunk, Prediction};
 
+use crate::record::{ChainId, ChainRecord, Record, Rows};
 use crate::{Error, Quantity, Result, Sampling};
 use arboleda_diagnostics::{Error as CheckError, ModelCheck, Summary, Verdict};
 use arboleda_model::{Draw, Graph};
@@ -24,18 +26,10 @@ use check::{Check, Probe};
 use ndarray::ArrayD;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 const NO_NEW_VALUES: &str = "on its own rows, a model draws nothing for its unobserved variables";
-
-/// What the draws of a fit are from.
-pub(crate) enum Origin {
-    Prior,
-    /// With the sampler's report on each draw.
-    Posterior(Vec<Stats>),
-}
 
 /// A model with draws from its posterior, or from its prior.
 ///
@@ -43,9 +37,9 @@ pub(crate) enum Origin {
 /// those when it is asked for, on as many threads as the sampling had.
 pub struct Fit {
     fitted: Prediction,
-    settings: Sampling,
-    pub(crate) origin: Origin,
-    pub(crate) annotations: BTreeMap<String, serde_json::Value>,
+    stats: Vec<Stats>,
+    /// All else. The draws in its chains are the surplus of those that are longer than the shortest.
+    pub(crate) rest: Record,
     probe: OnceLock<Probe>,
     check: OnceLock<Check>,
 }
@@ -60,16 +54,49 @@ fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
 }
 
 impl Fit {
-    pub(crate) fn new(graph: Graph, chains: Chains, settings: Sampling, origin: Origin) -> Self {
-        let fitted = Prediction { graph, chains: Arc::new(chains), first_row: 0 };
-        Self {
-            fitted,
-            settings,
-            origin,
-            annotations: BTreeMap::new(),
-            probe: OnceLock::new(),
-            check: OnceLock::new(),
+    /// Shows the chains that are past tuning, as far as the shortest goes.
+    pub(crate) fn new(mut rest: Record) -> Result<Self> {
+        let length = rest.common_length().ok_or(arboleda_samplers::Error::Cancelled)?;
+        let (mut ids, mut draws, mut stats) = (Vec::new(), Vec::new(), Vec::new());
+        for chain in rest.chains.iter_mut().filter(|chain| !chain.draws.is_empty()) {
+            ids.push(chain.id);
+            draws.extend(chain.draws.drain(..length));
+            stats.extend(chain.stats.drain(..if rest.is_prior { 0 } else { length }));
+            chain.draws.shrink_to_fit();
+            chain.stats.shrink_to_fit();
         }
+        let chains = Arc::new(Chains::new(draws, ids, &rest.settings)?);
+        let fitted = Prediction { graph: rest.graph.clone(), chains, first_row: 0 };
+        Ok(Self { fitted, stats, rest, probe: OnceLock::new(), check: OnceLock::new() })
+    }
+
+    /// Undoes [`new`](Self::new). The draws are copied only if a prediction still shares them.
+    pub(crate) fn into_record(self) -> Record {
+        let (ids, length) = (self.fitted.chains.ids.clone(), self.draws_per_chain());
+        let draws = Arc::try_unwrap(self.fitted.chains)
+            .map_or_else(|shared| shared.draws.clone(), |chains| chains.draws);
+        let (mut record, mut draws, mut stats) =
+            (self.rest, draws.into_iter(), self.stats.into_iter());
+        for chain in record.chains.iter_mut().filter(|chain| ids.contains(&chain.id)) {
+            chain.draws.splice(..0, draws.by_ref().take(length));
+            chain.stats.splice(..0, stats.by_ref().take(length));
+        }
+        record
+    }
+
+    /// Every draw, the surplus too.
+    pub(crate) fn rows(&self) -> Vec<Rows<'_>> {
+        let length = self.draws_per_chain();
+        let (mut draws, mut stats) = (self.raw_draws().iter(), self.stats.iter());
+        let of_chain = |chain: &'_ ChainRecord| {
+            usize::from(self.fitted.chains.ids.contains(&chain.id)) * length
+        };
+        (self.rest.chains.iter())
+            .map(|chain| Rows {
+                draws: draws.by_ref().take(of_chain(chain)).chain(&chain.draws).collect(),
+                stats: stats.by_ref().take(of_chain(chain)).chain(&chain.stats).collect(),
+            })
+            .collect()
     }
 
     /// The model, which prints readably.
@@ -79,12 +106,13 @@ impl Fit {
 
     /// The settings that the fit was sampled with.
     pub fn settings(&self) -> &Sampling {
-        &self.settings
+        &self.rest.settings
     }
 
-    /// The seed that repeats the draws, also if none was chosen.
+    /// The seed that repeats the draws, also if none was chosen. If runs with several seeds were
+    /// merged, it is the lowest.
     pub fn seed(&self) -> u64 {
-        self.fitted.chains.seed
+        self.fitted.chains.seed()
     }
 
     /// The number of chains.
@@ -104,10 +132,7 @@ impl Fit {
 
     /// The sampler's report on each draw, chain after chain. Draws from the prior have none.
     pub fn stats(&self) -> &[Stats] {
-        match &self.origin {
-            Origin::Prior => &[],
-            Origin::Posterior(stats) => stats,
-        }
+        &self.stats
     }
 
     /// The number of draws at which NUTS diverged.
@@ -118,32 +143,51 @@ impl Fit {
     /// The most moves per tree that a draw made, whether set or chosen in tuning. A model without
     /// trees has none, nor has a fit that was saved in format 1.
     pub fn moves(&self) -> Option<usize> {
-        self.stats()
-            .iter()
-            .flat_map(|stats| &stats.forests)
-            .map(|forest| forest.moves.ceil() as usize)
-            .max()
+        let forests = self.stats().iter().flat_map(|stats| &stats.forests);
+        forests.map(|forest| forest.moves.ceil() as usize).max()
     }
 
     /// How it was sampled, as in `4 chains of 1000 draws from the posterior, seed 42`.
     pub fn provenance(&self) -> String {
-        let (chains, draws, seed) = (self.chains(), self.draws_per_chain(), self.seed());
+        let (chains, draws) = (self.chains(), self.draws_per_chain());
         let noun = if chains == 1 { "chain" } else { "chains" };
         let source = if self.is_prior() { "prior" } else { "posterior" };
-        let moves = self.moves().map(|moves| format!(", {moves} moves per tree and draw"));
-        let moves = moves.unwrap_or_default();
-        format!("{chains} {noun} of {draws} draws from the {source}, seed {seed}{moves}")
+        let mut parts = vec![format!("{chains} {noun} of {draws} draws from the {source}")];
+        for ids in self.fitted.chains.ids.chunk_by(|a, b| a.seed == b.seed) {
+            let numbers = Vec::from_iter(ids.iter().map(|id| id.number.to_string()));
+            parts.push(match (ids[0].seed, ids.iter().map(|id| id.number).eq(0..ids.len())) {
+                (seed, true) => format!("seed {seed}"),
+                (seed, false) => format!("seed {seed} (chain {})", numbers.join(", ")),
+            });
+        }
+        if let thin @ 2.. = self.settings().thinning() {
+            parts.push(format!("one draw in {thin} kept"));
+        }
+        parts.extend(self.moves().map(|moves| format!("{moves} moves per tree and draw")));
+        parts.join(", ")
     }
 
     /// Whether the draws are from the prior.
     pub fn is_prior(&self) -> bool {
-        matches!(self.origin, Origin::Prior)
+        self.rest.is_prior
     }
 
-    /// Whether an observer stopped the sampling before it had all its draws.
+    /// Whether sampling was stopped before it had all its draws. A [`Run`](crate::Run) can resume it.
     pub fn is_interrupted(&self) -> bool {
-        self.chains() < self.settings.chain_count()
-            || self.draws_per_chain() < self.settings.draw_count()
+        self.chains() < self.settings().chain_count()
+            || self.draws_per_chain() < self.settings().draw_count()
+            || self.rest.max_draws.is_some()
+    }
+
+    /// The draws that some chains have beyond the length of the shortest, after an interruption or a
+    /// merge. They are saved but not shown, until the fit is extended and the others catch up.
+    pub fn surplus_draws(&self) -> usize {
+        self.rest.chains.iter().map(|chain| chain.draws.len()).sum()
+    }
+
+    /// How the table of the fit wrote a column, if the model was [told](crate::Model::set_notation).
+    pub fn notation(&self, column: &str) -> Option<&Notation> {
+        self.rest.notations.get(column)
     }
 
     /// Estimates of every variable but the observed ones, and of each learned `leaf_sd`, which print
@@ -210,20 +254,27 @@ impl Fit {
 
     /// Draws from the prior of the same model; see [`sample_prior`](crate::sample_prior).
     pub fn prior(&self) -> Result<Self> {
-        crate::sample::prior_of(self.graph().clone(), self.settings.clone())
+        let record = Record::new(self.graph().clone(), self.settings().clone());
+        Self::of_prior(Record { notations: self.rest.notations.clone(), ..record })
+    }
+
+    /// Fills a record that has no chains yet with draws from the prior.
+    pub(crate) fn of_prior(record: Record) -> Result<Self> {
+        record.settings.check_for(&record.graph)?;
+        let draws = Chains::draw_prior(&record.graph, &record.settings)?;
+        let chain = |(id, draws)| ChainRecord { id, draws, stats: Vec::new(), checkpoint: None };
+        let chains = ChainId::all(&record.settings).zip(draws).map(chain).collect();
+        Self::new(Record { is_prior: true, chains, ..record })
     }
 
     /// Attaches a value that is saved with the fit, such as the formula that it was made from.
     pub fn annotate(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
-        let value = serde_json::to_value(value)
-            .map_err(|cause| Error::Annotation { name: name.into(), cause })?;
-        self.annotations.insert(name.into(), value);
-        Ok(())
+        self.rest.annotate(name, value)
     }
 
     /// The value that was attached under this name, if any.
     pub fn annotation<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        let value = self.annotations.get(name).map(T::deserialize).transpose();
+        let value = self.rest.annotations.get(name).map(T::deserialize).transpose();
         value.map_err(|cause| Error::Annotation { name: name.into(), cause })
     }
 
@@ -242,7 +293,7 @@ impl Fit {
     }
 
     fn on(&self, rows: NewRows<'_>, response: Option<&str>) -> Result<Prediction> {
-        let graph = rows.put_in(self.graph(), response)?;
+        let graph = rows.put_in(self.graph(), &self.rest.notations, response)?;
         Ok(Prediction { graph, chains: self.fitted.chains.clone(), first_row: rows.first_row() })
     }
 
@@ -257,6 +308,14 @@ impl Fit {
             Check::new(self.graph(), self.probe(), &self.fitted.chains, verdict)
         };
         cached(&self.check, || self.install(check).expect(NO_NEW_VALUES))
+    }
+}
+
+/// A copy shares the draws.
+impl Clone for Fit {
+    fn clone(&self) -> Self {
+        let (fitted, stats, rest) = (self.fitted.clone(), self.stats.clone(), self.rest.clone());
+        Self { fitted, stats, rest, probe: OnceLock::new(), check: OnceLock::new() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Matches the columns of a table, or of data, to the inputs of a model.
 
+use crate::record::Notations;
 use crate::{Categories, Column, Data, Result, Table};
 use arboleda_model::{ColumnKind, Dim, Error as ModelError, Graph, Input};
 use ndarray::Array2;
@@ -8,7 +9,7 @@ use ndarray::Array2;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum NewRows<'a> {
-    /// Each column is read as the kind, and in any [notation](Input::notation), that it had in the fit.
+    /// Each column is read as the kind, and in any [notation](crate::Fit::notation), that it had in the fit.
     Table(&'a Table),
     /// Columns may also be matrices, or replace data that are not per row.
     Data(&'a Data),
@@ -28,7 +29,12 @@ impl<'a> From<&'a Data> for NewRows<'a> {
 
 impl NewRows<'_> {
     /// The model on these rows. Of the observed values, only those of `response` are read.
-    pub(super) fn put_in(self, graph: &Graph, response: Option<&str>) -> Result<Graph> {
+    pub(super) fn put_in(
+        self,
+        graph: &Graph,
+        notations: &Notations,
+        response: Option<&str>,
+    ) -> Result<Graph> {
         let is_per_row = |input: &&Input| graph.dims_of_input(input)[0].is_rows();
         let mut columns = Vec::new();
         for input in graph.inputs() {
@@ -39,7 +45,7 @@ impl NewRows<'_> {
             };
             if wanted {
                 let column = self
-                    .column(graph, input)?
+                    .column(graph, input, notations)?
                     .filter(|column| !input.is_observed() || column.kind() == input.kind());
                 if column.is_none() && input.is_observed() {
                     return Err(ModelError::MissingData { name: input.name().into() }.into());
@@ -76,10 +82,10 @@ impl NewRows<'_> {
         }
     }
 
-    fn column(self, graph: &Graph, input: &Input) -> Result<Option<Column>> {
+    fn column(self, graph: &Graph, input: &Input, notations: &Notations) -> Result<Option<Column>> {
         match self {
             Self::Table(table) => {
-                let (name, notation) = (input.name(), input.notation());
+                let (name, notation) = (input.name(), notations.get(input.name()).cloned());
                 let column = match (graph.levels(input).and_then(Dim::labels), notation) {
                     (Some(levels), notation) => {
                         table.categories_like(name, levels, notation).map(Column::Categories)

@@ -1,6 +1,6 @@
 //! The groups `observed_data` and `constant_data`.
 
-use super::{CONSTANT_DATA, OBSERVED_DATA, column, header, integers_if};
+use super::{CONSTANT_DATA, OBSERVED_DATA, column, free_name, header, integers_if};
 use crate::{Fit, Result};
 use arboleda_model::{Dim, Family, Input};
 use arboleda_trace::{Group, Header};
@@ -28,7 +28,7 @@ fn group(fit: &Fit, inputs: &[&Input]) -> Result<Group> {
         dims.clone().map(Dim::name).chain(["chain", "draw"]).map(String::from).collect();
     let mut group = Group::new(header(Header::data(), fit.seed(), dims));
     for input in inputs {
-        let (mut name, discrete) = match graph.levels(input) {
+        let (name, discrete): (String, _) = match graph.levels(input) {
             _ if input.is_observed() => (
                 input.name().into(),
                 graph.variable(input.name())?.family().is_some_and(Family::is_discrete),
@@ -36,11 +36,8 @@ fn group(fit: &Fit, inputs: &[&Input]) -> Result<Group> {
             Some(_) => (format!("{}_index", input.name()), true),
             None => (input.name().into(), false),
         };
-        while !taken.insert(name.clone()) {
-            name.push('_');
-        }
         group = group.with(column(
-            &name,
+            &free_name(&name, &mut taken),
             &graph.dims_of_input(input),
             integers_if(discrete, input.values().to_vec()),
         ));

@@ -1,7 +1,8 @@
 //! Where a fit is saved, and what is saved of it.
 
+use super::model::{self, Extras};
 use super::sampled::{self, Plan};
-use super::{GROUPS, ON_DISK, PREDICTIONS, model};
+use super::{GROUPS, ON_DISK, PREDICTIONS};
 use crate::{Error, Fit, Model, Result, Sampling};
 use arboleda_model::Graph;
 use arboleda_trace::FolderKind;
@@ -10,9 +11,12 @@ use std::path::{Path, PathBuf};
 /// Variables with more rows than this are written only on request.
 pub(super) const ROWS_KEPT: usize = 5000;
 
-/// Predictions and a report go with the draws that they were made from.
-const FIT: FolderKind = FolderKind {
-    owns: |entry| (SAME_FIT.owns)(entry) || entry == PREDICTIONS || entry == "report.html",
+/// Predictions, a report and an unfinished extension go with the draws that they were made from.
+pub(super) const FIT: FolderKind = FolderKind {
+    owns: |entry| {
+        let is_derived = entry == PREDICTIONS || entry == "report.html";
+        (SAME_FIT.owns)(entry) || is_derived || model::is_of_extension(entry)
+    },
     ..SAME_FIT
 };
 
@@ -33,10 +37,9 @@ pub(super) const SAME_FIT: FolderKind = FolderKind {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Destination {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     replace: bool,
-    keep_rows: bool,
-    pub(super) with_prior: bool,
+    pub(super) extras: Extras,
 }
 
 impl<P: AsRef<Path>> From<P> for Destination {
@@ -48,7 +51,7 @@ impl<P: AsRef<Path>> From<P> for Destination {
 impl Destination {
     /// The folder at `path`, which need not exist.
     pub fn new(path: impl AsRef<Path>) -> Self {
-        Self { path: path.as_ref().into(), replace: true, keep_rows: false, with_prior: false }
+        Self { path: path.as_ref().into(), replace: true, extras: Extras::default() }
     }
 
     /// Whether an older fit there is replaced. A folder with anything but a fit in it never is.
@@ -59,12 +62,21 @@ impl Destination {
     /// Whether the draws of per-row variables are written for ArviZ even above 5,000 rows, up to
     /// 16 GiB. A loaded fit never needs them, and [`Fit::export`] adds them later.
     pub fn keep_rows(self, keep_rows: bool) -> Self {
-        Self { keep_rows, ..self }
+        Self { extras: Extras { keep_rows, ..self.extras }, ..self }
     }
 
     /// Whether draws from the prior and the prior predictive are written beside the posterior.
     pub fn with_prior(self, with_prior: bool) -> Self {
-        Self { with_prior, ..self }
+        Self { extras: Extras { with_prior, ..self.extras }, ..self }
+    }
+
+    /// Turns on [`keep_rows`](Self::keep_rows) and [`with_prior`](Self::with_prior) where the fit
+    /// in `folder` was saved with them.
+    pub fn with_options_of(self, folder: impl AsRef<Path>) -> Result<Self> {
+        let (own, other) = (self.extras, model::read_manifest(folder.as_ref())?.extras);
+        Ok(self
+            .keep_rows(own.keep_rows || other.keep_rows)
+            .with_prior(own.with_prior || other.with_prior))
     }
 
     /// The same settings for the first of `NAME.tag`, `NAME.tag-2` and so on, beside this folder,
@@ -85,7 +97,9 @@ impl Destination {
     pub(super) fn place_for(&self, fit: &Fit) -> Result<arboleda_trace::Destination> {
         let place = self.place()?;
         let is_shorter = || {
-            model::interrupted_draws(&self.path).is_some_and(|older| older <= fit.raw_draws().len())
+            let draws = fit.raw_draws().len() + fit.surplus_draws();
+            model::read_manifest(&self.path)
+                .is_ok_and(|older| older.is_interrupted() && older.draws() <= draws)
         };
         if fit.is_interrupted() && place.is_occupied() && !is_shorter() {
             return self.beside("interrupted").place();
@@ -93,7 +107,7 @@ impl Destination {
         Ok(place)
     }
 
-    fn place(&self) -> Result<arboleda_trace::Destination> {
+    pub(super) fn place(&self) -> Result<arboleda_trace::Destination> {
         let place = arboleda_trace::Destination::check(&self.path, FIT)?;
         if place.is_occupied() && !self.replace {
             return Err(Error::FitExists { path: self.path.clone() });
@@ -105,9 +119,13 @@ impl Destination {
     pub(super) fn most_rows(&self, graph: &Graph, draws: usize) -> Result<usize> {
         let fits = |rows| {
             let mut plans = sampled::posterior(graph, rows);
-            plans.extend(if self.with_prior { sampled::prior(graph, rows) } else { Vec::new() });
+            plans.extend(if self.extras.with_prior {
+                sampled::prior(graph, rows)
+            } else {
+                Vec::new()
+            });
             ON_DISK.check(draws, plans.iter().map(Plan::width).sum()).map(|()| rows)
         };
-        if self.keep_rows { fits(usize::MAX) } else { fits(ROWS_KEPT).or_else(|_| fits(0)) }
+        if self.extras.keep_rows { fits(usize::MAX) } else { fits(ROWS_KEPT).or_else(|_| fits(0)) }
     }
 }

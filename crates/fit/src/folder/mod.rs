@@ -1,5 +1,6 @@
 //! The fit folder: a file for each ArviZ group, and in `model/` all that a [`Fit`](crate::Fit) is loaded from.
 
+mod checkpoints;
 mod data;
 mod destination;
 mod labels;
@@ -8,12 +9,14 @@ mod sampled;
 mod save;
 mod stats;
 
+pub(crate) use checkpoints::RunFolder;
 pub use destination::Destination;
 pub use save::Saved;
 
 use crate::error::SizeLimit;
 use arboleda_model::Dim;
 use arboleda_trace::{Header, Values, Variable};
+use std::collections::HashSet;
 
 const POSTERIOR: &str = "posterior.arrow";
 const SAMPLE_STATS: &str = "sample_stats.arrow";
@@ -60,6 +63,15 @@ fn header<'d>(base: Header, seed: u64, dims: impl IntoIterator<Item = &'d Dim>) 
 
 fn column(name: &str, dims: &[&Dim], values: impl Into<Values>) -> Variable {
     Variable::array(name, dims.iter().map(|dim| (dim.name(), dim.size())), values)
+}
+
+/// Takes `name`, with as many underscores after it as make it a new one.
+fn free_name(name: &str, taken: &mut HashSet<String>) -> String {
+    let mut name = name.to_owned();
+    while !taken.insert(name.clone()) {
+        name.push('_');
+    }
+    name
 }
 
 /// Counts and classes are stored as integers, which is how ArviZ tells that they are discrete.

@@ -124,7 +124,7 @@ pub(super) fn write(
         let dims = plan.variables.iter().flat_map(|variable| graph.dims_of(variable));
         GroupWriter::new(
             folder.join(plan.file),
-            header(Header::sampled(chains.count, chains.length()), chains.seed, dims),
+            header(Header::sampled(chains.count, chains.length()), chains.seed(), dims),
         )
     };
     let mut writers = plans.iter().map(open).collect::<Result<Vec<_>, _>>()?;

@@ -1,7 +1,8 @@
 //! Saving a fit, its report, or predictions.
 
 use super::destination::{ROWS_KEPT, SAME_FIT};
-use super::{Destination, ON_DISK, PREDICTIONS, PRIOR, data, io_error, model, sampled, stats};
+use super::model::Extras;
+use super::{Destination, ON_DISK, PREDICTIONS, data, io_error, model, sampled, stats};
 use crate::{Error, Fit, Prediction, Result};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,11 +29,20 @@ impl Fit {
     /// neither a complete fit nor a longer one, but goes beside it as `NAME.interrupted`;
     /// [`Saved::path`] says where.
     pub fn save(&self, destination: impl Into<Destination>) -> Result<Saved> {
-        let (destination, graph) = (destination.into(), self.graph());
+        let destination = destination.into();
+        self.save_at(&destination, &destination.place_for(self)?)
+    }
+
+    /// Saves in `place`, with the options of `destination`.
+    pub(super) fn save_at(
+        &self,
+        destination: &Destination,
+        place: &arboleda_trace::Destination,
+    ) -> Result<Saved> {
+        let graph = self.graph();
         let most_rows = destination.most_rows(graph, self.raw_draws().len())?;
-        let place = destination.place_for(self)?;
         let staged = place.stage()?;
-        self.write(staged.path(), most_rows, destination.with_prior)?;
+        self.write(staged.path(), most_rows, destination.extras)?;
         let left_out = graph.variables().iter().filter(|variable| {
             variable.is_reported() && !sampled::is_written(graph, variable, most_rows)
         });
@@ -49,14 +59,12 @@ impl Fit {
     /// The folder is replaced as by [`save`](Self::save), but keeps its report and predictions.
     pub fn export(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
-        let manifest = || fs::read(folder.join(model::MANIFEST)).ok();
-        let (loaded, fit) = (manifest(), Self::load(folder)?);
-        let with_prior = !fit.is_prior() && folder.join(PRIOR).exists();
-        let all_rows = Destination::new(folder).keep_rows(true).with_prior(with_prior);
+        let (loaded, fit) = (model::fingerprint(folder), Self::load(folder)?);
+        let all_rows = Destination::new(folder).keep_rows(true).with_options_of(folder)?;
         let most_rows = all_rows.most_rows(fit.graph(), fit.raw_draws().len())?;
         let staged = arboleda_trace::Destination::check(folder, SAME_FIT)?.stage()?;
-        fit.write(staged.path(), most_rows, with_prior)?;
-        if manifest() != loaded {
+        fit.write(staged.path(), most_rows, all_rows.extras)?;
+        if model::fingerprint(folder) != loaded {
             return Err(Error::FitReplaced { path: folder.into() });
         }
         staged.commit()?;
@@ -72,16 +80,16 @@ impl Fit {
         Ok(arboleda_trace::replace_file(file, page.as_bytes()).map_err(io_error("write", file))?)
     }
 
-    fn write(&self, folder: &Path, most_rows: usize, with_prior: bool) -> Result<()> {
+    fn write(&self, folder: &Path, most_rows: usize, extras: Extras) -> Result<()> {
         let small_files = || {
-            model::write(folder, self)?;
+            model::write(folder, &self.rest, &self.rows(), extras)?;
             data::write(folder, self)?;
             if self.is_prior() { Ok(()) } else { stats::write(folder, self) }
         };
         let (small, large) =
             self.install(|| rayon::join(small_files, || self.write_draws(folder, most_rows)));
         small.and(large)?;
-        if with_prior && !self.is_prior() {
+        if extras.with_prior && !self.is_prior() {
             self.install(|| self.prior()?.write_draws(folder, most_rows))?;
         }
         Ok(())

@@ -1,15 +1,20 @@
 //! The sampler's report on each draw: the group `sample_stats`, and its copy in `model/`.
 
-use super::{SAMPLE_STATS, column, header};
+use super::{SAMPLE_STATS, column, free_name, header};
 use crate::{Fit, Result};
 use arboleda_model::{BartVariable, Draw};
-use arboleda_samplers::{NutsStats, Stats};
+use arboleda_samplers::{ForestStats, NutsStats, Stats};
 use arboleda_trace::{Arrays, Element, Error, Group, Header, Values, Variable};
 use rayon::prelude::*;
+use std::collections::HashSet;
+use std::ops::RangeBounds;
 use std::path::Path;
 
+/// In `model/`, what the names of the statistics of forests start with.
+const FOREST: &str = "forest_";
+
 /// A column for each statistic, under PyMC's name. Without NUTS nothing diverges.
-pub(super) fn columns(stats: &[Stats]) -> Vec<(&'static str, Values)> {
+fn columns(stats: &[&Stats]) -> Vec<(&'static str, Values)> {
     fn each<S, T>(stats: &[S], field: fn(&S) -> T) -> Values
     where
         Vec<T>: Into<Values>,
@@ -33,22 +38,56 @@ pub(super) fn columns(stats: &[Stats]) -> Vec<(&'static str, Values)> {
     columns
 }
 
-/// Takes the [`columns`] of `count` draws out of the arrays of the file at `path`.
-pub(super) fn take(arrays: &mut Arrays, path: &Path, count: usize) -> Result<Vec<Stats>> {
+/// One of the [`ForestStats`] of some forests, draw after draw.
+fn of_forests(stats: &[&Stats], statistic: usize, forests: impl RangeBounds<usize>) -> Vec<f64> {
+    let forests = (forests.start_bound().cloned(), forests.end_bound().cloned());
+    let forests = stats.iter().flat_map(|stats| stats.forests.get(forests).unwrap_or_default());
+    forests.map(|forest| forest.values()[statistic]).collect()
+}
+
+/// Adds all that is in `stats` to the arrays of a file.
+pub(super) fn put(arrays: Arrays, stats: &[&Stats]) -> Arrays {
+    let columns = columns(stats).into_iter();
+    let arrays = columns.fold(arrays, |arrays, (name, values)| arrays.with(name, values));
+    (ForestStats::NAMES.iter().enumerate())
+        .map(|(statistic, name)| (name, of_forests(stats, statistic, ..)))
+        .filter(|(_, values)| !values.is_empty())
+        .fold(arrays, |arrays, (name, values)| arrays.with(format!("{FOREST}{name}"), values))
+}
+
+/// Takes what was [`put`] in the file at `path` for `draws`. A statistic of forests that only another
+/// version of arboleda has is passed over, or NaN.
+pub(super) fn take(arrays: &mut Arrays, path: &Path, draws: &[Draw]) -> Result<Vec<Stats>> {
     fn take<T: Element>(
         arrays: &mut Arrays,
         name: &str,
         (path, count): (&Path, usize),
     ) -> Result<Vec<T>, Error> {
         let values = arrays.take(name)?;
-        let reason = || format!("`{name}` does not have {count} draws");
+        let reason = || format!("`{name}` does not have {count} values");
         (values.len() == count)
             .then_some(values)
             .ok_or_else(|| Error::Damaged { path: path.into(), reason: reason() })
     }
+    let count = draws.len();
     let file = (path, count);
     let lp: Vec<f64> = take(arrays, "lp", file)?;
-    let stats = |i: usize, nuts| Stats { lp: lp[i], nuts, forests: Vec::new() };
+    let has_forests = arrays.names().any(|name| name.starts_with(FOREST));
+    let forests = draws.first().filter(|_| has_forests).map_or(0, |draw| draw.forests.len());
+    let mut of_forests = Vec::new();
+    for name in ForestStats::NAMES.map(|name| format!("{FOREST}{name}")) {
+        let is_stored = arrays.names().any(|stored| stored == name);
+        of_forests.push(match is_stored {
+            true => take(arrays, &name, (path, count * forests))?,
+            false => vec![f64::NAN; count * forests],
+        });
+    }
+    let forest = |at: usize| ForestStats::from_values(std::array::from_fn(|s| of_forests[s][at]));
+    let stats = |i: usize, nuts| Stats {
+        lp: lp[i],
+        nuts,
+        forests: (i * forests..(i + 1) * forests).map(forest).collect(),
+    };
     if arrays.names().all(|name| name != "energy") {
         return Ok((0..count).map(|i| stats(i, None)).collect());
     }
@@ -81,9 +120,10 @@ pub(super) fn write(folder: &Path, fit: &Fit) -> Result<()> {
         fit.seed(),
         barts.clone().flat_map(|(variable, _)| outputs(variable)),
     ));
-    group.variables.extend(
-        columns(fit.stats()).into_iter().map(|(name, values)| Variable::scalar(name, values)),
-    );
+    let stats = Vec::from_iter(fit.stats());
+    group
+        .variables
+        .extend(columns(&stats).into_iter().map(|(name, values)| Variable::scalar(name, values)));
 
     for (variable, bart) in barts {
         let (name, forests) = (variable.name(), graph.forests_of(variable.name())?);
@@ -106,6 +146,19 @@ pub(super) fn write(folder: &Path, fit: &Fit) -> Result<()> {
             &Vec::from_iter(outputs(variable)),
             leaf_sd,
         ));
+
+        let dims = Vec::from_iter(outputs(variable).filter(|_| forests.len() > 1));
+        for (statistic, suffix) in ForestStats::NAMES.iter().enumerate() {
+            let values = of_forests(&stats, statistic, forests.clone());
+            if !values.is_empty() {
+                group = group.with(column(&format!("{name}_{suffix}"), &dims, values));
+            }
+        }
+    }
+    // Names that are put together can meet, as `f` with `a_b` does `f_a` with `b`.
+    let mut taken = HashSet::new();
+    for variable in &mut group.variables {
+        variable.name = free_name(&variable.name, &mut taken);
     }
     Ok(group.write(folder.join(SAMPLE_STATS))?)
 }

@@ -164,7 +164,6 @@ impl Graph {
                 levels,
                 observed: false,
                 padded: false,
-                notation: None,
                 values,
             });
         }
@@ -251,7 +250,6 @@ impl Graph {
             levels,
             observed: true,
             padded: false,
-            notation: None,
             values,
         });
         let id = self.add_variable(name, dims, Definition::Observed(law, self.inputs.len() - 1))?;

@@ -6,12 +6,13 @@ mod edit;
 pub use bart::{Bart, Numbers};
 
 use crate::builder::{Builder, lock};
-use crate::data::{Categories, Column, ColumnKind, Notation};
+use crate::data::{Categories, Column, ColumnKind};
 use crate::defaults::fill_in_defaults;
 use crate::error::{Error, Result};
 use crate::expr::{Expr, ExprId, Groups, GroupsId, Op};
 use crate::family::{Distribution, Parameter};
 use crate::graph::{Definition, Graph, Law};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Mutex;
 
@@ -37,6 +38,8 @@ pub struct Model {
     builder: Builder,
     /// Locked before the builder, so that no edit comes between finishing a graph and keeping it.
     finished: Mutex<Option<Graph>>,
+    /// Carried from a table to a fit. They mean nothing to the model.
+    notations: Mutex<BTreeMap<String, serde_json::Value>>,
 }
 
 impl Model {
@@ -95,14 +98,17 @@ impl Model {
 
     /// Records how a file wrote the data that are declared as `name`. A table to predict is then
     /// read in the same way, or refused.
-    pub fn set_notation(&self, name: &str, notation: Notation) -> Result<()> {
-        self.edit(|graph| {
-            let named = graph.inputs.iter_mut().filter(|input| input.name == name);
-            match named.map(|input| input.notation = Some(notation.clone())).count() {
-                0 => Err(Error::MissingData { name: name.into() }),
-                _ => Ok(()),
-            }
-        })
+    pub fn set_notation(&self, name: &str, notation: impl Into<serde_json::Value>) -> Result<()> {
+        if self.builder.read(|graph| graph.inputs.iter().all(|input| input.name != name)) {
+            return Err(Error::MissingData { name: name.into() });
+        }
+        lock(&self.notations).insert(name.into(), notation.into());
+        Ok(())
+    }
+
+    /// What [`set_notation`](Self::set_notation) was given, by name.
+    pub fn notations(&self) -> BTreeMap<String, serde_json::Value> {
+        lock(&self.notations).clone()
     }
 
     fn declare_data(

@@ -6,7 +6,7 @@ mod rescaling;
 mod shapes;
 
 use crate::bart::BartVariable;
-use crate::data::{Column, ColumnKind, Notation};
+use crate::data::{Column, ColumnKind};
 use crate::error::{Error, Result};
 use crate::family::{Family, ParameterRole};
 use serde::{Deserialize, Serialize};
@@ -63,8 +63,6 @@ pub struct Input {
     /// Whether a new position on its first axis gets zeros, rather than being an error.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) padded: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) notation: Option<Notation>,
     #[serde(skip)]
     pub(crate) values: Arc<[f64]>,
 }
@@ -157,11 +155,6 @@ impl Dim {
 }
 
 impl Input {
-    /// How its file wrote it, if the model was [told](crate::Model::set_notation).
-    pub fn notation(&self) -> Option<Notation> {
-        self.notation.clone()
-    }
-
     /// The name.
     pub fn name(&self) -> &str {
         &self.name

@@ -1,7 +1,7 @@
 //! Dates and times, to and from days since 1970-01-01.
 
 use super::Readings;
-use arboleda_model::Notation;
+use crate::Notation;
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveTime, Offset, TimeZone, Timelike, Utc};
 use chrono_tz::Tz;
 

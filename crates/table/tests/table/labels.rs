@@ -2,7 +2,8 @@
 
 use crate::columns::labels;
 use crate::{cells, column_of};
-use arboleda_model::{Column, Notation};
+use arboleda_model::Column;
+use arboleda_table::Notation;
 use arboleda_table::lookalikes;
 
 /// The labels of `new` for a fit of `fitted`.

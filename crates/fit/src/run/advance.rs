@@ -1,0 +1,77 @@
+//! Advances the chains of a run, and pauses them for checkpoints.
+
+use super::{Event, NO_CHECKPOINTS, Run};
+use crate::record::{ChainId, ChainRecord, Record};
+use crate::{Error, Observer, Result};
+use arboleda_samplers::{Chain, Checkpoint, Stop};
+use std::mem::take;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+/// Sampling goes on at least so many times as long as the last checkpoint took.
+const SAMPLING_PER_CHECKPOINT: u32 = 20;
+
+pub(super) fn checkpoint_of(chain: &ChainRecord) -> Result<Checkpoint> {
+    let refuse = |reason| Error::NotExtendable { reason };
+    let bytes = chain.checkpoint.as_ref().ok_or_else(|| refuse(format!("it {NO_CHECKPOINTS}")))?;
+    Checkpoint::from_bytes(bytes).map_err(|error| refuse(error.to_string()))
+}
+
+impl Run<'_> {
+    /// Samples until every chain has the draws of the settings, or `observer` breaks.
+    pub(super) fn advance(&mut self, observer: &impl Observer) -> Result<ControlFlow<()>> {
+        loop {
+            let (last, cost) = self.last_checkpoint;
+            let wait = self.checkpoint_every.max(SAMPLING_PER_CHECKPOINT * cost);
+            let (due, is_stopped) =
+                (self.folder.as_ref().and(last.checked_add(wait)), AtomicBool::new(false));
+            let pausing = |progress| {
+                observer
+                    .observe(progress)
+                    .map_break(|()| is_stopped.store(true, Ordering::Relaxed))?;
+                match due.is_some_and(|due| Instant::now() >= due) {
+                    true => ControlFlow::Break(()),
+                    false => ControlFlow::Continue(()),
+                }
+            };
+            match (advance(&mut self.record, &pausing)?, is_stopped.into_inner()) {
+                (_, true) => return Ok(ControlFlow::Break(())),
+                (Stop::Finished, _) => return Ok(ControlFlow::Continue(())),
+                (Stop::Interrupted, _) => self.checkpoint(),
+            }
+        }
+    }
+
+    fn checkpoint(&mut self) {
+        let (Some(folder), started) = (&mut self.folder, Instant::now()) else { return };
+        match folder.checkpoint(&self.record) {
+            Ok(path) => (self.listener)(Event::Checkpoint(&path)),
+            Err(error) => (self.listener)(Event::CheckpointFailed(&error)),
+        }
+        self.last_checkpoint = (Instant::now(), started.elapsed());
+    }
+}
+
+/// Lends the chains of a record to the sampler, which starts them if there are none.
+fn advance(record: &mut Record, observer: &impl Observer) -> Result<Stop> {
+    let Record { graph, settings, chains: recorded, .. } = record;
+    let (ids, mut chains): (Vec<_>, Vec<_>) = if recorded.is_empty() {
+        ChainId::all(settings).zip(arboleda_samplers::start(graph, settings)?).unzip()
+    } else {
+        let resume = |chain: ChainRecord| {
+            let checkpoint = checkpoint_of(&chain)?;
+            Ok((chain.id, Chain { draws: chain.draws, stats: chain.stats, checkpoint }))
+        };
+        take(recorded).into_iter().map(resume).collect::<Result<_>>()?
+    };
+    let stop = arboleda_samplers::advance(graph, settings, &mut chains, observer)?;
+    let keep = |(id, Chain { draws, stats, checkpoint })| ChainRecord {
+        id,
+        draws,
+        stats,
+        checkpoint: Some(checkpoint.to_bytes().into()),
+    };
+    *recorded = ids.into_iter().zip(chains).map(keep).collect();
+    Ok(stop)
+}
