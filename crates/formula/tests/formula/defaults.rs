@@ -184,7 +184,8 @@ fn little_noise_is_fitted_closely() {
     let rng = &mut rng(1);
     let stairs = |x: f64| 1000.0 * (x / 20.0).floor();
     let line = |x: f64| 3.0 * x + 1.0;
-    let cases: [(_, fn(f64) -> f64, _); 3] =
+    type Shape = fn(f64) -> f64;
+    let cases: [(_, Shape, _); 3] =
         [("y ~ bart(x)", stairs, 0.0), ("y ~ bart(x)", stairs, 0.1), ("y ~ x", line, 0.0)];
     for (formula, function, noise) in cases {
         let rows: Vec<_> =
