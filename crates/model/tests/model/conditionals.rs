@@ -111,7 +111,7 @@ const CASES: &[Case] = &[
     ("sum of outputs", |p| {
         let f = p.separate();
         Normal::new(f.row(0) + f.row(1) * p.z(), p.sigma())
-    }, &[(true, 0), (false, 0)]),
+    }, &[(true, 0); 2]),
     ("separate outputs used whole", |p| {
         let f = p.separate();
         Normal::new(f.row(0) + p.b() + f.sum_axis(0), 1)
