@@ -124,9 +124,12 @@ impl<'m> Predictors<'m> {
         };
         let declare = |((term, data), number): ((&BartTerm, &Data), usize)| {
             let suffix = if number == 1 { String::new() } else { number.to_string() };
-            let bart = target.trees.into_iter().fold(Bart::new(data), |bart, scale| {
-                bart.center(share(scale.location)).spread(scale.unit)
-            });
+            let bart = target
+                .trees
+                .into_iter()
+                .fold(Bart::new(data).leaf_floor(target.leaf_floor), |bart, scale| {
+                    bart.center(share(scale.location)).spread(scale.unit)
+                });
             let bart = classes.into_iter().fold(term.configure(bart), Bart::outputs);
             self.model
                 .bart(&format!("{prefix}_bart{suffix}"), bart)

@@ -12,12 +12,20 @@ pub(crate) struct Target {
     pub information: f64,
     /// The `center` and `spread` of trees, unless the model is to work them out.
     pub trees: Option<Scale>,
+    /// Their `leaf_floor`.
+    pub leaf_floor: f64,
 }
 
 impl Target {
     /// For a logarithm or a logit, on which effects are of the order of one.
     pub fn around(location: f64, information: f64) -> Self {
-        Self { scale: Scale::around(location), group_unit: 1.0, information, trees: None }
+        Self {
+            scale: Scale::around(location),
+            group_unit: 1.0,
+            information,
+            trees: None,
+            leaf_floor: 0.0,
+        }
     }
 
     /// What is left of it beside `offsets`.

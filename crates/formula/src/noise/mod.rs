@@ -21,6 +21,9 @@ const LEAST_OF_WHOLE: f64 = 1e-9;
 /// The floor is at most this share of what the pilot leaves, which a response that nearly always
 /// has one value, or that linear terms fit exactly, would otherwise be far below.
 const MOST_OF_LEFT: f64 = 0.5;
+/// Trees for `sigma` can take up the whole signal. A quiet stretch of the data then rewards a flat
+/// `mu`, whose splits there cost nothing. That second mode needs leaves smaller than classic BART's.
+const LEAF_FLOOR: f64 = 1.0;
 /// The rows set aside as wild may be this share of the tail beyond a quantile.
 const SHARE_OF_TAIL: f64 = 0.2;
 /// A wild row is weighted to add to `sigma` what one at this share of the fence would: an ordinary size.
@@ -34,8 +37,9 @@ const BEYOND_ANY_TAIL: f64 = 0.01;
 pub(crate) struct Setting {
     pub family: Family,
     pub quantile: f64,
-    /// Whether `sigma` has a formula.
+    /// Whether `sigma` has a formula, and whether that has trees.
     pub varies: bool,
+    pub has_trees: bool,
 }
 
 pub(crate) struct Noise {
@@ -83,6 +87,7 @@ impl Noise {
             group_unit,
             information: (group_unit / full.left).powi(2).max(1.0),
             trees: Some(Scale { location: full.whole.location, unit: left_by(&apart) }),
+            leaf_floor: if setting.has_trees { LEAF_FLOOR } else { 0.0 },
         };
 
         let values = Values::new(response, &explained);

@@ -40,11 +40,12 @@ impl Regression {
         let copies = (may_collapse && !self.counts_copies)
             .then(|| Copies::find(&response.values, &terms[0]));
         let copies = copies.unwrap_or_default();
-        let varies = self
-            .others
-            .iter()
-            .any(|(parameter, _)| entry.role(parameter.stands_for) == ParameterRole::Scale);
-        let setting = Setting { family: entry.family, quantile: self.quantile, varies };
+        let mut others = self.others.iter();
+        let of_scale =
+            others.find(|(parameter, _)| entry.role(parameter.stands_for) == ParameterRole::Scale);
+        let (varies, has_trees) =
+            (of_scale.is_some(), of_scale.is_some_and(|(_, formula)| !formula.barts.is_empty()));
+        let setting = Setting { family: entry.family, quantile: self.quantile, varies, has_trees };
         let noise = (entry.response == ResponseKind::Real)
             .then(|| Noise::new(&response.values, &terms[0], &copies, setting));
         let wild = noise.as_ref().map_or(&[][..], |noise| &noise.wild);

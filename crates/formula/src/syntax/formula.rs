@@ -41,6 +41,7 @@ enum Setting {
     Beta(f64),
     SplitPrior(Vec<f64>),
     LeafSd(Vec<f64>),
+    LeafFloor(f64),
     Spread(Vec<f64>),
     Center(Vec<f64>),
 }
@@ -135,11 +136,12 @@ impl Setting {
             "beta" => Self::Beta(tokens.signed_number()?),
             "split_prior" => Self::SplitPrior(numbers(tokens)?),
             "leaf_sd" => Self::LeafSd(numbers(tokens)?),
+            "leaf_floor" => Self::LeafFloor(tokens.signed_number()?),
             "spread" => Self::Spread(numbers(tokens)?),
             "center" => Self::Center(numbers(tokens)?),
             other => {
                 return Err(name.place.error(format!(
-                    "bart() has no setting `{other}`; it has m, alpha, beta, split_prior, leaf_sd, spread and center"
+                    "bart() has no setting `{other}`; it has m, alpha, beta, split_prior, leaf_sd, leaf_floor, spread and center"
                 )));
             }
         })
@@ -174,6 +176,7 @@ impl BartTerm {
             Setting::Beta(beta) => bart.beta(beta),
             Setting::SplitPrior(weights) => bart.split_prior(weights),
             Setting::LeafSd(leaf_sd) => bart.leaf_sd(leaf_sd),
+            Setting::LeafFloor(share) => bart.leaf_floor(share),
             Setting::Spread(spread) => bart.spread(spread),
             Setting::Center(center) => bart.center(center),
         })

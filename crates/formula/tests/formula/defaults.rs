@@ -195,3 +195,24 @@ fn little_noise_is_fitted_closely() {
         assert!(error < 0.1 && fitted.means("sigma")[0] < 0.15, "{formula}, {noise}: {error}");
     }
 }
+
+#[test]
+fn trees_for_sigma_do_not_take_up_the_signal() {
+    let rng = &mut rng(1);
+    let truth = |t: f64| {
+        if t < 14.0 { 0.0 } else { -100.0 * ((t - 14.0) / 4.5).sin() * ((14.0 - t) / 14.0).exp() }
+    };
+    let regression =
+        Regression::new("y ~ bart(t)", Normal).unwrap().formula("sigma ~ bart(t, m=20)").unwrap();
+    let errors = [(); 4].map(|()| {
+        let row = |_| {
+            let t = rng.random_range(0.0..60.0);
+            [(truth(t) + if t < 14.0 { 0.8 } else { 22.0 } * normal(rng)).round(), t]
+        };
+        let rows: Vec<_> = (0..130).map(row).collect();
+        let fitted = Fitted::new(&regression, "y,t", &rows, quick().chains(1).moves(20));
+        fitted.error(&rows.iter().map(|row| truth(row[1])).collect::<Vec<_>>())
+    });
+    // A flat curve has an error of 22, and ten free means would have one of 6.
+    assert!(errors.iter().all(|&error| error < 14.0), "{errors:?}");
+}

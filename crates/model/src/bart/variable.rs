@@ -32,6 +32,9 @@ pub struct BartVariable {
     pub(crate) center: Vec<f64>,
     pub(crate) spread: Vec<f64>,
     pub(crate) leaf_sd: Option<Vec<f64>>,
+    /// A learned `leaf_sd` is at least this share of its prior's scale.
+    #[serde(default)]
+    pub(crate) leaf_floor: f64,
 }
 
 impl BartVariable {
@@ -82,7 +85,7 @@ impl BartVariable {
     /// The log prior density of a learned leaf scale, up to a constant.
     pub fn ln_leaf_sd_prior(&self, output: usize, leaf_sd: f64) -> f64 {
         let ratio = leaf_sd / self.leaf_scale(output);
-        if ratio > 0.0 && ratio <= LEAF_SD_CUTOFF {
+        if ratio > self.leaf_floor && ratio <= LEAF_SD_CUTOFF {
             -(ratio * ratio).ln_1p()
         } else {
             f64::NEG_INFINITY
@@ -93,7 +96,10 @@ impl BartVariable {
     pub fn leaf_sd_quantile(&self, output: usize, probability: f64) -> f64 {
         match &self.leaf_sd {
             Some(fixed) => fixed[output],
-            None => self.leaf_scale(output) * (probability * LEAF_SD_CUTOFF.atan()).tan(),
+            None => {
+                let [least, most] = [self.leaf_floor, LEAF_SD_CUTOFF].map(f64::atan);
+                self.leaf_scale(output) * (least + probability * (most - least)).tan()
+            }
         }
     }
 
@@ -137,6 +143,13 @@ impl BartVariable {
             self.alpha
         );
         require(self.expected_leaves() <= MAX_EXPECTED_LEAVES, "beta", &self.beta, &allowed)?;
+
+        require(
+            (0.0..=1.0).contains(&self.leaf_floor),
+            "leaf_floor",
+            &self.leaf_floor,
+            "from 0 to 1",
+        )?;
 
         let (weights, columns) = (&self.split_prior, self.predictors.len());
         let allowed = format!("1, or {columns} for the {columns} predictors");

@@ -49,6 +49,7 @@ impl Numbers {
 /// | [`shape`](Self::shape) | a single output | 1 to 100 |
 /// | [`separate_trees`](Self::separate_trees) | false | |
 /// | [`leaf_sd`](Self::leaf_sd) | learned | above 0 |
+/// | [`leaf_floor`](Self::leaf_floor) | 0 | 0 to 1 |
 /// | [`spread`](Self::spread) | by what the output feeds | above 0 |
 /// | [`center`](Self::center) | the constant that fits best | finite |
 #[derive(Clone, Debug)]
@@ -63,6 +64,7 @@ pub struct Bart<'d> {
     labels: Option<Vec<String>>,
     separate_trees: bool,
     leaf_sd: Option<Numbers>,
+    leaf_floor: f64,
     spread: Option<Numbers>,
     center: Option<Numbers>,
 }
@@ -80,6 +82,7 @@ impl<'d> Bart<'d> {
             labels: None,
             separate_trees: false,
             leaf_sd: None,
+            leaf_floor: 0.0,
             spread: None,
             center: None,
         }
@@ -125,6 +128,12 @@ impl<'d> Bart<'d> {
     /// Fixes the standard deviation of the leaves, per output.
     pub fn leaf_sd(self, leaf_sd: impl Into<Numbers>) -> Self {
         Self { leaf_sd: Some(leaf_sd.into()), ..self }
+    }
+
+    /// Keeps a learned `leaf_sd` above this share of `spread / sqrt(m)`, so that the forest cannot
+    /// shrink to a constant.
+    pub fn leaf_floor(self, leaf_floor: f64) -> Self {
+        Self { leaf_floor, ..self }
     }
 
     /// The scale of the function, per output. A learned `leaf_sd` is half-Cauchy with scale
@@ -205,6 +214,7 @@ impl<'d> Bart<'d> {
             separate_trees: self.separate_trees,
             center: per_output("center", self.center)?.unwrap_or_default(),
             spread: per_output("spread", self.spread)?.unwrap_or_default(),
+            leaf_floor: self.leaf_floor,
             leaf_sd: per_output("leaf_sd", self.leaf_sd)?,
             predictors,
         };

@@ -98,6 +98,7 @@ impl Writer<'_> {
         }
         parts.push(format!("center={}, spread={}", list(&bart.center), list(&bart.spread)));
         parts.extend(bart.leaf_sd.iter().map(|leaf_sd| format!("leaf_sd={}", list(leaf_sd))));
+        parts.extend((bart.leaf_floor > 0.0).then(|| format!("leaf_floor={}", bart.leaf_floor)));
         if bart.separate_trees {
             parts.push("separate_trees".into());
         }
