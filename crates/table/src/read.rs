@@ -6,7 +6,7 @@ use crate::source::{self, Description, Input, Origin, Source, Typed};
 use crate::store::Store;
 use crate::table::Schema;
 use crate::{Error, Limit, Result, Table};
-use arrow::record_batch::RecordBatch;
+use arrow_array::RecordBatch;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;

@@ -5,9 +5,11 @@ use crate::cell::{EXACT_BELOW, days_since_epoch};
 use crate::period::Period;
 use crate::store::Store;
 use crate::{Error, Result};
-use arrow::array::{Array, AsArray, LargeStringArray, StructArray};
-use arrow::compute::cast;
-use arrow::datatypes::{DataType, Field, Float64Type, Int64Type, TimeUnit};
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, Int64Type};
+use arrow_array::{Array, LargeStringArray, StructArray};
+use arrow_cast::cast;
+use arrow_schema::{DataType, Field, TimeUnit};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

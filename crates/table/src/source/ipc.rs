@@ -4,8 +4,8 @@ use super::arrays::guarded;
 use super::typed::Typed;
 use super::{Input, Source, rewound};
 use crate::{Limit, Result};
-use arrow::array::RecordBatchReader;
-use arrow::ipc::reader::{FileReader, StreamReader};
+use arrow_array::RecordBatchReader;
+use arrow_ipc::reader::{FileReader, StreamReader};
 use std::fs::File;
 use std::io::Read;
 

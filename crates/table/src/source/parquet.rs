@@ -5,10 +5,9 @@ use super::typed::{Batches, Typed, describe, supported};
 use super::{Declared, Description, Format, Input, Order, Source, open_file};
 use crate::cell::Token;
 use crate::{Error, Limit, Result};
-use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, StringArray};
-use arrow::datatypes::{DataType, Field, Schema, TimeUnit};
-use arrow::error::ArrowError;
-use arrow::ipc::convert::try_schema_from_ipc_buffer;
+use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, StringArray};
+use arrow_ipc::convert::try_schema_from_ipc_buffer;
+use arrow_schema::{ArrowError, DataType, Field, Schema, TimeUnit};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,

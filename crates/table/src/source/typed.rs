@@ -4,9 +4,9 @@ use super::arrays::{append, declare, guarded};
 use super::{Declared, Description, Origin, Source};
 use crate::store::Store;
 use crate::{Limit, Result};
-use arrow::array::{Array, AsArray, RecordBatch, RecordBatchIterator, RecordBatchReader};
-use arrow::datatypes::Schema;
-use arrow::error::ArrowError;
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, RecordBatch, RecordBatchIterator, RecordBatchReader};
+use arrow_schema::{ArrowError, Schema};
 
 /// Values are converted in slices of this many rows, which bounds the temporary arrays.
 const SLICE_ROWS: usize = 8192;

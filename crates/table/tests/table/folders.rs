@@ -3,7 +3,7 @@
 use crate::natural;
 use crate::typed::{batch, parquet};
 use arboleda_table::{Result, Table};
-use arrow::array::{Int32Array, NullArray, StringArray};
+use arrow_array::{Int32Array, NullArray, StringArray};
 
 fn folder(files: &[(&str, Vec<u8>)]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();

@@ -3,8 +3,8 @@
 use crate::read;
 use crate::typed::batch;
 use arboleda_table::{Error, Limit, Result, Table};
-use arrow::array::{Int32Array, NullArray};
-use arrow::ipc::writer::FileWriter;
+use arrow_array::{Int32Array, NullArray};
+use arrow_ipc::writer::FileWriter;
 
 #[track_caller]
 fn assert_past(result: Result<Table>, limit: Limit) {
@@ -59,7 +59,7 @@ fn a_pipe_without_end() {
     assert_past(stream_endless("x\n".into(), vec![b'1'; 1 << 16]), Limit::RowBytes);
 
     let batch = batch(NullArray::new(1 << 16));
-    let mut writer = arrow::ipc::writer::StreamWriter::try_new(vec![], &batch.schema()).unwrap();
+    let mut writer = arrow_ipc::writer::StreamWriter::try_new(vec![], &batch.schema()).unwrap();
     let schema = std::mem::take(writer.get_mut());
     writer.write(&batch).unwrap();
     assert_past(stream_endless(schema, writer.get_ref().clone()), Limit::Rows);

@@ -3,8 +3,8 @@
 use crate::{CLEAN, cells, column_of, contents, file, natural, problem, read};
 use arboleda_model::ColumnKind;
 use arboleda_table::{CellProblem, Error, Table};
-use arrow::array::*;
-use arrow::datatypes::Int32Type;
+use arrow_array::types::Int32Type;
+use arrow_array::*;
 use parquet::{arrow::ArrowWriter, file::properties::WriterProperties};
 use std::{path::Path, sync::Arc};
 

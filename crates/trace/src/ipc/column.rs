@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow::array::{
-    Array, ArrayRef, AsArray, BooleanArray, FixedSizeListArray, Float64Array, Int64Array,
-    UInt8Array, UInt32Array,
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, Int64Type, UInt8Type, UInt32Type};
+use arrow_array::{
+    Array, ArrayRef, BooleanArray, FixedSizeListArray, Float64Array, Int64Array, UInt8Array,
+    UInt32Array,
 };
-use arrow::datatypes::{DataType, Field, Float64Type, Int64Type, UInt8Type, UInt32Type};
+use arrow_schema::{DataType, Field};
 use crc32fast::Hasher;
 
 use crate::Values;

@@ -3,9 +3,9 @@
 use std::fs::File;
 
 use arboleda_trace::{Arrays, Error, Group, GroupWriter, Header, Variable};
-use arrow::array::AsArray;
-use arrow::datatypes::{Float64Type, Int64Type};
-use arrow::ipc::reader::FileReader;
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, Int64Type};
+use arrow_ipc::reader::FileReader;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
