@@ -35,6 +35,7 @@ pub enum Support {
 
 impl PredictiveCheck {
     /// Simulates the observed variable `name` at draws of `graph`. The result is the same every time.
+    #[doc(hidden)]
     pub fn new<'a>(
         graph: &Graph,
         draws: impl IntoIterator<Item = &'a Draw>,

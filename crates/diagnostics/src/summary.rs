@@ -70,12 +70,14 @@ impl Default for Summary {
 
 impl Summary {
     /// An empty summary whose intervals hold `probability`, strictly between 0 and 1.
+    #[doc(hidden)]
     pub fn with_probability(probability: f64) -> Result<Self, Error> {
         check_probability(probability)?;
         Ok(Self { probability, ..Self::default() })
     }
 
     /// Summarises a variable. Its draws are not kept.
+    #[doc(hidden)]
     pub fn add(&mut self, variable: &Variable<'_>) {
         if let Elements::Rows = variable.elements {
             let rows = variable.draws.dim().2;
@@ -102,6 +104,7 @@ impl Summary {
     }
 
     /// Adds a per-row variable that has been measured already.
+    #[doc(hidden)]
     pub fn add_rows(&mut self, rows: RowEstimates) {
         self.per_row.push(rows);
     }
@@ -127,12 +130,14 @@ impl Summary {
     }
 
     /// The tables that it prints as: that of the estimates and that of the per-row variables, if it has any.
+    #[doc(hidden)]
     pub fn tables(&self) -> Vec<TextTable> {
         self.tables_listing(|_| true)
     }
 
     /// The [`tables`](Self::tables) with only some of the estimates, and so only their labels. An
     /// array that loses a line gets one for all its elements, in a table between the two.
+    #[doc(hidden)]
     pub fn tables_listing(&self, is_listed: impl Fn(&Estimate) -> bool) -> Vec<TextTable> {
         // Single precision hides the rounding error of the product.
         let level = (100.0 * self.probability) as f32;

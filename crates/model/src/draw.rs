@@ -21,6 +21,7 @@ impl Graph {
     }
 
     /// The free or BART variable that `variable` merely renames, or else itself.
+    #[doc(hidden)]
     pub fn original_of<'g>(&'g self, variable: &'g Variable) -> &'g Variable {
         match variable.definition {
             Definition::Deterministic(node) if let Op::Variable(id) = self.nodes[node].op => {
@@ -31,6 +32,7 @@ impl Graph {
     }
 
     /// Where the forests of a variable are in [`Draw::forests`].
+    #[doc(hidden)]
     pub fn forests_of(&self, variable: &str) -> Result<std::ops::Range<usize>> {
         let count = |variables: &[Variable]| {
             variables.iter().filter_map(|v| v.bart()).map(BartVariable::forests).sum()

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 /// Something to compute at each draw, for the variable of this name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Quantity<'a> {
     /// Its value; for an observed variable, a fresh draw from its distribution.
     Value(&'a str),

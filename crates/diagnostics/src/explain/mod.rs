@@ -75,6 +75,7 @@ enum Chosen {
 impl<'a> Explainer<'a> {
     /// Takes draws of `graph`, chain after chain. It is an error if the model has no BART variable
     /// or there are fewer than two draws.
+    #[doc(hidden)]
     pub fn new(graph: &'a Graph, draws: impl IntoIterator<Item = &'a Draw>) -> Result<Self, Error> {
         let explainer = Self {
             graph,

@@ -35,6 +35,7 @@ pub struct ModelCheck {
 
 impl ModelCheck {
     /// Checks `graph` at draws from its posterior, given chain after chain.
+    #[doc(hidden)]
     pub fn new(graph: &Graph, draws: &[Draw]) -> Result<Self, Error> {
         if draws.len() < MIN_DRAWS {
             return Ok(Self { findings: None });
@@ -71,6 +72,7 @@ impl ModelCheck {
     }
 
     /// All that it has to say, as it prints.
+    #[doc(hidden)]
     pub fn passages(&self) -> Vec<Passage> {
         let headline = match self.findings.as_deref() {
             None => "There are too few draws to check the model against the data.",

@@ -38,6 +38,7 @@ pub struct Verdict {
 
 impl Verdict {
     /// Starts the check of `chains` chains of `draws` draws each, `divergences` of which diverged in all.
+    #[doc(hidden)]
     pub fn new(chains: usize, draws: usize, divergences: usize) -> Self {
         let mut problems = Vec::new();
         if divergences > 0 {
@@ -54,11 +55,13 @@ impl Verdict {
 
     /// Tells it the moves per tree that a draw made, if any are known, for its advice to start from.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_moves(self, moves: Option<usize>) -> Self {
         Self { moves, ..self }
     }
 
     /// Checks a variable. Only bulk ESS and R-hat are computed, and its draws are not kept.
+    #[doc(hidden)]
     pub fn check(&mut self, variable: &Variable<'_>) {
         let mut convergence = Convergence::new(variable.draws);
         if let Elements::Scalar = variable.elements {
@@ -68,17 +71,20 @@ impl Verdict {
     }
 
     /// Checks a per-row variable that has been measured already.
+    #[doc(hidden)]
     pub fn check_rows(&mut self, rows: &RowEstimates) {
         self.judge(&rows.name, &rows.convergence, true);
     }
 
     /// Measures the precision of predictions, from chain × draw × row predictive draws.
+    #[doc(hidden)]
     pub fn check_predictions(&mut self, draws: ArrayView3<'_, f64>) {
         self.weigh(Purpose::Predictions, &Convergence::new(draws));
     }
 
     /// Measures the precision of the means of chain × draw × row values: over all rows, and over
     /// each quarter of them in the order of each predictor, which has a value for each row.
+    #[doc(hidden)]
     pub fn check_averages(&mut self, draws: ArrayView3<'_, f64>, predictors: &[Vec<f64>]) {
         let averages = reliance::averages(draws, predictors);
         self.weigh(Purpose::Averages, &Convergence::new(averages.view()));
@@ -190,6 +196,7 @@ impl Verdict {
     }
 
     /// All that it has to say, as it prints.
+    #[doc(hidden)]
     pub fn passages(&self) -> Vec<Passage> {
         let mut passages = vec![Passage::new(self.headline(), &self.problems)];
         let lead = match self.has_diverged() {

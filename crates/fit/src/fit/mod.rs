@@ -126,6 +126,7 @@ impl Fit {
     }
 
     /// The trees and the unconstrained parameters of each draw, chain after chain.
+    #[doc(hidden)]
     pub fn raw_draws(&self) -> &[Draw] {
         &self.fitted.chains.draws
     }

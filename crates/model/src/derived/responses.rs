@@ -54,6 +54,7 @@ impl Graph {
     /// Unless some variables are `named`, that is the expected value of each observed variable,
     /// and then each parameter that has no part in it. On the `link_scale` it is the whole linear
     /// predictor of each parameter. Whatever lacks trees, or a value for each row, is left out.
+    #[doc(hidden)]
     pub fn responses(
         &self,
         named: &[&Variable],
@@ -260,6 +261,7 @@ impl Graph {
     ///
     /// `None` if there is no such input, or if it holds categories and `value` is neither the
     /// position of a level nor a missing value that only trees would meet.
+    #[doc(hidden)]
     pub fn with_value(mut self, input: usize, value: f64) -> Option<Self> {
         let levels = self.levels(self.inputs.get(input)?).map(|dim| dim.len as f64);
         if levels.is_some_and(|levels| value < 0.0 || value >= levels) {

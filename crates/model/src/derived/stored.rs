@@ -13,6 +13,7 @@ fn require(holds: bool, part: &str, index: usize) -> Result<()> {
 impl Graph {
     /// Gives a deserialised graph the [`values`](Input::values) of its inputs, in order, and checks
     /// all that evaluation relies on.
+    #[doc(hidden)]
     pub fn restore(mut self, values: Vec<Vec<f64>>) -> Result<Self> {
         if values.len() != self.inputs.len() {
             return Err(Error::damaged("the number of data columns is wrong"));

@@ -82,11 +82,15 @@ macro_rules! list {
         /// A family of distributions.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[serde(rename_all = "snake_case")]
+        #[non_exhaustive]
         pub enum Family {
             $(#[doc = concat!("See [`families::", stringify!($name), "`].")] $name,)*
         }
 
         impl Family {
+            /// Every family.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
             /// The name of the type that declares it.
             pub fn name(self) -> &'static str {
                 match self { $(Self::$name => stringify!($name),)* }

@@ -49,6 +49,7 @@ pub enum ParameterRole {
 
 /// A function that takes the range of a parameter to the whole real line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Link {
     /// The parameter itself.
     Identity,

@@ -204,6 +204,7 @@ impl Variable {
     }
 
     /// The prior of a BART variable.
+    #[doc(hidden)]
     pub fn bart(&self) -> Option<&BartVariable> {
         match &self.definition {
             Definition::Bart(bart) => Some(bart),

@@ -133,6 +133,7 @@ fn scaled<'m>(
             let (mu, [low, high]) = (p(0), [p(1), p(2)].map(first));
             OrderedLogistic::new(mu, cut(0) * low + cut(1) * high)
         }
+        _ => unimplemented!("{family:?} needs an arm here"),
     }
 }
 
@@ -167,6 +168,11 @@ fn cancelling(family: Family, x: f64) -> f64 {
 
 fn tolerance(family: Family, x: f64, log_density: f64) -> f64 {
     1e-12 + 4.0 * f64::EPSILON * cancelling(family, x) / (1.0 + log_density.abs())
+}
+
+#[test]
+fn every_family_has_references() {
+    assert_eq!(TABLE.map(|(family, _)| family), Family::ALL);
 }
 
 #[test]
