@@ -2,6 +2,7 @@
 //!
 //! Commands never use `println!`, which panics when a pipe is closed or a disk is full.
 
+use arboleda::Fit;
 use arboleda::table::csv_label;
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
@@ -15,6 +16,17 @@ pub fn show(result: impl Display) -> io::Result<()> {
 /// Writes a line to standard error. A note that cannot be written does not stop the work.
 pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{}", visible(text));
+}
+
+/// Prints the summary of a fit, with its checks as notes.
+pub fn show_estimates(fit: &Fit) -> anyhow::Result<()> {
+    show(format_args!("{}\n\n{}\n", fit.provenance(), fit.summary()))?;
+    // Draws from the prior are independent, so there is nothing to converge.
+    if !fit.is_prior() {
+        note(fit.verdict());
+        note(fit.model_check()?);
+    }
+    Ok(())
 }
 
 /// Spells out the control characters in users' labels, which a terminal would obey.

@@ -1,8 +1,7 @@
 //! What the commands that make a fit share: sampling under a progress bar, and the notes after it.
 
-use crate::commands::summary::show_estimates;
 use crate::interrupt;
-use crate::output::note;
+use crate::output::{note, show_estimates};
 use crate::saved::note_interruption;
 use anyhow::{Result, anyhow};
 use arboleda::{Ending, Error, Event, Fit, Observer, ProgressBar, Run, SamplingError, Saved};

@@ -21,8 +21,3 @@ pub use folder::{Destination, Saved};
 pub use progress::ProgressBar;
 pub use run::{Ending, Event, Outcome, Run};
 pub use sample::{sample, sample_prior, sample_with};
-
-use arboleda_diagnostics::Band;
-use arboleda_model::{Categories, Column, Data, Model, Quantity};
-use arboleda_samplers::{Observer, Progress, Sampling};
-use arboleda_table::Table;

@@ -1,8 +1,9 @@
 //! Joins the chains of fits that were sampled apart.
 
 use crate::record::Record;
-use crate::{Error, Fit, Result, Sampling};
+use crate::{Error, Fit, Result};
 use arboleda_model::{Dim, Graph, Input};
+use arboleda_samplers::Sampling;
 use serde_json::json;
 
 impl Fit {

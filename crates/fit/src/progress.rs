@@ -1,6 +1,6 @@
 //! A progress bar for the terminal.
 
-use crate::{Observer, Progress};
+use arboleda_samplers::{Observer, Progress};
 use indicatif::{ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};

@@ -1,8 +1,9 @@
 //! A model with its chains, as plain data: what a fit shows, a run advances and a folder stores.
 
-use crate::{Error, Model, Result, Sampling};
+use crate::{Error, Result};
+use arboleda_model::Model;
 use arboleda_model::{Draw, Graph};
-use arboleda_samplers::Stats;
+use arboleda_samplers::{Sampling, Stats};
 use arboleda_table::Notation;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

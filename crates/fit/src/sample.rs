@@ -1,7 +1,9 @@
 //! From a model to a fit.
 
 use crate::record::Record;
-use crate::{Fit, Model, Observer, Result, Run, Sampling};
+use crate::{Fit, Result, Run};
+use arboleda_model::Model;
+use arboleda_samplers::{Observer, Sampling};
 
 /// Samples the posterior: BART variables by particle Gibbs and local moves, the others by NUTS.
 pub fn sample(model: &Model, settings: Sampling) -> Result<Fit> {

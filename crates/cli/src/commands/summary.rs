@@ -1,9 +1,8 @@
 //! `arboleda summary`: a saved fit's model, estimates and convergence.
 
-use crate::output::{Plot, note, show};
+use crate::output::{Plot, show, show_estimates};
 use crate::saved;
 use anyhow::Result;
-use arboleda::Fit;
 use std::path::PathBuf;
 
 /// The annotation that holds a fit's formulas, family and priors as text.
@@ -39,14 +38,4 @@ impl Arguments {
         }
         Ok(())
     }
-}
-
-pub fn show_estimates(fit: &Fit) -> Result<()> {
-    show(format_args!("{}\n\n{}\n", fit.provenance(), fit.summary()))?;
-    // Draws from the prior are independent, so there is nothing to converge.
-    if !fit.is_prior() {
-        note(fit.verdict());
-        note(fit.model_check()?);
-    }
-    Ok(())
 }

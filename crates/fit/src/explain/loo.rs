@@ -1,9 +1,9 @@
 //! PSIS-LOO of a fit, a chunk of rows at a time, and the comparison of fits.
 
 use crate::fit::size_of;
-use crate::{Fit, Quantity, Result};
+use crate::{Fit, Result};
 use arboleda_diagnostics::{Comparison, Error, Loo, relative_efficiency};
-use arboleda_model::{Dim, Family, Graph, Role};
+use arboleda_model::{Dim, Family, Graph, Quantity, Role};
 use ndarray::{Array3, ArrayD};
 
 impl Fit {

@@ -1,8 +1,10 @@
 //! The draws of a fit, with the seeds and the threads that values are derived from them with.
 
+use crate::Result;
 use crate::record::ChainId;
-use crate::{Result, Sampling};
 use arboleda_model::{Draw, Graph, Replay};
+use arboleda_samplers::Sampling;
+use ndarray::ArrayView3;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -50,6 +52,12 @@ impl Chains {
     /// The seed of whatever is random given the draw at this position in `draws`.
     pub fn seed_of(&self, index: usize) -> u64 {
         self.ids[index / self.length()].seed_of(index % self.length(), self.thin)
+    }
+
+    /// Values that come draw after draw, as chain × draw × entry.
+    pub fn by_chain<'v>(&self, values: &'v [f64]) -> ArrayView3<'v, f64> {
+        let shape = (self.count, self.length(), values.len() / self.draws.len());
+        ArrayView3::from_shape(shape, values).expect("every draw has the same entries")
     }
 
     /// Runs `task`, and any parallel work in it, on the threads that the user chose.

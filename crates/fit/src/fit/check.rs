@@ -1,11 +1,11 @@
 //! The summary and the convergence check, which share their work.
 
 use super::evaluation::{Evaluation, ForestValues, size_of};
-use super::{Chains, LeafScale};
+use super::{Chains, LeafScale, labels};
 use crate::Result;
 use arboleda_diagnostics::{self as diagnostics, RowEstimates, Summary, Verdict};
 use arboleda_model::{Dim, Graph, Input, Quantity, Role, Variable};
-use ndarray::{ArrayView3, Axis};
+use ndarray::Axis;
 use rayon::prelude::*;
 use std::collections::HashMap;
 
@@ -66,20 +66,6 @@ fn reported(graph: &Graph) -> impl Iterator<Item = &Variable> {
 fn spaced(len: usize, most: usize) -> impl Iterator<Item = usize> {
     let count = len.min(most);
     (0..count).map(move |i| i * len / count)
-}
-
-/// A label for each combination of positions on `dims`, in row-major order.
-pub(crate) fn labels(dims: &[&Dim]) -> Vec<String> {
-    let label =
-        |dim: &Dim, i: usize| dim.labels().map_or_else(|| i.to_string(), |all| all[i].clone());
-    let mut combinations = vec![Vec::new()];
-    for dim in dims {
-        let extend = |start: Vec<String>| {
-            (0..dim.size()).map(move |i| [&start[..], &[label(dim, i)]].concat())
-        };
-        combinations = combinations.into_iter().flat_map(extend).collect();
-    }
-    combinations.iter().map(|parts| parts.join(", ")).collect()
 }
 
 impl Probe {
@@ -154,12 +140,6 @@ impl Probe {
     }
 }
 
-/// Values that come draw after draw, as chain × draw × entry.
-pub(super) fn by_chain<'v>(chains: &Chains, values: &'v [f64]) -> ArrayView3<'v, f64> {
-    let shape = (chains.count, chains.length(), values.len() / chains.draws.len());
-    ArrayView3::from_shape(shape, values).expect("every draw has the same entries")
-}
-
 pub(crate) struct Check {
     pub summary: Summary,
     pub verdict: Verdict,
@@ -175,7 +155,7 @@ impl Check {
         originals.dedup_by_key(|variable| variable.name());
         let computed = probe.evaluate(chains, &originals)?;
         let draws_of = |variable: &Variable| {
-            by_chain(chains, probe.known(variable).unwrap_or_else(|| &computed[variable.name()]))
+            chains.by_chain(probe.known(variable).unwrap_or_else(|| &computed[variable.name()]))
         };
         let condense = |&variable: &&Variable| match Layout::of(whole, variable) {
             Layout::Condensed { lines, width } => {
@@ -226,7 +206,7 @@ impl Check {
         for variable in whole.variables().iter().filter(|v| v.role() == Role::Observed) {
             // Draws whose parameters are out of range predict nothing, and get no word on that.
             if let Ok(values) = probe.predict(chains, variable) {
-                check.verdict.check_predictions(by_chain(chains, &values));
+                check.verdict.check_predictions(chains.by_chain(&values));
             }
         }
         Ok(check)

@@ -1,7 +1,6 @@
 //! The learned `leaf_sd` of BART variables, which is sampled but is no variable of the model.
 
-use super::Chains;
-use super::check::{by_chain, labels};
+use super::{Chains, labels};
 use crate::Result;
 use arboleda_model::Graph;
 use ndarray::Array3;
@@ -28,7 +27,7 @@ impl LeafScale {
             scales.push(Self {
                 name: format!("{}_leaf_sd", variable.name()),
                 labels: (dims.len() > 1).then(|| labels(&dims[..1])),
-                draws: by_chain(chains, &values).to_owned(),
+                draws: chains.by_chain(&values).to_owned(),
             });
         }
         Ok(scales)

@@ -4,24 +4,25 @@ mod chains;
 mod check;
 mod evaluation;
 mod findings;
+mod labels;
 mod leaf_scale;
 mod new_rows;
 mod prediction;
 
 use arboleda_table::Notation;
 pub(crate) use chains::Chains;
-pub(crate) use check::labels;
 pub(crate) use evaluation::{Evaluation, ForestValues, size_of};
 pub use findings::Findings;
+pub(crate) use labels::labels;
 pub(crate) use leaf_scale::LeafScale;
 pub use new_rows::NewRows;
 pub use prediction::{Chunk, Prediction};
 
 use crate::record::{ChainId, ChainRecord, Record, Rows};
-use crate::{Error, Quantity, Result, Sampling};
+use crate::{Error, Result};
 use arboleda_diagnostics::{Error as CheckError, ModelCheck, Summary, Verdict};
-use arboleda_model::{Draw, Graph};
-use arboleda_samplers::Stats;
+use arboleda_model::{Draw, Graph, Quantity};
+use arboleda_samplers::{Sampling, Stats};
 use check::{Check, Probe};
 use ndarray::ArrayD;
 use serde::Serialize;
@@ -186,7 +187,7 @@ impl Fit {
         self.rest.chains.iter().map(|chain| chain.draws.len()).sum()
     }
 
-    /// How the table of the fit wrote a column, if the model was [told](crate::Model::set_notation).
+    /// How the table of the fit wrote a column, if the model was [told](arboleda_model::Model::set_notation).
     pub fn notation(&self, column: &str) -> Option<&Notation> {
         self.rest.notations.get(column)
     }
@@ -244,11 +245,11 @@ impl Fit {
         &self.fitted
     }
 
-    /// The fit on the rows of a [`Table`](crate::Table) or of [`Data`](crate::Data).
+    /// The fit on the rows of a [`Table`](arboleda_table::Table) or of [`Data`](arboleda_model::Data).
     ///
     /// Columns are matched by name, and others are ignored. The effect of a group that the fit has
     /// not seen is drawn from its distribution; an unseen category of a predictor is an error.
-    /// Tables from [`Table::chunks`](crate::Table::chunks) get the same draws as the whole file would.
+    /// Tables from [`Table::chunks`](arboleda_table::Table::chunks) get the same draws as the whole file would.
     pub fn predict<'a>(&self, rows: impl Into<NewRows<'a>>) -> Result<Prediction> {
         self.on(rows.into(), None)
     }

@@ -1,8 +1,10 @@
 //! Matches the columns of a table, or of data, to the inputs of a model.
 
+use crate::Result;
 use crate::record::Notations;
-use crate::{Categories, Column, Data, Result, Table};
+use arboleda_model::{Categories, Column, Data};
 use arboleda_model::{ColumnKind, Dim, Error as ModelError, Graph, Input};
+use arboleda_table::Table;
 use ndarray::Array2;
 
 /// Rows to predict: a reference to a [`Table`] or to [`Data`].

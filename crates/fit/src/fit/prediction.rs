@@ -2,8 +2,10 @@
 
 use super::Chains;
 use super::evaluation::{Evaluation, entries_of};
+use crate::Result;
 use crate::error::SizeLimit;
-use crate::{Band, Quantity, Result};
+use arboleda_diagnostics::Band;
+use arboleda_model::Quantity;
 use arboleda_model::{Dim, Error as ModelError, Graph};
 use ndarray::{ArrayD, Axis, Slice};
 use std::fmt;

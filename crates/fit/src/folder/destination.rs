@@ -3,8 +3,10 @@
 use super::model::{self, Extras};
 use super::sampled::{self, Plan};
 use super::{GROUPS, ON_DISK, PREDICTIONS};
-use crate::{Error, Fit, Model, Result, Sampling};
+use crate::{Error, Fit, Result};
 use arboleda_model::Graph;
+use arboleda_model::Model;
+use arboleda_samplers::Sampling;
 use arboleda_trace::FolderKind;
 use std::path::{Path, PathBuf};
 

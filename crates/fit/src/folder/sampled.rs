@@ -5,7 +5,8 @@ use super::{
     PRIOR_PREDICTIVE, column, header, integers_if,
 };
 use crate::fit::{Evaluation, ForestValues, size_of};
-use crate::{Prediction, Quantity, Result};
+use crate::{Prediction, Result};
+use arboleda_model::Quantity;
 use arboleda_model::{Family, Graph, Role, Variable};
 use arboleda_trace::{GroupWriter, Header};
 use rayon::prelude::*;

@@ -1,9 +1,10 @@
 //! Advances the chains of a run, and pauses them for checkpoints.
 
-use super::{Event, NO_CHECKPOINTS, Run};
+use super::{Event, Run, checkpoint_of};
+use crate::Result;
 use crate::record::{ChainId, ChainRecord, Record};
-use crate::{Error, Observer, Result};
-use arboleda_samplers::{Chain, Checkpoint, Stop};
+use arboleda_samplers::Observer;
+use arboleda_samplers::{Chain, Stop};
 use std::mem::take;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,12 +12,6 @@ use std::time::Instant;
 
 /// Sampling goes on at least so many times as long as the last checkpoint took.
 const SAMPLING_PER_CHECKPOINT: u32 = 20;
-
-pub(super) fn checkpoint_of(chain: &ChainRecord) -> Result<Checkpoint> {
-    let refuse = |reason| Error::NotExtendable { reason };
-    let bytes = chain.checkpoint.as_ref().ok_or_else(|| refuse(format!("it {NO_CHECKPOINTS}")))?;
-    Checkpoint::from_bytes(bytes).map_err(|error| refuse(error.to_string()))
-}
 
 impl Run<'_> {
     /// Samples until every chain has the draws of the settings, or `observer` breaks.

@@ -6,8 +6,10 @@ mod rounds;
 pub use rounds::Ending;
 
 use crate::folder::RunFolder;
-use crate::record::Record;
-use crate::{Destination, Error, Fit, Model, Observer, Result, Sampling, Saved};
+use crate::record::{ChainRecord, Record};
+use crate::{Destination, Error, Fit, Result, Saved};
+use arboleda_model::Model;
+use arboleda_samplers::{Checkpoint, Observer, Sampling};
 use serde::Serialize;
 use std::fmt;
 use std::path::Path;
@@ -116,7 +118,7 @@ impl<'l> Run<'l> {
             let reason = "its draws are from the prior, and come from no chain".into();
             return Err(Error::NotExtendable { reason });
         }
-        self.record.chains.iter().try_for_each(|chain| advance::checkpoint_of(chain).map(drop))?;
+        self.record.chains.iter().try_for_each(|chain| checkpoint_of(chain).map(drop))?;
         Ok(self)
     }
 
@@ -230,6 +232,12 @@ impl<'l> Run<'l> {
         let saved = self.folder.map(|folder| folder.finish(&fit)).transpose()?;
         Ok(Outcome { fit, ending, saved })
     }
+}
+
+fn checkpoint_of(chain: &ChainRecord) -> Result<Checkpoint> {
+    let refuse = |reason| Error::NotExtendable { reason };
+    let bytes = chain.checkpoint.as_ref().ok_or_else(|| refuse(format!("it {NO_CHECKPOINTS}")))?;
+    Checkpoint::from_bytes(bytes).map_err(|error| refuse(error.to_string()))
 }
 
 impl fmt::Debug for Run<'_> {

@@ -3,9 +3,10 @@
 //! Each decision follows from the draws and the cap alone, never from the clock or from earlier
 //! rounds. So a seed fixes the result, and an interrupted run resumes into the same rounds.
 
+use crate::Fit;
 use crate::record::Record;
-use crate::{Fit, Sampling};
 use arboleda_diagnostics::Problem;
+use arboleda_samplers::Sampling;
 use std::fmt;
 
 /// Longer chains are thinned. The check asks for an ESS of 100 a chain, which leaves ample room.

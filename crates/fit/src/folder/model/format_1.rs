@@ -2,9 +2,9 @@
 //! of format 2, without checkpoints and without the statistics of forests.
 
 use super::manifest::{Extras, Manifest, StoredChain, VERSION};
-use crate::Sampling;
 use crate::record::{Annotations, ChainId};
 use arboleda_model::Graph;
+use arboleda_samplers::Sampling;
 use arboleda_table::Notation;
 use serde::Deserialize;
 use serde::de::Error as _;

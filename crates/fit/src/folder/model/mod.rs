@@ -2,8 +2,9 @@
 
 mod format_1;
 mod manifest;
+mod versions;
 
-pub(super) use manifest::Extras;
+pub(super) use manifest::{Extras, MANIFEST};
 
 use super::{GROUPS, io_error, stats};
 use crate::record::{ChainRecord, Record, Rows};
@@ -15,10 +16,9 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use versions::{damaged, parse_manifest, read_json};
 
 const FOLDER: &str = "model";
-/// Its name is what marks a folder as a fit, in every format.
-pub(super) const MANIFEST: &str = "model/arboleda.json";
 const DATA: &str = "model/data.arrow";
 const DRAWS: &str = "model/draws.arrow";
 const CHECKPOINTS: &str = "model/checkpoints.bin";
@@ -44,12 +44,12 @@ pub(super) fn is_of_extension(entry: &Path) -> bool {
 
 /// What changes whenever another fit is saved in `folder`. It is `None` if there is no fit.
 pub(super) fn fingerprint(folder: &Path) -> Option<u32> {
-    manifest::read_json(&folder.join(MANIFEST)).ok().map(|json| crc32fast::hash(&json))
+    read_json(&folder.join(MANIFEST)).ok().map(|json| crc32fast::hash(&json))
 }
 
 pub(super) fn read_manifest(folder: &Path) -> Result<Manifest> {
     check_is_fit(folder)?;
-    Manifest::from_json(&manifest::read_json(&folder.join(MANIFEST))?, folder)
+    parse_manifest(&read_json(&folder.join(MANIFEST))?, folder)
 }
 
 /// Writes `record`, with `rows` as the draws of its chains.
@@ -117,12 +117,12 @@ fn read_checkpoints(
 pub(super) fn read(folder: &Path) -> Result<Record> {
     check_is_fit(folder)?;
     let (manifest_path, draws_path) = (folder.join(MANIFEST), folder.join(DRAWS));
-    let json = manifest::read_json(&manifest_path)?;
+    let json = read_json(&manifest_path)?;
     let mut arrays = Arrays::read(&draws_path)?;
     if arrays.take::<u32>(MANIFEST_CHECKSUM).is_ok_and(|sum| sum != [crc32fast::hash(&json)]) {
         return Err(damaged(&manifest_path, "it does not match its checksum").into());
     }
-    let manifest = Manifest::from_json(&json, folder)?;
+    let manifest = parse_manifest(&json, folder)?;
     let count = manifest.draws();
     let Manifest { graph, settings, prior, max_draws, annotations, notations, chains, .. } =
         manifest;
@@ -170,10 +170,6 @@ impl Fit {
             None => Err(Error::StillTuning { path: folder.as_ref().into() }),
         }
     }
-}
-
-fn damaged(path: &Path, reason: impl ToString) -> FileError {
-    FileError::Damaged { path: path.into(), reason: reason.to_string() }
 }
 
 fn inconsistent(path: &Path, error: arboleda_model::Error) -> FileError {

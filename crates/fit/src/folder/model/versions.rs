@@ -1,0 +1,76 @@
+//! Reads a manifest of any format that this version knows, and refuses the others.
+
+use super::format_1;
+use super::manifest::{MANIFEST, Manifest, VERSION};
+use crate::folder::{PRIOR, io_error};
+use crate::{Error, Result};
+use arboleda_trace::Error as FileError;
+use serde::Deserialize;
+use std::fs;
+use std::path::Path;
+
+/// The optional parts of the format that this version reads. Serde passes over a key that it does
+/// not know, so a fit must name each part whose neglect would give wrong numbers.
+const FEATURES: [&str; 0] = [];
+const MAX_MEBIBYTES: u64 = 1024;
+
+/// All that every format has in common.
+#[derive(Deserialize)]
+struct Needs {
+    version: u64,
+    #[serde(default)]
+    features: Vec<String>,
+}
+
+fn parse<'j, T: Deserialize<'j>>(json: &'j [u8], path: &Path) -> Result<T, FileError> {
+    serde_json::from_slice(json).map_err(|error| unreadable(path, error))
+}
+
+pub(super) fn damaged(path: &Path, reason: impl ToString) -> FileError {
+    FileError::Damaged { path: path.into(), reason: reason.to_string() }
+}
+
+fn unreadable(path: &Path, error: serde_json::Error) -> FileError {
+    match error.is_eof() {
+        true => damaged(path, "it ends too early, so it may be truncated"),
+        false => damaged(path, error),
+    }
+}
+
+/// The bytes of a manifest whose format is known. A later format may change everything else in the
+/// folder, so this is read first.
+pub(super) fn read_json(path: &Path) -> Result<Vec<u8>> {
+    let failed = io_error("read", path);
+    if fs::metadata(path).map_err(&failed)?.len() > MAX_MEBIBYTES << 20 {
+        return Err(damaged(path, format!("it is past the limit of {MAX_MEBIBYTES} MiB")).into());
+    }
+    let json = fs::read(path).map_err(failed)?;
+    let Needs { version, features } = parse(&json, path)?;
+    let unknown = features.into_iter().find(|feature| !FEATURES.contains(&feature.as_str()));
+    match (version, unknown) {
+        (0, _) => Err(damaged(path, "there is no format 0").into()),
+        (..=VERSION, None) => Ok(json),
+        (..=VERSION, Some(feature)) => Err(Error::UnknownFeature { path: path.into(), feature }),
+        (found, _) => {
+            Err(FileError::NewerVersion { path: path.into(), found, supported: VERSION }.into())
+        }
+    }
+}
+
+/// The manifest of the fit in `folder`, from bytes in any format.
+pub(super) fn parse_manifest(json: &[u8], folder: &Path) -> Result<Manifest> {
+    let path = &folder.join(MANIFEST);
+    let manifest = match parse::<Needs>(json, path)?.version {
+        1 => format_1::migrate(json, folder.join(PRIOR).exists())
+            .map_err(|error| unreadable(path, error))?,
+        _ => parse::<Manifest>(json, path)?,
+    };
+    manifest.settings.check().map_err(|error| damaged(path, error))?;
+    let chains = &manifest.chains;
+    let is_ordered =
+        chains.is_sorted_by(|a, b| (a.id.seed, a.id.number) < (b.id.seed, b.id.number));
+    if !is_ordered || !(1..=manifest.settings.chain_count()).contains(&chains.len()) {
+        return Err(damaged(path, "its chains do not go with its settings").into());
+    }
+    Ok(manifest)
+}
