@@ -74,6 +74,20 @@ def test_groups_keep_their_values_labels_types_and_attributes(tmp_path: Path) ->
     assert az.from_netcdf(str(tmp_path / "fit.nc")).posterior.attrs["seed"] == 2**64 - 1
 
 
+def test_a_fit_in_format_2_has_the_statistics_of_its_forests() -> None:
+    fit = arboleda.load(Path(__file__).parents[2] / "tests/fits/fixtures/sales_2")
+    leaves = fit.sample_stats["mu_bart_leaves"]
+    assert leaves.dims == ("chain", "draw")
+    assert (leaves == 4 + fit.sample_stats["mu_bart_splits"].sum("mu_bart_predictor")).all()
+
+
+def test_a_checkpoint_says_how_to_finish_it(tmp_path: Path) -> None:
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / "arboleda.json").write_text("{}")
+    with pytest.raises(arboleda.FitError, match="arboleda extend"):
+        arboleda.load(tmp_path)
+
+
 def test_a_fit_saved_in_format_1_opens(tmp_path: Path) -> None:
     fit = arboleda.load(Path(__file__).parents[2] / "tests/fits/fixtures/weeds_1")
 

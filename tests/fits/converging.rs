@@ -60,10 +60,10 @@ fn a_stopped_run_resumes_into_the_same_rounds() -> Result {
 
 #[test]
 fn the_last_round_ends_at_the_cap() -> Result {
-    let (outcome, rounds) = rounds(Run::new(&shops()?, tuned())?.max_draws(90))?;
+    let (outcome, rounds) = rounds(Run::new(&ridge(0.2)?, walking().draws(20))?.max_draws(90))?;
     assert_eq!(rounds, [(40, 1), (80, 1), (90, 1)]);
     assert_eq!(outcome.ending, Ending::CapReached { max_draws: 90 });
-    assert_same_fit(&outcome.fit, &sample(&shops()?, tuned().draws(90))?);
+    assert_same_fit(&outcome.fit, &sample(&ridge(0.2)?, walking().draws(90))?);
     Ok(())
 }
 
@@ -89,5 +89,13 @@ fn divergences_and_values_that_are_not_finite_end_the_first_round() -> Result {
         let (outcome, rounds) = rounds(run.until_converged())?;
         assert_eq!((outcome.ending, rounds.len()), (ending, 0));
     }
+    Ok(())
+}
+
+#[test]
+fn advice_counts_the_draws_that_were_thinned_away() -> Result {
+    let advice = sample(&ridge(1e-2)?, walking().draws(100).thin(100))?.verdict().to_string();
+    let (_, rest) = advice.split_once("`--draws ").ok_or(advice.clone())?;
+    assert!(rest.split('`').next().ok_or("no end")?.parse::<usize>()? > 10_000, "{advice}");
     Ok(())
 }

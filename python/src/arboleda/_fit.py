@@ -40,6 +40,10 @@ def load(folder: str | PathLike[str]) -> Any:  # noqa: ANN401 (the type depends 
         raise FitError(f"{path} is a file; give the folder that holds the fit")
     files = {name: path / f"{name}.arrow" for name in GROUPS}
     groups = {name: read_group(file) for name, file in files.items() if file.exists()}
+    if not groups and (path / "model" / "arboleda.json").is_file():
+        raise FitError(
+            f"{path} is the checkpoint of an unfinished run; `arboleda extend {path}` finishes it"
+        )
     if not groups:
         raise FitError(
             f"{path} is not a fit: it has no posterior.arrow, prior.arrow or predictions.arrow"

@@ -44,7 +44,7 @@ impl Verdict {
     }
 
     fn longer_chains(&self, factor: f64) -> String {
-        let draws = round_up(self.draws as f64 * factor);
+        let draws = round_up((self.draws * self.thin) as f64 * factor);
         format!(
             "Run longer chains: the slowest value needs about {draws} draws a chain, or more \
              (`--draws {draws}`, `Sampling::draws`). To add them to these, use `arboleda extend DIR \

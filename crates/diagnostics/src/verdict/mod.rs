@@ -30,6 +30,7 @@ const MIN_DRAWS_TO_JUDGE: usize = 100;
 pub struct Verdict {
     chains: usize,
     draws: usize,
+    thin: usize,
     moves: Option<usize>,
     problems: Vec<Problem>,
     reliance: Vec<Reliance>,
@@ -50,7 +51,15 @@ impl Verdict {
         if chains == 0 || draws < MIN_DRAWS_TO_JUDGE {
             problems.push(Problem::TooFewDraws { draws });
         }
-        Self { chains, draws, moves: None, problems, reliance: Vec::new(), anything_moves: false }
+        Self {
+            chains,
+            draws,
+            thin: 1,
+            moves: None,
+            problems,
+            reliance: Vec::new(),
+            anything_moves: false,
+        }
     }
 
     /// Tells it the moves per tree that a draw made, if any are known, for its advice to start from.
@@ -58,6 +67,12 @@ impl Verdict {
     #[doc(hidden)]
     pub fn with_moves(self, moves: Option<usize>) -> Self {
         Self { moves, ..self }
+    }
+
+    /// Tells it that the draws are one in `thin` of those made, since its advice counts them all.
+    #[must_use]
+    pub fn with_thinning(self, thin: usize) -> Self {
+        Self { thin, ..self }
     }
 
     /// Checks a variable. Only bulk ESS and R-hat are computed, and its draws are not kept.

@@ -306,7 +306,8 @@ impl Fit {
     fn check(&self) -> &Check {
         let check = || {
             let verdict = Verdict::new(self.chains(), self.draws_per_chain(), self.divergences());
-            let verdict = verdict.with_moves(self.moves());
+            let verdict =
+                verdict.with_moves(self.moves()).with_thinning(self.settings().thinning());
             Check::new(self.graph(), self.probe(), &self.fitted.chains, verdict)
         };
         cached(&self.check, || self.install(check).expect(NO_NEW_VALUES))

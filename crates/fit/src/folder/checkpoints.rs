@@ -36,29 +36,33 @@ pub(crate) struct RunFolder {
     destination: Destination,
     /// The fit that the run extends in place.
     extended: Option<Claim>,
-    /// Its chains, and their steps after tuning. A run that adds none keeps the report.
-    shown: (usize, usize),
+    /// Its chains, their draws and their thinning. A run that changes none of them keeps the report.
+    shown: [usize; 3],
     /// The run's last checkpoint, unless it is inside that fit.
     checkpoint: Option<Claim>,
 }
 
 impl RunFolder {
     pub fn new(destination: Destination) -> Self {
-        Self { destination, extended: None, shown: (0, 0), checkpoint: None }
+        Self { destination, extended: None, shown: [0; 3], checkpoint: None }
     }
 
     /// The folder of a fit to extend, with the furthest record in it, and the steps after tuning
     /// that the fit itself shows of each chain.
     pub fn open(folder: &Path) -> Result<(Self, Record, usize)> {
         let (extended, mut record) = (Some(Claim::on(folder)), model::read(folder)?);
-        let steps = record.common_length().unwrap_or(0) * record.settings.thinning();
-        let shown = (record.chains.iter().filter(|chain| !chain.draws.is_empty()).count(), steps);
+        let chains = record.chains.iter().filter(|chain| !chain.draws.is_empty()).count();
+        let (draws, thin) = (record.common_length().unwrap_or(0), record.settings.thinning());
         // One that cannot be read costs only time: its draws are made again.
         if let Ok(further) = model::read(&model::extension(folder)) {
             record = further;
         }
         let destination = Destination::new(folder).replace(true).with_options_of(folder)?;
-        Ok((Self { destination, extended, shown, checkpoint: None }, record, steps))
+        Ok((
+            Self { destination, extended, shown: [chains, draws, thin], checkpoint: None },
+            record,
+            draws * thin,
+        ))
     }
 
     /// Fails now if so many draws of each chain could not be saved.
@@ -98,8 +102,8 @@ impl RunFolder {
         let (destination, checkpoint) = (&self.destination, held(&self.checkpoint));
         let is_final = |claim: &&Claim| claim.path == destination.path || fit.is_interrupted();
         if let Some(claim) = held(&self.extended).or(checkpoint.filter(is_final)) {
-            let steps = fit.draws_per_chain() * fit.settings().thinning();
-            let kind = if self.shown == (fit.chains(), steps) { SAME_FIT } else { FIT };
+            let shown = [fit.chains(), fit.draws_per_chain(), fit.settings().thinning()];
+            let kind = if shown == self.shown { SAME_FIT } else { FIT };
             return fit.save_at(destination, &Place::check(&claim.path, kind)?);
         }
         let saved = match self.extended {

@@ -112,9 +112,10 @@ pub(super) fn next(fit: &Fit, max_draws: usize) -> Result<Round, Ending> {
         return Err(Ending::CapReached { max_draws });
     }
     match verdict.shortfall().map(|shortfall| shortfall * (kept * thin) as f64) {
-        Some(needed) if needed > PLAINLY_TOO_MANY * max_draws as f64 => {
-            Err(Ending::OutOfReach { needed: needed as usize, max_draws })
-        }
+        Some(needed) if needed > PLAINLY_TOO_MANY * max_draws as f64 => Err(Ending::OutOfReach {
+            needed: (needed as usize).next_multiple_of(kept * thin),
+            max_draws,
+        }),
         _ => Ok(round),
     }
 }
