@@ -16,6 +16,9 @@ use ndarray::Array2;
 
 /// The standard deviation of an indicator that splits the rows evenly.
 const INDICATOR_SD: f64 = 0.5;
+/// On a log or logit scale, a level with no events has no lower bound but its prior. So the levels
+/// of a row together have at most this many times the prior sd of a whitened column.
+const REACH_OF_LEVELS: f64 = 2.0;
 /// The most columns that are whitened. A gradient costs their square.
 pub(crate) const MAX_WHITENED: usize = 1000;
 
@@ -52,6 +55,8 @@ pub(crate) struct Coefficients<'a, 'm> {
     pub sites: &'a [Site],
     /// That of the sum of all terms.
     pub scale: Scale,
+    /// Whether that sum is the response's own mean, which any row bounds from both sides.
+    pub is_identity: bool,
 }
 
 impl<'m> Coefficients<'_, 'm> {
@@ -65,7 +70,12 @@ impl<'m> Coefficients<'_, 'm> {
         let is_joint: Vec<_> =
             self.sites.iter().map(|site| is_whitened && !priors.is_given(&site.name)).collect();
 
-        let (mut basis, mut sources) = (Basis::new(&design), Vec::new());
+        let indicators = terms()
+            .zip(&is_joint)
+            .filter(|((term, _), joint)| **joint && !self.is_identity && term.term.is_indicator());
+        let indicators = indicators.flat_map(|((term, _), _)| term.columns.clone());
+        let (mut basis, mut sources) =
+            (Basis::restrained(&design, indicators, REACH_OF_LEVELS), Vec::new());
         // A coefficient depends only on the directions from its own on. With the shared terms last,
         // the others stay out of the groups' prior, and can move with the trees.
         for is_shared in [false, true] {

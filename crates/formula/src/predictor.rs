@@ -169,7 +169,8 @@ impl<'m> Predictors<'m> {
         let sites = linear.terms.iter().map(|term| self.site(prefix, term));
         let sites = &sites.collect::<Result<Vec<_>>>()?;
         let coefficients =
-            Coefficients { model, prefix, linear, sites, scale }.declare(&mut self.priors)?;
+            Coefficients { model, prefix, linear, sites, scale, is_identity: target.is_identity }
+                .declare(&mut self.priors)?;
 
         let (mut summands, mut shifts) = (Vec::new(), Vec::new());
         for ((term, site), coefficient) in linear.terms.iter().zip(sites).zip(coefficients) {

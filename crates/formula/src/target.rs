@@ -14,6 +14,8 @@ pub(crate) struct Target {
     pub trees: Option<Scale>,
     /// Their `leaf_floor`.
     pub leaf_floor: f64,
+    /// Whether the link is the identity.
+    pub is_identity: bool,
 }
 
 impl Target {
@@ -25,6 +27,7 @@ impl Target {
             information,
             trees: None,
             leaf_floor: 0.0,
+            is_identity: false,
         }
     }
 

@@ -2,6 +2,9 @@
 //!
 //! Independent and equally wide normal priors on their coefficients give the linear predictor a
 //! prior that depends only on the space that the columns span (Zellner's g-prior).
+//!
+//! That prior is as wide for a rare level as its rows are few. A basis may instead be
+//! [restrained](Basis::restrained), by weighing those rows more heavily.
 
 use crate::{Design, Term};
 use arboleda_simd as simd;
@@ -29,6 +32,10 @@ pub struct Basis<'d> {
     peaks: Vec<f64>,
     /// The root mean square of each column as it was given, which its rounding errors are a share of.
     magnitudes: Vec<f64>,
+    /// Each row's sum of squares over the whitened columns: its leverage times the number of rows.
+    reaches: Vec<f64>,
+    /// The span of the indicators, and what each row weighs within it beyond 1.
+    restraint: Option<(Box<Self>, Vec<f64>)>,
 }
 
 impl<'d> Basis<'d> {
@@ -40,7 +47,48 @@ impl<'d> Basis<'d> {
             squares.map(move |sum| (sum / design.rows as f64).sqrt().hypot(location))
         };
         let magnitudes = design.terms.iter().flat_map(of_term).collect();
-        Self { design, directions: Vec::new(), peaks: Vec::new(), magnitudes }
+        Self {
+            design,
+            directions: Vec::new(),
+            peaks: Vec::new(),
+            magnitudes,
+            reaches: vec![0.0; design.rows],
+            restraint: None,
+        }
+    }
+
+    /// One in which the `indicators` among the columns move no row by much more than `reach`, when
+    /// each whitened column has a coefficient of about 1. It depends only on what they span.
+    pub fn restrained(
+        design: &'d Design<'d>,
+        indicators: impl Iterator<Item = usize>,
+        reach: f64,
+    ) -> Self {
+        let mut span = Self::new(design);
+        // A collinear column adds nothing, and is found again when it is added in earnest.
+        indicators.for_each(|column| drop(span.add(column)));
+        let excess = |squares: &f64| {
+            ((squares + f64::from(design.is_centred)) / (reach * reach) - 1.0).max(0.0)
+        };
+        let excesses: Vec<_> = span.reaches.iter().map(excess).collect();
+        let is_needed = excesses.iter().any(|&excess| excess > 0.0);
+        Self { restraint: is_needed.then(|| (Box::new(span), excesses)), ..Self::new(design) }
+    }
+
+    /// The `values` as the inner product of the whitening weighs them. A constant keeps its weight.
+    fn weighed(&self, values: &[f64]) -> Vec<f64> {
+        let Some((span, excesses)) = &self.restraint else { return values.to_vec() };
+        let within = |values: &[f64]| self.design.times(&span.project(values));
+        let centred = |mut values: Vec<f64>| {
+            let mean = simd::sum(&values) / values.len() as f64;
+            values.iter_mut().for_each(|value| *value -= mean);
+            values
+        };
+        let deviations = centred(within(values));
+        let mut weighed =
+            within(&centred(deviations.iter().zip(excesses).map(|(a, b)| a * b).collect()));
+        simd::add_scaled(&mut weighed, 1.0, values);
+        weighed
     }
 
     /// The coefficients of each whitened column, in the order in which they were added.
@@ -55,7 +103,7 @@ impl<'d> Basis<'d> {
 
     /// The coefficients of the combination in the span that is nearest to `values`.
     pub fn project(&self, values: &[f64]) -> Vec<f64> {
-        let products = self.design.products(values);
+        let products = self.design.products(&self.weighed(values));
         let mut coefficients = vec![0.0; products.len()];
         for direction in &self.directions {
             let coordinate = simd::dot(direction, &products) / self.design.rows as f64;
@@ -80,7 +128,7 @@ impl<'d> Basis<'d> {
     pub fn add(&mut self, column: usize) -> Result<(), Collinear> {
         let mut direction = self.remainder(column);
         let values = self.design.times(&direction);
-        let length = (simd::dot(&values, &values) / values.len() as f64).sqrt();
+        let length = (simd::dot(&values, &self.weighed(&values)) / values.len() as f64).sqrt();
         let cancelled =
             direction.iter().zip(&self.magnitudes).map(|(part, size)| part.abs() * size);
         if length <= ROUNDING * cancelled.sum::<f64>() {
@@ -90,6 +138,10 @@ impl<'d> Basis<'d> {
         }
         direction.iter_mut().for_each(|part| *part /= length);
         self.directions.push(direction);
+        self.reaches
+            .iter_mut()
+            .zip(&values)
+            .for_each(|(sum, value)| *sum += (value / length).powi(2));
         self.peaks.push(values.iter().fold(0.0, |peak: f64, value| peak.max(value.abs())) / length);
         Ok(())
     }

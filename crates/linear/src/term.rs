@@ -51,6 +51,16 @@ impl Term {
             || (self.columns.is_empty() && self.entries.iter().all(|&entry| entry == 0.0))
     }
 
+    /// Whether it codes a category: by levels, or by a number with at most three values, as indicators
+    /// and contrasts have.
+    pub fn is_indicator(&self) -> bool {
+        let mut seen = Vec::new();
+        self.entries.iter().all(|entry| {
+            seen.extend((!seen.contains(&entry)).then_some(entry));
+            seen.len() <= 3
+        })
+    }
+
     /// What its values were standardised by.
     pub fn scale(&self) -> Scale {
         self.scale

@@ -5,6 +5,7 @@
 
 use super::rounding::{Values, explained};
 use crate::terms::Terms;
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hasher};
 
 /// With this many rows for each setting of the predictors, repeats are the design of the table.
@@ -25,14 +26,23 @@ fn agreement(classes: &[u32]) -> f64 {
         / pairs(classes.len())
 }
 
+/// Whether each row has a whole number of its own.
+fn is_identifier(values: &[f64]) -> bool {
+    let mut seen = HashSet::new();
+    values.iter().all(|value| value.fract() == 0.0 && seen.insert(value.to_bits()))
+}
+
 impl Copies {
     /// There are copies if rows with the same predictors agree in the `response` more than halfway
     /// from chance to always. Then all such rows are discounted, whether or not they agree, so
     /// that the choice cannot bias the fit.
     pub fn find(response: &[f64], terms: &Terms<'_>) -> Self {
         let mut classes = Values::new(response, &explained(response, terms)).classes;
+        let mut columns = terms.all_values();
+        // Copies may have been numbered apart, and trees need never cut between their numbers.
+        columns.retain(|values| !is_identifier(values));
         let mut keys = vec![DefaultHasher::new(); classes.len()];
-        for values in terms.all_values() {
+        for values in columns {
             // Adding zero turns -0 into 0.
             keys.iter_mut()
                 .zip(&*values)

@@ -85,6 +85,7 @@ impl Noise {
         let target = Target {
             scale: full.whole,
             group_unit,
+            is_identity: true,
             information: (group_unit / full.left).powi(2).max(1.0),
             trees: Some(Scale { location: full.whole.location, unit: left_by(&apart) }),
             leaf_floor: if setting.has_trees { LEAF_FLOOR } else { 0.0 },

@@ -216,3 +216,27 @@ fn trees_for_sigma_do_not_take_up_the_signal() {
     // A flat curve has an error of 22, and ten free means would have one of 6.
     assert!(errors.iter().all(|&error| error < 14.0), "{errors:?}");
 }
+
+#[test]
+fn copies_are_found_beside_a_column_of_ids() {
+    let rng = &mut rng(1);
+    let rows: Vec<_> = (0..40).map(|_| format!("{},{}", normal(rng), normal(rng))).collect();
+    let lines = rows.iter().cycle().zip(0..50).map(|(row, id)| format!("{row},{id}\n"));
+    let table = table(&format!("y,x,id\n{}", lines.collect::<String>()));
+    let notes = Regression::new("y ~ bart(.)", Normal).unwrap().build(&table).unwrap().notes;
+    assert!(notes[0].starts_with("10 row(s) repeat"), "{notes:?}");
+}
+
+#[test]
+fn a_rare_level_with_no_events_keeps_a_plausible_rate() {
+    let rows: Vec<_> = (0..400)
+        .map(|row| if row == 0 { [0.0, 9.0] } else { [f64::from(row % 3), f64::from(row % 4)] })
+        .collect();
+    let regression = Regression::new("y ~ factor(g)", Likelihood::Poisson).unwrap();
+    let logs = Fitted::new(&regression, "y,g", &rows, quick())
+        .draws("mu")
+        .index_axis(Axis(2), 0)
+        .mapv(f64::ln);
+    // The lower half of a normal prior with an sd of 5 has a mean of -4. That of the plain g-prior has -40.
+    assert!((-6.0..-3.0).contains(&logs.mean().unwrap()), "{}", logs.mean().unwrap());
+}

@@ -74,7 +74,7 @@ proptest! {
         prop_assume!(family != Ordinal || !coding.starts_with('0'));
         let rng = &mut rng(seed);
         let row = |row| {
-            let level = [0.0, 0.0, 1.0, 2.0][row % 4];
+            let level = [0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 2.0][row % 8];
             [response(family, row, rng), 10.0 * normal(rng), normal(rng).exp(), level, 2.0 - level]
         };
         let rows: Vec<_> = (0..ROWS).map(row).collect();
