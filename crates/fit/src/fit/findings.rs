@@ -15,15 +15,14 @@ const COLUMNS_NAMED: usize = 20;
 /// or a tree's predictor outside the range that it had in training.
 ///
 /// ```no_run
-/// use arboleda::{Findings, Fit, Table};
-///
+/// # use {arboleda_fit::{Findings, Fit}, arboleda_table::Table};
 /// let fit = Fit::load("out/bikes")?;
 /// let mut findings = Findings::new(&fit);
 /// for rows in Table::chunks("tomorrow.csv", 10_000)? {
 ///     findings.add(&fit.predict(&rows?)?);
 /// }
 /// findings.notes().iter().for_each(|note| eprintln!("{note}"));
-/// # Ok::<(), arboleda::Error>(())
+/// # Ok::<(), arboleda_fit::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Findings<'f> {
