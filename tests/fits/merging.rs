@@ -68,3 +68,19 @@ fn fits_that_are_not_of_one_posterior_are_refused_with_the_cause() -> Result {
     assert_refused(Fit::merge([]), "there are none");
     Ok(())
 }
+
+#[test]
+fn a_changed_cell_is_named_as_the_cause_of_whatever_else_it_changes() -> Result {
+    let (file, rows) =
+        (tempfile::NamedTempFile::new()?, "y,x,g\n1,1,a\n3,1,a\n2,2,b\n5,2,b\n4,3,c\n");
+    let fit = |last: &str, first_chain| -> Result<Fit> {
+        std::fs::write(&file, format!("{rows}{last}\n"))?;
+        let regression = Regression::new("y ~ x + (1 | g)", Likelihood::Poisson)?;
+        Ok(sample(
+            &regression.build(&Table::read(&file)?)?.model,
+            tuned().first_chain(first_chain),
+        )?)
+    };
+    assert_refused(Fit::merge([fit("6,3,c", 0)?, fit("6,4,c", 2)?]), "different data: `x` differs");
+    Ok(())
+}

@@ -2,9 +2,10 @@
 
 use crate::record::Record;
 use crate::{Error, Fit, Result};
-use arboleda_model::{Dim, Graph, Input};
+use arboleda_model::{ColumnKind, Dim, Graph, Input};
 use arboleda_samplers::Sampling;
 use serde_json::json;
+use std::collections::HashMap;
 
 impl Fit {
     /// One fit with all the chains of `fits`, which must be of one model and the same data.
@@ -62,7 +63,7 @@ fn join(mut first: Record, second: Record) -> Record {
 /// Why these records cannot be merged, if they cannot.
 fn obstacle(records: &[Record]) -> Option<String> {
     let Some(first) = records.first() else { return Some("there are none".into()) };
-    let (thin, mut seen) = (thinnest(records), std::collections::HashMap::new());
+    let (thin, mut seen) = (thinnest(records), HashMap::new());
     for (record, place) in records.iter().zip(1..) {
         if record.is_prior {
             return Some(format!("fit {place} has draws from the prior"));
@@ -73,7 +74,7 @@ fn obstacle(records: &[Record]) -> Option<String> {
         if record.chains.iter().any(|chain| chain.draws.is_empty()) {
             return Some(format!("fit {place} has a chain that is still tuning; extend it first"));
         }
-        let difference = graph_difference(&first.graph, &record.graph)
+        let difference = model_difference(first, record)
             .or_else(|| settings_difference(&first.settings, &record.settings));
         if let Some(difference) = difference {
             return Some(format!("fits 1 and {place} {difference}"));
@@ -96,21 +97,31 @@ fn obstacle(records: &[Record]) -> Option<String> {
     None
 }
 
-/// Default priors and cuts follow from the data, so the data are the cause if both differ.
-fn graph_difference(a: &Graph, b: &Graph) -> Option<String> {
+/// Priors, cuts and codings follow from the data, so a column that differs is the cause of the rest.
+fn model_difference(a: &Record, b: &Record) -> Option<String> {
     fn content<'g>(graph: &'g Graph, input: &'g Input) -> (Option<&'g [String]>, Vec<u64>) {
         let bits = |value: &f64| if value.is_nan() { u64::MAX } else { value.to_bits() };
         (graph.levels(input).and_then(Dim::labels), input.values().iter().map(bits).collect())
     }
-    fn names(graph: &Graph) -> impl Iterator<Item = &str> {
-        graph.inputs().iter().map(Input::name)
+    fn key(input: &Input) -> (&str, ColumnKind, bool) {
+        (input.name(), input.kind(), input.is_observed())
     }
-    let mut inputs = a.inputs().iter().zip(b.inputs()).filter(|_| names(a).eq(names(b)));
-    if let Some((input, _)) = inputs.find(|(x, y)| content(a, x) != content(b, y)) {
-        return Some(format!("are of different data: `{}` differs", input.name()));
-    }
-    (json!(a) != json!(b))
-        .then(|| "are of different models: their terms, families or priors differ".into())
+    let differs = |x: &Input, y: &Input| content(&a.graph, x) != content(&b.graph, y);
+    let (of_a, of_b) = (a.graph.inputs(), b.graph.inputs());
+    // Other inputs may be computed by a formula, and then differ because the formulas do.
+    let is_column = |input: &&Input| input.is_observed() || a.notations.contains_key(input.name());
+    let by_key: HashMap<_, _> = of_b.iter().map(|input| (key(input), input)).collect();
+    let mut columns = of_a.iter().filter(is_column);
+    let input = match columns.find(|x| by_key.get(&key(x)).is_some_and(|y| differs(x, y))) {
+        Some(column) => column,
+        None if json!(a.graph) == json!(b.graph) => {
+            of_a.iter().zip(of_b).find(|(x, y)| differs(x, y))?.0
+        }
+        None => {
+            return Some("are of different models: their terms, families or priors differ, or data that those follow from".into());
+        }
+    };
+    Some(format!("are of different data: `{}` differs", input.name()))
 }
 
 fn settings_difference(a: &Sampling, b: &Sampling) -> Option<String> {
