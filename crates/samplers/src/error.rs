@@ -23,8 +23,7 @@ pub enum Error {
     Checkpoint(String),
 }
 
-impl From<postcard::Error> for Error {
-    fn from(error: postcard::Error) -> Self {
-        Self::Checkpoint(error.to_string())
-    }
+/// Reads a part of a checkpoint.
+pub(crate) fn decode<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, Error> {
+    postcard::from_bytes(bytes).map_err(|error| Error::Checkpoint(error.to_string()))
 }

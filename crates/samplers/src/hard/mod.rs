@@ -15,7 +15,7 @@ mod state;
 mod tree;
 
 use crate::Random;
-use crate::error::Error;
+use crate::error::{Error, decode};
 use crate::kernel::{Blocks, Counts, Kernel, Plan};
 use crate::surrogate::{Layout, Metropolis};
 use arboleda_model::{Forest, ForestSite};
@@ -52,7 +52,7 @@ impl<'p> HardKernel<'p> {
         particles: usize,
         checkpoint: &[u8],
     ) -> Result<Self, Error> {
-        let (saved, order): (Saved, _) = postcard::from_bytes(checkpoint)?;
+        let (saved, order): (Saved, _) = decode(checkpoint)?;
         Ok(Self::of(site, particles, State::restore(site, saved), order))
     }
 

@@ -1,6 +1,6 @@
 //! A chain between two steps, as bytes.
 
-use crate::error::Error;
+use crate::error::{Error, decode};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -35,8 +35,8 @@ impl Checkpoint {
 
     /// Reads what [`to_bytes`](Self::to_bytes) gave, in this version of the sampler.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        match postcard::take_from_bytes(bytes)? {
-            (VERSION, rest) => Ok(postcard::from_bytes(rest)?),
+        match decode(bytes)? {
+            VERSION => decode(bytes).map(|(_, checkpoint): (u32, _)| checkpoint),
             _ => Err(Error::Checkpoint("another version of the sampler wrote it".into())),
         }
     }

@@ -5,7 +5,7 @@ use super::forest::{ForestSampler, ForestState};
 use super::progress::Progress;
 use super::stats::Stats;
 use crate::Random;
-use crate::error::Error;
+use crate::error::{Error, decode};
 use crate::nuts::{Adaptation, Nuts, NutsStats};
 use crate::settings::Sampling;
 use crate::surrogate::Workers;
@@ -83,7 +83,7 @@ impl<'p> Sampler<'p> {
         let (number, step) = (chain.checkpoint.chain, chain.checkpoint.steps);
         let state = match step {
             0 => ChainState::start(number, posterior, settings)?,
-            _ => postcard::from_bytes(&chain.checkpoint.state)?,
+            _ => decode(&chain.checkpoint.state)?,
         };
         if state.shape != shape(posterior) {
             return Err(Error::Checkpoint("it is of another model".into()));
