@@ -116,8 +116,8 @@ fn a_large_offset_on_rows_with_ones_stays_finite_and_counts_once() -> Result {
     let prediction =
         fit.predict(&Data::new().with("x", uniform(100, 1)).with("offset", &offset))?;
     for p in [fit.draws("p")?, prediction.draws("p")?] {
-        let logit = (&p / (1.0 - &p)).ln();
-        assert!((logit - fit.draws("f")? - aview1(&offset)).iter().all(|gap| gap.abs() < 1e-6));
+        let expected = 1.0 / (1.0 + (-(&fit.draws("f")? + &aview1(&offset))).exp());
+        assert!((&p / expected).iter().all(|ratio| (ratio - 1.0).abs() < 1e-6));
     }
     Ok(())
 }
