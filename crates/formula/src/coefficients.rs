@@ -85,7 +85,8 @@ impl<'m> Coefficients<'_, 'm> {
                 .filter(|((_, site), joint)| **joint && site.is_shared == is_shared);
             for column in chosen.flat_map(|((term, _), _)| term.columns.clone()) {
                 basis.add(column).map_err(|collinear| {
-                    let advice = "leave one of them out, or give it a prior of its own";
+                    let advice = "leave one of them out, give it a prior of its own, or centre \
+                                  a column before taking its powers";
                     linear
                         .owner(column)
                         .place
@@ -210,7 +211,7 @@ impl<'m> Coefficients<'_, 'm> {
         let means = means[term.columns.clone()].iter().map(|mean| mean / unit).collect();
         let value = match self.linear.is_centred {
             true => deviation,
-            false => deviation + data(&format!("{}_prior_mean", site.name), means)?,
+            false => deviation + data(&format!("{}_prior_mean__", site.name), means)?,
         };
         Ok(Coefficient { value: self.model.deterministic(&site.name, value)?, deviation })
     }

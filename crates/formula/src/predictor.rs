@@ -254,7 +254,7 @@ impl<'m> Predictors<'m> {
         let each = (categories.codes.len() as f64).recip();
         categories.codes.iter().flatten().for_each(|&code| shares[code as usize] += each);
         let shares =
-            self.model.data_over(&format!("{}_shares", term.label), &groups.dim(), shares)?;
+            self.model.data_over(&format!("{}_shares__", term.label), &groups.dim(), shares)?;
         let mean = (shares * effects).sum();
         Ok(((effects - mean).at(groups), Some(mean)))
     }

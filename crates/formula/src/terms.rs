@@ -30,6 +30,13 @@ impl Groups {
     pub fn term(&self) -> Term {
         Term::levels(&self.codes, self.categories.levels.len(), 0)
     }
+
+    /// The rows that are alone in their group.
+    pub fn loners(&self) -> impl Iterator<Item = usize> {
+        let mut sizes = vec![0; self.categories.levels.len()];
+        self.codes.iter().for_each(|&code| sizes[code as usize] += 1);
+        (0..self.codes.len()).filter(move |&row| sizes[self.codes[row] as usize] == 1)
+    }
 }
 
 impl<'f> Terms<'f> {

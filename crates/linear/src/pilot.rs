@@ -1,6 +1,6 @@
 //! A quick fit of the linear terms alone, for the scale of what they leave.
 
-use crate::wild::size_below;
+use crate::wild::{size_below, within_reach};
 use crate::{Design, Outliers, Scale};
 use arboleda_simd as simd;
 
@@ -40,20 +40,20 @@ impl Pilot {
         let fitted = design.terms.iter().zip(&is_fitted).filter(|(_, is_fitted)| **is_fitted);
         let fitted = Design::new(fitted.map(|(term, _)| *term), design.rows, design.is_centred);
 
-        let mut fit = Fit::new(&fitted, response);
+        let near = if outliers.is_some() { within_reach(response) } else { response.to_vec() };
+        let mut fit = Fit::new(&fitted, &near);
         fit.improve(f64::INFINITY);
         if outliers.is_some() {
             fit.resist_outliers();
         }
-        let Fit { coefficients, mut residuals, .. } = fit;
+        let Fit { coefficients, residuals: of_near, .. } = fit;
+        let residual = |row: usize| of_near[row] + (response[row] - near[row]);
+        let mut residuals: Vec<_> = (0..design.rows).map(residual).collect();
 
-        let (mut tamed, mut wild) = (response.to_vec(), Vec::new());
-        if let Some(fence) = outliers.and_then(|outliers| outliers.fence(&residuals)) {
-            for (row, residual) in residuals.iter_mut().enumerate().filter(|(_, r)| r.abs() > fence)
-            {
-                wild.push((row, fence / residual.abs()));
-                tamed[row] -= std::mem::take(residual);
-            }
+        let wild = outliers.map_or_else(Vec::new, |outliers| outliers.find(response, &residuals));
+        let mut tamed = response.to_vec();
+        for &(row, _) in &wild {
+            (tamed[row], residuals[row]) = (near[row] - of_near[row], 0.0);
         }
         let mut whole = Scale::of(&tamed);
         whole.unit = if whole.unit > 0.0 { whole.unit } else { 1.0 };
@@ -143,7 +143,9 @@ mod tests {
     #[test]
     fn a_rare_step_in_a_predictor_is_not_wild() {
         let (x, noise) = (scattered(0.618_034), scattered(0.414_214));
-        let y: Vec<_> = (0..ROWS).map(|i| 1e3 * f64::from(x[i] > 0.97) + noise[i]).collect();
+        // Rounded, so that the step's values repeat as codes do.
+        let step = |i: usize| 1e5 * f64::from(x[i] > 0.97);
+        let y: Vec<_> = (0..ROWS).map(|i| step(i) + (2.0 * noise[i]).round()).collect();
         let wild = |predictors: &[&[f64]]| {
             let outliers = Outliers::beside(predictors);
             Pilot::new(&Design::new([], ROWS, true), &y, Some(outliers)).wild.len()

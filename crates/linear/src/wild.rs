@@ -6,6 +6,12 @@ const FENCE: f64 = 10.0;
 const FEWEST_TOLERATED: usize = 2;
 /// Large residuals are signal if a predictor holds them together more closely than has this chance.
 const COINCIDENCE: f64 = 0.01;
+/// A value that repeats is a code, such as -9999, if its residuals are this many times as large as
+/// all but this share. Codes are wild wherever they lie, and beyond the tolerated share.
+const CODE_FENCE: f64 = 1e3;
+const MOST_CODES: f64 = 0.3;
+/// Sums with a value this many times as far from the median as most would lose the digits of the rest.
+const REACH: f64 = 1e9;
 
 /// What a likelihood with heavy tails may set aside.
 #[derive(Clone, Copy, Debug)]
@@ -22,15 +28,43 @@ impl<'p> Outliers<'p> {
         Self { share: 0.1, predictors }
     }
 
-    /// The size beyond which a residual is wild, if any is.
-    pub(crate) fn fence(self, residuals: &[f64]) -> Option<f64> {
-        let rows = residuals.len();
+    /// The wild rows, each with the share of its residual that lies within the fence.
+    pub(crate) fn find(self, response: &[f64], residuals: &[f64]) -> Vec<(usize, f64)> {
+        let (rows, codes) = (residuals.len(), codes(response, residuals));
         let tolerated = ((self.share * rows as f64) as usize).max(FEWEST_TOLERATED).min(rows / 4);
-        let fence = FENCE * size_below(residuals, tolerated);
-        let wild: Vec<_> = (0..rows).filter(|&row| residuals[row].abs() > fence).collect();
-        let chance = self.predictors.iter().map(|values| chance_of_huddling(&wild, values));
-        let chance = chance.fold(1.0, f64::min) * self.predictors.len().max(1) as f64;
-        (fence > 0.0 && !wild.is_empty() && chance > COINCIDENCE).then_some(fence)
+        let fence = FENCE * size_below(residuals, tolerated + codes.len());
+        let beyond = (0..rows).filter(|&row| fence > 0.0 && residuals[row].abs() > fence);
+        let (mut wild, others): (Vec<_>, Vec<_>) =
+            beyond.partition(|row| codes.binary_search(row).is_ok());
+        let chance = self.predictors.iter().map(|values| chance_of_huddling(&others, values));
+        if chance.fold(1.0, f64::min) * self.predictors.len().max(1) as f64 > COINCIDENCE {
+            wild.extend(others);
+            wild.sort_unstable();
+        }
+        wild.into_iter().map(|row| (row, fence / residuals[row].abs())).collect()
+    }
+}
+
+/// The rows that hold codes, in order. A code has no noise: no other value lies near it.
+fn codes(response: &[f64], residuals: &[f64]) -> Vec<usize> {
+    let size = size_below(residuals, (MOST_CODES * residuals.len() as f64) as usize);
+    let is_far = |&row: &usize| size > 0.0 && residuals[row].abs() > CODE_FENCE * size;
+    let mut far: Vec<_> = (0..residuals.len()).filter(is_far).collect();
+    far.sort_unstable_by(|&a, &b| response[a].total_cmp(&response[b]));
+    let clusters = far.chunk_by(|&a, &b| response[b] - response[a] <= FENCE * size);
+    let is_code = |rows: &&[usize]| matches!(**rows, [a, .., b] if response[a] == response[b]);
+    let mut codes = clusters.filter(is_code).collect::<Vec<_>>().concat();
+    codes.sort_unstable();
+    codes
+}
+
+/// The `values`, with any that are too far out to be added to the rest brought nearer.
+pub(crate) fn within_reach(values: &[f64]) -> Vec<f64> {
+    let median = *values.to_vec().select_nth_unstable_by(values.len() / 2, f64::total_cmp).1;
+    let deviations: Vec<_> = values.iter().map(|value| value - median).collect();
+    match REACH * size_below(&deviations, (MOST_CODES * values.len() as f64) as usize) {
+        0.0 => values.to_vec(),
+        reach => values.iter().map(|value| value.max(median - reach).min(median + reach)).collect(),
     }
 }
 

@@ -6,12 +6,14 @@ mod rounding;
 mod staircase;
 
 pub(crate) use copies::Copies;
+pub(crate) use rounding::rounding_of_positive;
 
 use crate::target::Target;
 use crate::terms::{Groups, Terms};
 use arboleda_linear::{Design, Outliers, Pilot, Scale, Term};
 use arboleda_model::{Expr, Family, ParameterRole};
-use rounding::{Values, explained};
+use rounding::{SD_OF_STEP, Values, explained};
+use std::collections::{BTreeMap, HashSet};
 use std::f64::consts::TAU;
 
 /// The least `sigma` of any response, as a share of what the pilot leaves and of the whole. It only
@@ -78,34 +80,37 @@ impl Noise {
             groups.iter().filter(|term| !term.fixes_any(&predictors)).collect(),
         );
         let full = pilot(&all);
-        let left_by = |groups: &[&Term]| {
-            if groups.len() == all.len() { full.left } else { pilot(groups).left }
+        let pilot_of = |groups: &[&Term]| {
+            if groups.len() == all.len() { full.clone() } else { pilot(groups) }
         };
-        let group_unit = left_by(&[]);
+        // A small group takes up a wild row, which shows only without the groups.
+        let ungrouped = pilot_of(&[]);
+        let (whole, group_unit) = (ungrouped.whole, ungrouped.left);
         let target = Target {
-            scale: full.whole,
+            scale: whole,
             group_unit,
             is_identity: true,
             information: (group_unit / full.left).powi(2).max(1.0),
-            trees: Some(Scale { location: full.whole.location, unit: left_by(&apart) }),
+            trees: Some(Scale { location: whole.location, unit: pilot_of(&apart).left }),
             leaf_floor: if setting.has_trees { LEAF_FLOOR } else { 0.0 },
         };
 
         let values = Values::new(response, &explained);
         let is_exact = || !setting.varies && staircase::reproduces(&predictors, &values.classes);
         let step = Some(values.step(&copies.discounts)).filter(|&step| step > 0.0 && !is_exact());
-        let rounding = (step.unwrap_or(0.0) / 12f64.sqrt()).min(MOST_OF_LEFT * full.left);
+        let rounding = (SD_OF_STEP * step.unwrap_or(0.0)).min(MOST_OF_LEFT * full.left);
         // At equal peaks of the density, an asymmetric Laplace has this much of a normal's `sigma`.
         let peak = if is_quantile {
             TAU.sqrt() * setting.quantile * (1.0 - setting.quantile)
         } else {
             1.0
         };
-        let least = (LEAST_OF_LEFT * full.left).max(LEAST_OF_WHOLE * full.whole.unit);
+        let least = (LEAST_OF_LEFT * full.left).max(LEAST_OF_WHOLE * whole.unit);
         let floor = (peak * rounding).max(least).max(values.precision);
         let is_heavy = setting.family.has_heavy_tails();
-        let wild = full
-            .wild
+        let loners: HashSet<_> = terms.groups.iter().flat_map(Groups::loners).collect();
+        let alone = ungrouped.wild.into_iter().filter(|(row, _)| loners.contains(row));
+        let wild = BTreeMap::from_iter(full.wild.into_iter().chain(alone))
             .into_iter()
             .filter(|&(_, within)| is_quantile || (is_heavy && within < BEYOND_ANY_TAIL));
         let wild = wild.map(|(row, within)| (row, WILD_SIZE * within)).collect();

@@ -5,7 +5,7 @@ use crate::columns::Columns;
 use crate::cut_points::CutPoints;
 use crate::error::Result;
 use crate::likelihood::{Parameter, ResponseKind, Surroundings};
-use crate::noise::Noise;
+use crate::noise::{Noise, rounding_of_positive};
 use crate::predictor::Predictors;
 use crate::priors::{AppliedPrior, Priors};
 use crate::response::Response;
@@ -42,9 +42,21 @@ impl Regression {
         let mu = sum.map(|sum| model.deterministic("mu", entry.link().invert(sum)));
         let mu = mu.transpose()?.unwrap_or(0.0.into());
 
+        // The least standard deviation of a positive response, as a share of its mean.
+        let least_variation = (entry.response == ResponseKind::Positive && !self.others.is_empty())
+            .then(|| rounding_of_positive(&response.values))
+            .filter(|&rounding| rounding > 0.0)
+            .map(|rounding| rounding / mu);
         let mut rest = Vec::new();
         for parameter in entry.parameters {
-            rest.push(self.parameter(model, &mut predictors, parameter, terms, noise)?);
+            rest.push(self.parameter(
+                model,
+                &mut predictors,
+                parameter,
+                terms,
+                noise,
+                least_variation,
+            )?);
         }
         rest.extend(
             self.mu.trials.as_ref().map(|trials| columns.declare(model, trials)).transpose()?,
@@ -62,6 +74,7 @@ impl Regression {
         parameter: &Parameter,
         terms: &[Terms<'_>],
         noise: Option<&Noise>,
+        least_variation: Option<Expr<'m>>,
     ) -> Result<Expr<'m>> {
         let (name, role) = (parameter.name, self.likelihood.entry().role(parameter.stands_for));
         let noise = noise.filter(|_| role == ParameterRole::Scale);
@@ -77,6 +90,12 @@ impl Regression {
             ..Target::around(location, parameter.information)
         };
         let value = role.link().invert(predictors.sum(name, terms, target.less(&terms.offsets))?);
-        Ok(model.deterministic(name, noise.map_or(value, |noise| noise.above_floor(value)))?)
+        let value = match (noise, least_variation) {
+            (Some(noise), _) => noise.above_floor(value),
+            // One over a shape is the squared coefficient of variation, to which rounding adds its own.
+            (None, Some(least)) => 1.0 / (1.0 / value + least * least),
+            (None, None) => value,
+        };
+        Ok(model.deterministic(name, value)?)
     }
 }

@@ -217,14 +217,75 @@ fn trees_for_sigma_do_not_take_up_the_signal() {
     assert!(errors.iter().all(|&error| error < 14.0), "{errors:?}");
 }
 
+fn notes(regression: &Regression, header: &str, lines: impl Iterator<Item = String>) -> String {
+    let table = table(&format!("{header}\n{}", lines.map(|line| line + "\n").collect::<String>()));
+    regression.build(&table).unwrap().notes.concat()
+}
+
 #[test]
-fn copies_are_found_beside_a_column_of_ids() {
+fn copies_are_found_beside_an_id_a_time_stamp_or_a_batch_and_in_any_number() {
     let rng = &mut rng(1);
     let rows: Vec<_> = (0..40).map(|_| format!("{},{}", normal(rng), normal(rng))).collect();
-    let lines = rows.iter().cycle().zip(0..50).map(|(row, id)| format!("{row},{id}\n"));
-    let table = table(&format!("y,x,id\n{}", lines.collect::<String>()));
-    let notes = Regression::new("y ~ bart(.)", Normal).unwrap().build(&table).unwrap().notes;
-    assert!(notes[0].starts_with("10 row(s) repeat"), "{notes:?}");
+    let regression = Regression::new("y ~ bart(.)", Normal).unwrap();
+    type Extra = fn(u32) -> f64;
+    let extras: [Extra; 3] = [f64::from, |row| f64::from(row).sqrt(), |row| f64::from(row / 40)];
+    for (extra, count) in extras.into_iter().flat_map(|extra| [(extra, 50), (extra, 160)]) {
+        let lines = rows.iter().cycle().zip(0..count);
+        let lines = lines.map(|(row, number)| format!("{row},{}", extra(number)));
+        let notes = notes(&regression, "y,x,extra", lines);
+        assert!(notes.starts_with(&format!("{} row(s) repeat", count - 40)), "{notes}");
+    }
+}
+
+/// A sine with noise of 0.3, in groups of ten, but for the first row, which is alone.
+fn sine(wild: impl Fn(u32) -> Option<f64>) -> Vec<[f64; 3]> {
+    let rng = &mut rng(1);
+    let row = |row| {
+        let x = f64::from(row) / 40.0;
+        let group = if row == 0 { 99 } else { row % 20 };
+        [wild(row).unwrap_or(x.sin() + 0.3 * normal(rng)), x, f64::from(group)]
+    };
+    (0..200).map(row).collect()
+}
+
+#[test]
+fn wild_cells_of_any_size_and_codes_of_any_number_leave_the_curve() {
+    let cases = [
+        ("y ~ bart(x)", sine(|row| (row == 70).then_some(9.97e36))),
+        ("y ~ bart(x) + (1 | g)", sine(|row| (row == 0).then_some(1e6))),
+        ("y ~ bart(x)", sine(|row| (row % 7 == 0).then_some(-9999.0))),
+        ("y ~ bart(x)", sine(|row| (70..75).contains(&row).then_some(-9999.0))),
+    ];
+    for (formula, rows) in cases {
+        let truth: Vec<_> = rows.iter().map(|row| row[1].sin()).collect();
+        for (family, sigma) in [(StudentT, 0.3), (AsymmetricLaplace, 0.12)] {
+            let regression = Regression::new(formula, family).unwrap();
+            let fitted = Fitted::new(&regression, "y,x,g", &rows, quick());
+            assert!(fitted.error(&truth) < 0.2, "{formula}, {family}: {}", fitted.error(&truth));
+            fitted.finds("sigma", sigma, 0.15);
+        }
+    }
+}
+
+#[test]
+fn a_forest_for_the_shape_of_a_gamma_does_not_collapse_onto_ties() {
+    let rng = &mut rng(1);
+    let noisy = |t: f64| if t < 40.0 { 1.0 } else { (20.0 + 4.0 * normal(rng)).round() };
+    let times = (0..120).map(f64::from);
+    let rows: Vec<_> = times.clone().map(noisy).zip(times).map(<[f64; 2]>::from).collect();
+    let regression = Regression::new("y ~ bart(t)", Likelihood::Gamma).unwrap();
+    let regression = regression.formula("alpha ~ bart(t, m=20)").unwrap();
+    let fitted = Fitted::new(&regression, "y,t", &rows, quick());
+    let variances = fitted.draws("mu").pow2() / fitted.draws("alpha");
+    assert!(variances.iter().all(|&variance| variance > 0.99 / 12.0));
+    assert!((fitted.means("mu")[20] - 1.0).abs() < 0.3);
+}
+
+#[test]
+fn a_column_may_be_named_as_if_derived_from_another() {
+    let lines = (0..20).map(|row| format!("{},{},{}", row % 7, ["a", "b"][row % 2], row % 5));
+    let regression = Regression::new("y ~ g + g_shares", Normal).unwrap();
+    assert!(!notes(&regression, "y,g,g_shares", lines).contains("g_shares"));
 }
 
 #[test]
