@@ -30,7 +30,7 @@ fn the_noise_and_the_splits_of_a_small_table() -> Result<(), Error> {
     Ok(())
 }
 
-/// No anchored surrogate fits this softmax, and under one alone the trees hardly ever change.
+/// No fixed surrogate fits this softmax, and under one alone the trees hardly ever change.
 #[test]
 fn the_trees_of_many_separate_classes_keep_changing() -> Result<(), Error> {
     const CLASSES: usize = 8;
