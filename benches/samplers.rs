@@ -23,7 +23,7 @@ fn bikes() -> Result<Graph> {
     let x = bikes.select(["hour", "temperature", "humidity", "weekday"])?;
     let model = Model::new();
     let alpha = model.random("alpha", Exponential::new(1.0))?;
-    let f = model.bart("f", Bart::new(&x))?;
+    let f = model.bart("f", Bart::new(&x).trees(50))?;
     model.observe("y", NegativeBinomial::new(f.exp(), alpha), bikes.column("count")?)?;
     Ok(model.graph()?)
 }
@@ -35,7 +35,7 @@ fn product(rows: usize, columns: usize) -> Result<Graph> {
     let respond = |row| 10.0 * x[[row, 0]] * x[[row, 1]] + rng.sample::<f64, _>(StandardNormal);
     let y: Vec<_> = (0..rows).map(respond).collect();
     let model = Model::new();
-    let f = model.bart("f", Bart::new(&Data::from_matrix("x", x.view())))?;
+    let f = model.bart("f", Bart::new(&Data::from_matrix("x", x.view())).trees(50))?;
     model.observe("y", Normal::new(f, model.random("sigma", HalfNormal::new(5.0))?), y)?;
     Ok(model.graph()?)
 }

@@ -7,7 +7,7 @@ fn main() -> arboleda::Result<()> {
     let x = bikes.select(["hour", "temperature", "humidity", "weekday"])?;
 
     let model = Model::new();
-    let f = model.bart("f", Bart::new(&x).shape(2).separate_trees(true))?;
+    let f = model.bart("f", Bart::new(&x).trees(50).shape(2).separate_trees(true))?;
     let mu = model.deterministic("mu", f.row(0).exp())?;
     let alpha = model.deterministic("alpha", f.row(1).exp())?;
     model.observe("y", NegativeBinomial::new(mu, alpha), bikes.column("count")?)?;

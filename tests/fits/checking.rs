@@ -112,8 +112,11 @@ fn a_wrong_name_is_refused_with_the_right_ones() {
 #[test]
 fn a_learned_leaf_sd_is_summarised_and_checked() -> Result {
     let draws = SURVEY.raw_draws();
-    let mean =
-        draws.iter().map(|draw| draw.forests[0].leaf_sd()[0]).sum::<f64>() / draws.len() as f64;
+    let mean = draws
+        .iter()
+        .map(|draw| draw.forests[0].hard.as_ref().unwrap().hyperparameters.leaf_sd[0])
+        .sum::<f64>()
+        / draws.len() as f64;
     assert!((SURVEY.summary().get("f_leaf_sd").unwrap().mean - mean).abs() < 1e-12);
 
     let slow = sample(&step(200)?, brief().draws(100).moves(1))?;

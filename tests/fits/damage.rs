@@ -90,8 +90,8 @@ fn any_changed_digit_in_the_manifest_is_detected() -> Result {
 fn a_newer_format_asks_for_an_upgrade() {
     let newer = with_manifest(|manifest| *manifest = json!({"version": 3, "everything": "else"}));
     assert_refused(newer, "is in format 3, and this arboleda reads up to format 2; upgrade");
-    let smooth = |manifest: &mut Value| manifest["features"] = json!(["smooth_trees"]);
-    assert_refused(edit_manifest(copy_of("sales_2").path(), smooth), "uses smooth_trees, which");
+    let later = |manifest: &mut Value| manifest["features"] = json!(["oblique_splits"]);
+    assert_refused(edit_manifest(copy_of("sales_2").path(), later), "uses oblique_splits, which");
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn assert_gives_what_was_saved(fit: &Fit, saved: &Path) -> Result {
 
 #[test]
 fn each_format_predicts_as_it_did_and_still_does_once_saved_again() -> Result {
-    for name in ["sales_1", "sales_2"] {
+    for name in ["sales_1", "sales_2", "sales_2_smooth"] {
         let (fit, again) = (Fit::load(fixture(name))?, tempfile::tempdir()?);
         assert_gives_what_was_saved(&fit, &fixture(name))?;
         assert!(fit.report("sales")?.contains("mu_shop_sd"));

@@ -5,6 +5,7 @@ mod checkpoints;
 mod comparing;
 mod converging;
 mod damage;
+mod default_forest;
 mod explaining;
 mod extending;
 mod folder;

@@ -179,7 +179,7 @@ fn one_tree_visits_predictors_with_unequal_cuts_as_the_exact_posterior_does() ->
     let fit = sample(&model, modest().draws(10_000))?;
 
     let roots = fit.raw_draws().iter().map(|draw| {
-        match draw.forests[0].trees().flat_map(|tree| tree.rules()).next() {
+        match draw.forests[0].hard.as_ref().unwrap().whole().rules().next() {
             Some(Some(rule)) if let Test::Below(cut) = rule.test => {
                 rule.column as usize + usize::from(cut)
             }

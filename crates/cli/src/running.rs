@@ -73,6 +73,18 @@ struct Notes {
 impl Notes {
     fn tell(&mut self, event: Event<'_>) {
         match event {
+            Event::TreesChosen(graph) => {
+                for variable in
+                    graph.variables().iter().filter(|variable| variable.bart().is_some())
+                {
+                    note(format_args!(
+                        " Chosen: {} {}",
+                        variable.name(),
+                        graph.definition_of(variable)
+                    ));
+                }
+                note("");
+            }
             Event::Checkpoint(folder) if !self.has_checkpoint => {
                 self.has_checkpoint = true;
                 note(format_args!(

@@ -42,7 +42,7 @@ impl ProgressBar {
 
 impl Observer for ProgressBar {
     fn observe(&self, progress: Progress) -> ControlFlow<()> {
-        let Some(bar) = &self.bar else {
+        let Some(bar) = self.bar.as_ref().filter(|_| progress.step > 0) else {
             return ControlFlow::Continue(());
         };
         let mut chains = self.chains.lock().unwrap_or_else(PoisonError::into_inner);

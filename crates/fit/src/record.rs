@@ -6,10 +6,14 @@ use arboleda_model::{Draw, Graph};
 use arboleda_samplers::{Sampling, Stats};
 use arboleda_table::Notation;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub(crate) type Annotations = BTreeMap<String, serde_json::Value>;
+/// The annotation that has the model in words.
+pub(crate) const DESCRIPTION: &str = "description";
+
+pub(crate) type Annotations = BTreeMap<String, Value>;
 /// By the name of the column.
 pub(crate) type Notations = BTreeMap<String, Notation>;
 
@@ -103,7 +107,25 @@ impl Record {
         let value = serde_json::to_value(value)
             .map_err(|cause| Error::Annotation { name: name.into(), cause })?;
         self.annotations.insert(name.into(), value);
+        self.describe_forests();
         Ok(())
+    }
+
+    /// Writes the numbers of trees into a description that is from before they were chosen.
+    pub fn describe_forests(&mut self) {
+        let Some(Value::String(description)) = self.annotations.get_mut(DESCRIPTION) else {
+            return;
+        };
+        for variable in self.graph.variables().iter().filter(|variable| variable.bart().is_some()) {
+            let Some(start) = description.find(&format!(" {} ~ BART(", variable.name())) else {
+                continue;
+            };
+            let line = description[start..].lines().next().unwrap_or_default();
+            if line.contains("=chosen") {
+                let chosen = format!(" {} {}", variable.name(), self.graph.definition_of(variable));
+                description.replace_range(start..start + line.len(), &chosen);
+            }
+        }
     }
 
     pub fn rows(&self) -> Vec<Rows<'_>> {

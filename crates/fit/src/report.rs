@@ -28,7 +28,7 @@ impl Fit {
                 description: self
                     .rest
                     .annotations
-                    .get("description")
+                    .get(crate::record::DESCRIPTION)
                     .and_then(|value| value.as_str()),
                 provenance: self.provenance(),
                 is_interrupted: self.is_interrupted(),

@@ -37,7 +37,9 @@ pub fn sample_with(model: &Model, settings: Sampling, observer: &impl Observer) 
 ///
 /// The draws of an observed variable in the resulting fit are the prior predictive.
 pub fn sample_prior(model: &Model, settings: Sampling) -> Result<Fit> {
-    Fit::of_prior(Record::of_model(model, settings)?)
+    let mut record = Record::of_model(model, settings)?;
+    record.graph.choose_trees(|_, _, guess| guess);
+    Fit::of_prior(record)
 }
 
 impl Fit {

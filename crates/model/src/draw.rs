@@ -1,6 +1,6 @@
 //! One draw of a model, and many as flat arrays.
 
-use crate::bart::{BartVariable, Forest};
+use crate::bart::{BartVariable, Forest, Hyperparameters, Split, TreeKind, Trees};
 use crate::error::{Error, Result};
 use crate::graph::{Definition, Graph, Op, Variable};
 
@@ -42,21 +42,80 @@ impl Graph {
     }
 }
 
-/// Draws one after the other, each array in the order of [`Draw`]'s fields.
+/// Draws one after the other. Each array goes forest by forest, and in a forest part by part.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PackedDraws {
     /// See [`Draw::parameters`].
     pub parameters: Vec<f64>,
-    /// The trees in preorder. A leaf is 0. A split has [`Test::Below`](crate::Test::Below) in bits 0 to 7, sets bit 8 if
-    /// missing values go left, and has its column plus one from bit 10 on. If it sets bit 9, the
-    /// next eight entries are [`Test::Among`](crate::Test::Among), lowest levels first.
+    /// The trees in preorder, each node as its [codes](Split::encode).
     pub nodes: Vec<u32>,
     /// For each leaf, a value for each output of its forest.
     pub leaves: Vec<f64>,
-    /// See [`Forest::leaf_sd`].
+    /// See [`Hyperparameters::leaf_sd`].
     pub leaf_sd: Vec<f64>,
-    /// See [`Forest::split_probabilities`].
+    /// See [`Hyperparameters::split_probabilities`].
     pub split_probabilities: Vec<f64>,
+    /// For the parts that learn it.
+    pub beta: Vec<f64>,
+    /// For the parts that learn it.
+    pub concentration: Vec<f64>,
+}
+
+/// What is left of some [`PackedDraws`].
+struct Unpacking<'p> {
+    parameters: &'p [f64],
+    nodes: &'p [u32],
+    leaves: &'p [f64],
+    leaf_sd: &'p [f64],
+    split_probabilities: &'p [f64],
+    beta: &'p [f64],
+    concentration: &'p [f64],
+}
+
+impl Unpacking<'_> {
+    fn trees<S: Split>(
+        &mut self,
+        (bart, forest): (&BartVariable, usize),
+        kind: TreeKind,
+    ) -> Option<Trees<S>> {
+        let learned = |values: &mut &[f64], is_learned: bool| match is_learned {
+            true => values.split_off_first().map(|&value| Some(value)),
+            false => Some(None),
+        };
+        let hyperparameters = Hyperparameters {
+            leaf_sd: self.leaf_sd.split_off(..bart.outputs_of(forest).len())?.to_vec(),
+            split_probabilities: self
+                .split_probabilities
+                .split_off(..bart.predictors.len())?
+                .to_vec(),
+            beta: learned(&mut self.beta, bart.beta.is_none())?,
+            concentration: learned(&mut self.concentration, bart.split_prior.is_none())?,
+        };
+        Trees::take(hyperparameters, bart.trees(kind), &mut self.nodes, &mut self.leaves)
+    }
+
+    fn draw(&mut self, graph: &Graph) -> Option<Draw> {
+        let mut forests = Vec::new();
+        for site @ (bart, _) in graph.forests() {
+            let mut forest = Forest::default();
+            for kind in bart.kinds() {
+                match kind {
+                    TreeKind::Hard => forest.hard = Some(self.trees(site, kind)?),
+                    TreeKind::Smooth => forest.smooth = Some(self.trees(site, kind)?),
+                }
+            }
+            forests.push(forest);
+        }
+        let parameters = self.parameters.split_off(..graph.parameter_count())?.to_vec();
+        Some(Draw { parameters, forests })
+    }
+
+    fn is_empty(&self) -> bool {
+        let Self { parameters, nodes, leaves, leaf_sd, split_probabilities, beta, concentration } =
+            self;
+        let numbers = [parameters, leaves, leaf_sd, split_probabilities, beta, concentration];
+        nodes.is_empty() && numbers.iter().all(|numbers| numbers.is_empty())
+    }
 }
 
 impl PackedDraws {
@@ -65,44 +124,47 @@ impl PackedDraws {
         let mut packed = Self::default();
         for draw in draws {
             packed.parameters.extend(&draw.parameters);
-            for forest in &draw.forests {
-                packed.nodes.extend(&forest.codes);
-                packed.leaves.extend(&forest.leaves);
-                packed.leaf_sd.extend(&forest.leaf_sd);
-                packed.split_probabilities.extend(&forest.split_probabilities);
+            for Forest { hard, smooth } in &draw.forests {
+                hard.iter().for_each(|trees| packed.push(trees));
+                smooth.iter().for_each(|trees| packed.push(trees));
             }
         }
         packed
     }
 
+    fn push<S>(&mut self, trees: &Trees<S>) {
+        let Hyperparameters { leaf_sd, split_probabilities, beta, concentration } =
+            &trees.hyperparameters;
+        self.nodes.extend(&trees.codes);
+        self.leaves.extend(&trees.leaves);
+        self.leaf_sd.extend(leaf_sd);
+        self.split_probabilities.extend(split_probabilities);
+        self.beta.extend(beta);
+        self.concentration.extend(concentration);
+    }
+
     /// Recovers exactly `count` draws of `graph`, checking that every tree is whole.
     pub fn unpack(&self, graph: &Graph, count: usize) -> Result<Vec<Draw>> {
-        let (mut parameters, mut nodes, mut leaves) =
-            (&self.parameters[..], &self.nodes[..], &self.leaves[..]);
-        let (mut leaf_sd, mut probabilities) = (&self.leaf_sd[..], &self.split_probabilities[..]);
-        let parameter_count = graph.parameter_count();
-        if count > parameters.len() + nodes.len() {
+        if count > self.parameters.len() + self.nodes.len() {
             return Err(Error::damaged(format!("it holds fewer than {count} draws")));
         }
-        let mut take_draw = || {
-            let take_forest = |(bart, index): (&BartVariable, usize)| {
-                let leaf_sd = leaf_sd.split_off(..bart.outputs_of(index).len())?;
-                let mut forest = Forest::new(
-                    leaf_sd.to_vec(),
-                    probabilities.split_off(..bart.predictors.len())?.to_vec(),
-                );
-                forest.take_trees(bart, &mut nodes, &mut leaves).map(|()| forest)
-            };
-            let forests = graph.forests().map(take_forest).collect::<Option<_>>()?;
-            Some(Draw { parameters: parameters.split_off(..parameter_count)?.to_vec(), forests })
+        let Self { parameters, nodes, leaves, leaf_sd, split_probabilities, beta, concentration } =
+            self;
+        let mut rest = Unpacking {
+            parameters,
+            nodes,
+            leaves,
+            leaf_sd,
+            split_probabilities,
+            beta,
+            concentration,
         };
         let broken = |draw: usize| {
             Error::damaged(format!("draw {} is cut short or has a malformed tree", draw + 1))
         };
-        let draws = (0..count)
-            .map(|draw| take_draw().ok_or_else(|| broken(draw)))
-            .collect::<Result<_>>()?;
-        if parameters.len() + nodes.len() + leaves.len() + leaf_sd.len() + probabilities.len() > 0 {
+        let draws = (0..count).map(|draw| rest.draw(graph).ok_or_else(|| broken(draw)));
+        let draws = draws.collect::<Result<_>>()?;
+        if !rest.is_empty() {
             return Err(Error::damaged(format!("it holds more than {count} draws")));
         }
         Ok(draws)

@@ -40,8 +40,9 @@ mod rounding;
 mod tape;
 
 pub use bart::{
-    BartVariable, Bins, Forest, MAX_LEVELS, MAX_OUTPUTS, MAX_PREDICTORS, MAX_TREES, MISSING_BIN,
-    Node, Predictor, Region, Rule, Test, Tree, TreePrior,
+    BartVariable, Bins, Forest, Gate, Hyperparameters, MAX_LEVELS, MAX_OUTPUTS, MAX_PREDICTORS,
+    MAX_SMOOTH_TREES, MAX_TREES, MISSING_BIN, Node, Positions, Predictor, Ramp, Region, Routing,
+    Rule, Side, SmoothPrior, Split, SplitPrior, SplitState, Test, Tree, TreeKind, TreePrior, Trees,
 };
 pub use data::{Categories, Column, ColumnKind, Data};
 pub use declare::{Bart, Model, Numbers};

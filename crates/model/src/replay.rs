@@ -1,6 +1,6 @@
 //! The values of named variables at a draw, on the fitted rows or on others.
 
-use crate::bart::{Bins, Forest};
+use crate::bart::{Features, Forest};
 use crate::draw::Draw;
 use crate::error::{Error, Result};
 use crate::family::{Family, ParameterRole};
@@ -73,7 +73,7 @@ struct Compiled {
     /// Each with the instructions that compute its prior.
     parameters: Vec<(Parameter, Vec<Slot>)>,
     /// Each forest's input and predictors, unless nothing needs it.
-    forests: Vec<Option<(Slot, Arc<Bins>)>>,
+    forests: Vec<Option<(Slot, Features)>>,
     schedule: Vec<Slot>,
     outputs: Vec<Output>,
 }
@@ -151,7 +151,7 @@ impl<'g> Replay<'g> {
         );
         let forests = graph.forests().zip(lowered.forests);
         let forests = forests
-            .map(|((bart, _), slot)| needed[slot].then(|| (slot, Arc::new(Bins::new(graph, bart)))))
+            .map(|((bart, _), slot)| needed[slot].then(|| (slot, Features::new(graph, bart))))
             .collect();
         let with_schedule = |parameter: Parameter| {
             let schedule = program.schedule(parameter.prior.iter().copied());
@@ -227,9 +227,9 @@ impl<'g> Replay<'g> {
         for (((bart, index), needed), forest) in
             self.graph.forests().zip(&self.compiled.forests).zip(forests)
         {
-            if let Some((slot, bins)) = needed {
+            if let Some((slot, features)) = needed {
                 forest.evaluate(
-                    bins,
+                    features,
                     &bart.center[bart.outputs_of(index)],
                     self.machine.value_mut(*slot),
                 );

@@ -1,12 +1,12 @@
 //! Simulation-based calibration (Talts et al. 2018) of the default sampler.
 //!
-//!     cargo run --release --example calibration [DATA_SETS]
+//!     cargo run --release --example calibration [DATA_SETS [MODEL ...]]
 //!
 //! Each data set comes from a draw of the prior. If the sampler is exact, that draw's rank among
 //! independent posterior draws is uniform, for any quantity. The status is 1 if a test fails.
 
 use arboleda_model::families::{Exponential, NegativeBinomial, Poisson};
-use arboleda_model::{Bart, Categories, Data, Draw, Graph, Model, Quantity, Replay};
+use arboleda_model::{Bart, Categories, Data, Draw, Graph, Model, Quantity, Replay, TreeKind};
 use arboleda_samplers::{Error, Sampling, sample};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -16,13 +16,22 @@ use std::process::ExitCode;
 
 const ROWS: usize = 40;
 const TREES: usize = 10;
+const SMOOTH_TREES: usize = 5;
 /// A rank is one of this many, and is taken among one draw fewer.
 const RANKS: usize = 20;
 const THINNING: usize = 40;
 /// The chance that an exact sampler fails any of the tests.
 const LEVEL: f64 = 0.01;
-const QUANTITIES: [&str; 6] =
-    ["f, first row", "f, last row", "log likelihood", "splits", "leaf_sd", "alpha"];
+const QUANTITIES: [&str; 8] = [
+    "f, first row",
+    "f, last row",
+    "log likelihood",
+    "splits",
+    "leaf_sd",
+    "alpha",
+    "beta",
+    "concentration",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Case {
@@ -30,7 +39,21 @@ enum Case {
     NegativeBinomial,
     TwoOutputs,
     TwoForests,
+    /// Negative binomial, like the next two. All three learn their depth and sparsity.
+    Learned,
+    Smooth,
+    HardAndSmooth,
 }
+
+const CASES: [Case; 7] = [
+    Case::Poisson,
+    Case::NegativeBinomial,
+    Case::TwoOutputs,
+    Case::TwoForests,
+    Case::Learned,
+    Case::Smooth,
+    Case::HardAndSmooth,
+];
 
 fn predictors() -> Data {
     let rng = &mut Xoshiro256PlusPlus::seed_from_u64(0);
@@ -46,9 +69,16 @@ fn predictors() -> Data {
 fn declare(case: Case, y: &[f64]) -> Result<Graph, Error> {
     let (model, x) = (Model::new(), predictors());
     let bart = Bart::new(&x).trees(TREES).center(1.5).spread(0.5);
+    let learning = bart.clone().learned_beta().learned_split_prior().spread(0.3);
+    let bart = match case {
+        Case::Learned => learning,
+        Case::Smooth => learning.trees(0).smooth(SMOOTH_TREES),
+        Case::HardAndSmooth => learning.smooth(SMOOTH_TREES),
+        _ => bart,
+    };
     let likelihood = match case {
         Case::Poisson => Poisson::new(model.bart("f", bart)?.exp()),
-        Case::NegativeBinomial => {
+        Case::NegativeBinomial | Case::Learned | Case::Smooth | Case::HardAndSmooth => {
             let alpha = model.random("alpha", Exponential::new(0.2))?;
             NegativeBinomial::new(model.bart("f", bart)?.exp(), alpha)
         }
@@ -69,6 +99,7 @@ fn ranks(case: Case, seed: u64) -> Result<Vec<usize>, Error> {
     let graph = declare(case, simulation.values(0))?;
 
     let wanted = [Quantity::Value("f"), Quantity::LogDensity("y"), Quantity::Value("alpha")];
+    let bart = graph.variable("f")?.bart().expect("it is declared so");
     let has_alpha = case != Case::Poisson;
     let mut replay = Replay::new(&graph, &wanted[..2 + usize::from(has_alpha)])?;
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(!seed);
@@ -77,9 +108,17 @@ fn ranks(case: Case, seed: u64) -> Result<Vec<usize>, Error> {
         let (f, forest) = (replay.values(0), &draw.forests[0]);
         // A random fraction breaks the ties between counts.
         let splits = forest.splits().iter().sum::<usize>() as f64 + rng.random::<f64>();
+        let last =
+            forest.hyperparameters(TreeKind::Smooth).or(forest.hyperparameters(TreeKind::Hard));
+        let learned =
+            last.into_iter().flat_map(|part| part.beta.into_iter().chain(part.concentration));
         let common =
-            [f[0], f[ROWS - 1], replay.values(1).iter().sum(), splits, forest.leaf_sd()[0]];
-        Ok(common.into_iter().chain(has_alpha.then(|| replay.values(2)[0])).collect())
+            [f[0], f[ROWS - 1], replay.values(1).iter().sum(), splits, forest.leaf_sd(bart)[0]];
+        Ok(common
+            .into_iter()
+            .chain(has_alpha.then(|| replay.values(2)[0]))
+            .chain(learned)
+            .collect())
     };
 
     let settings =
@@ -119,7 +158,10 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let data_sets: u64 = std::env::args().nth(1).map_or(Ok(1000), |count| count.parse())?;
     let mut p_values = Vec::new();
     println!("{:18}{:16}{:>10}{:>10}", "model", "quantity", "histogram", "smooth");
-    for case in [Case::Poisson, Case::NegativeBinomial, Case::TwoOutputs, Case::TwoForests] {
+    let named = Vec::from_iter(std::env::args().skip(2));
+    for case in
+        CASES.into_iter().filter(|case| named.is_empty() || named.contains(&format!("{case:?}")))
+    {
         let sets = (1..=data_sets.max(1)).into_par_iter().map(|seed| ranks(case, seed));
         let sets = sets.collect::<Result<Vec<_>, _>>()?;
         for (i, quantity) in QUANTITIES[..sets[0].len()].iter().enumerate() {
@@ -128,6 +170,9 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
             println!("{:18}{quantity:16}{histogram:10.3}{smooth:10.3}", format!("{case:?}"));
             p_values.extend([histogram, smooth]);
         }
+    }
+    if p_values.is_empty() {
+        return Err(format!("the models are {CASES:?}").into());
     }
     let limit = LEVEL / p_values.len() as f64;
     let failures = p_values.iter().filter(|&&p| p.is_nan() || p < limit).count();

@@ -15,6 +15,10 @@ pub enum Error {
         "the draws would take about {gibibytes} GiB, past the limit of {limit} GiB; ask for fewer chains, draws or trees"
     )]
     TooLarge { gibibytes: usize, limit: usize },
+    #[error(
+        "the smooth trees would take about {gibibytes} GiB, past the limit of {limit} GiB; ask for fewer chains or smooth trees"
+    )]
+    TooManySmoothTrees { gibibytes: usize, limit: usize },
     #[error("sampling was cancelled during tuning, before any draw was made")]
     Cancelled,
     #[error("the threads could not be started: {0}")]

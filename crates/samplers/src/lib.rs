@@ -6,10 +6,11 @@
 //!
 //! | Module | Its job |
 //! |---|---|
-//! | `run` | Chains as data: [`start`] them, [`advance`] them, and go on from a [`Checkpoint`] |
+//! | `run` | Chains as data: [`choose_trees`], [`start`] them, [`advance`] them, and go on from a [`Checkpoint`] |
 //! | `tuning` | All that adapts a forest's moves, and the timetable of tuning |
-//! | `kernel` | The trait that a kind of forest implements, which reads a plan and returns counts |
-//! | `hard` | That kernel for hard trees |
+//! | `kernel` | The trait that a kind of tree implements, which reads a plan and returns counts |
+//! | `hard`, `smooth` | That kernel for hard trees and for smooth ones |
+//! | `trees` | What those two share: moves on a structure, the algebra of leaves, and their scale |
 //! | `surrogate` | The Gaussian surrogate and its Metropolis-Hastings step, for any kernel |
 //! | `nuts` | The No-U-Turn sampler, for the free variables |
 //!
@@ -32,14 +33,16 @@ mod moments;
 mod nuts;
 mod run;
 mod settings;
+mod smooth;
 mod surrogate;
+mod trees;
 mod tuning;
 
 pub use error::Error;
 pub use nuts::NutsStats;
 pub use run::{
-    Chain, Checkpoint, ForestStats, Observer, Progress, Samples, Stats, Stop, advance, sample,
-    start,
+    Chain, Checkpoint, ForestStats, Observer, Progress, Samples, Stats, Stop, advance,
+    choose_trees, sample, start,
 };
 pub use settings::{Kinds, Sampling};
 

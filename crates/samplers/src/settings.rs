@@ -1,11 +1,11 @@
 //! What a user may choose about sampling.
 
 use crate::error::Error;
-use arboleda_model::Graph;
+use arboleda_model::{Graph, TreeKind};
 use serde::{Deserialize, Serialize};
 use std::hash::{BuildHasher, RandomState};
 
-/// The most memory that the draws of a run may be expected to take.
+/// The most memory that the draws of a run, or its smooth trees, may be expected to take.
 const MAX_GIBIBYTES: usize = 16;
 
 /// The settings of a run.
@@ -219,9 +219,19 @@ impl Sampling {
     pub fn check_for(&self, graph: &Graph) -> Result<(), Error> {
         self.check()?;
         let barts = graph.variables().iter().filter_map(|variable| variable.bart());
-        // A typical tree has three leaves and five nodes.
-        let forests = barts.clone().map(|bart| {
-            bart.trees() * (24 * bart.outputs() + 20 * bart.forests())
+        // A smooth tree has two or three splits, each with four bytes for each row.
+        let terms = barts
+            .clone()
+            .map(|bart| 10 * bart.trees(TreeKind::Smooth) * bart.forests() * bart.columns(graph).0);
+        if let gibibytes @ MAX_GIBIBYTES.. = terms.sum::<usize>().saturating_mul(self.chains) >> 30
+        {
+            return Err(Error::TooManySmoothTrees { gibibytes, limit: MAX_GIBIBYTES });
+        }
+        // A typical tree has three leaves and five nodes, and a smooth split takes 12 bytes more.
+        let forests = barts.clone().flat_map(|bart| bart.kinds().map(move |kind| (bart, kind)));
+        let forests = forests.map(|(bart, kind)| {
+            let nodes = if kind == TreeKind::Hard { 20 } else { 44 };
+            bart.trees(kind) * (24 * bart.outputs() + nodes * bart.forests())
                 + 8 * bart.forests() * bart.predictors().len()
         });
         let per_draw = 8 * graph.parameter_count() + forests.sum::<usize>();

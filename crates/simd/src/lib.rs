@@ -10,6 +10,7 @@ mod dense;
 mod level;
 pub mod math;
 mod row_sets;
+pub mod shares;
 pub mod single;
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 use crate::dense::LANES;
 use crate::level::vectorized;
-use fearless_simd::{f64x8, mask8x64, prelude::*, u8x64, u64x8};
+use fearless_simd::{f64x8, mask8x64, prelude::*, u8x64, u16x32, u64x8};
 
 /// The number of rows in a word of a set.
 pub const WORD: usize = 64;
@@ -14,23 +14,32 @@ pub(crate) fn is_skipped(word: u64, words: usize) -> bool {
     words > 32 && word == 0
 }
 
+/// The bins of the rows of a word.
+#[inline(always)]
+fn halves<S: Simd>(simd: S, bins: &[u16; WORD]) -> [u16x32<S>; 2] {
+    let halves = bins.as_chunks().0;
+    [u16x32::load_array_ref(simd, &halves[0]), u16x32::load_array_ref(simd, &halves[1])]
+}
+
 /// Splits `rows` in place: those whose bin, after adding `shift` with wrap-around, is at most
 /// `last` move to `left`, and the others stay.
-pub fn split_below(rows: &mut [u64], left: &mut [u64], bins: &[u8], shift: u8, last: u8) {
+pub fn split_below(rows: &mut [u64], left: &mut [u64], bins: &[u16], shift: u16, last: u16) {
     let (len, words) = (rows.len(), rows.iter_mut().zip(left).zip(bins.as_chunks::<WORD>().0));
     vectorized!(simd, [shift, last, len] => for ((rows, left), bins) in words {
         if is_skipped(*rows, len) {
             *left = 0;
             continue;
         }
-        let below = (u8x64::load_array_ref(simd, bins) + shift).simd_le(last).to_bitmask();
+        let [low, high] = halves(simd, bins);
+        let below = (low + shift).simd_le(last).to_bitmask()
+            | (high + shift).simd_le(last).to_bitmask() << 32;
         *left = *rows & below;
         *rows &= !below;
     });
 }
 
-/// Splits `rows` in place: those whose bin is in the 256-bit set `table` move to `left`.
-pub fn split_by_table(rows: &mut [u64], left: &mut [u64], bins: &[u8], table: &[u64; 4]) {
+/// Splits `rows` in place: those whose bin has its low byte in the 256-bit set `table` move to `left`.
+pub fn split_by_table(rows: &mut [u64], left: &mut [u64], bins: &[u16], table: &[u64; 4]) {
     let bytes = table.map(u64::to_le_bytes);
     let bytes = bytes.as_flattened();
     let low: [u8; WORD] = std::array::from_fn(|i| bytes[i % 16]);
@@ -42,7 +51,8 @@ pub fn split_by_table(rows: &mut [u64], left: &mut [u64], bins: &[u8], table: &[
             *left = 0;
             continue;
         }
-        let bins = u8x64::load_array_ref(simd, bins);
+        let [first, second] = halves(simd, bins);
+        let bins = simd.narrow_u16x32(first, second);
         let byte = (bins >> 3) & 15;
         let byte = bins.simd_lt(128).select(
             u8x64::load_array(simd, low).swizzle_dyn_within_blocks(byte),

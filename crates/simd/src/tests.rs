@@ -65,22 +65,47 @@ fn rising_factorials_match_the_gamma_function_and_its_limit() {
 }
 
 #[test]
+fn kernel_products_of_shares_are_exact_and_do_not_depend_on_their_company() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(5);
+    for (count, rows) in [(1, 4), (2, 64), (7, 512), (9, 1100)] {
+        let mut single = || Vec::from_iter(uniform(&mut rng, rows).into_iter().map(|x| x as f32));
+        let weights = Vec::from_iter(single().into_iter().map(f64::from));
+        let vectors = Vec::from_iter((0..count).map(|_| single()));
+        let vectors = Vec::from_iter(vectors.iter().map(Vec::as_slice));
+        let mut all = vec![f64::NAN; count * count];
+        shares::products(&mut all, &vectors, &weights, &vectors, 0..rows);
+        for (at, &found) in all.iter().enumerate() {
+            let (a, b, mut alone) = (vectors[at / count], vectors[at % count], [0.0]);
+            let term = |row: usize| weights[row] * f64::from(a[row]) * f64::from(b[row]);
+            assert_close(found, (0..rows).map(term).sum(), 1e-12);
+            shares::products(&mut alone, &[b], &weights, &[a], 0..rows);
+            assert_eq!(alone, [found]);
+        }
+        let (odd, mut added) = (&vectors[0][1..], vec![1.0; rows - 1]);
+        shares::add_scaled(&mut added, 2.0, odd);
+        assert_close(sum(&added), (rows - 1) as f64 + 2.0 * shares::sum(odd), 1e-10);
+        assert_close(shares::sum(odd), odd.iter().copied().map(f64::from).sum(), 1e-12);
+    }
+}
+
+#[test]
 fn kernel_row_sets_match_loops_over_rows() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
     for words in [1, 7, 8, 19, 50] {
         let rows = row_set(&mut rng, words);
         let bins: Vec<u8> = (0..words * WORD).map(|_| rng.random()).collect();
         let (values, weights) = (uniform(&mut rng, words * WORD), uniform(&mut rng, words));
-        let check_split = |left: &[u64], right: &[u64], goes_left: &dyn Fn(u8) -> bool| {
-            assert!(members(left).eq(members(&rows).filter(|&i| goes_left(bins[i]))));
-            assert!(members(right).eq(members(&rows).filter(|&i| !goes_left(bins[i]))));
+        let wide: Vec<u16> = bins.iter().map(|&bin| u16::from(bin) * 257).collect();
+        let check_split = |left: &[u64], right: &[u64], goes_left: &dyn Fn(u16) -> bool| {
+            assert!(members(left).eq(members(&rows).filter(|&i| goes_left(wide[i]))));
+            assert!(members(right).eq(members(&rows).filter(|&i| !goes_left(wide[i]))));
         };
         let (mut right, mut left) = (rows.clone(), vec![u64::MAX; words]);
-        split_below(&mut right, &mut left, &bins, 1, 150);
-        check_split(&left, &right, &|bin| bin < 150 || bin == 255);
+        split_below(&mut right, &mut left, &wide, 1, 40_000);
+        check_split(&left, &right, &|bin| bin < 40_000 || bin == u16::MAX);
         let (mut right, table): (_, [u64; 4]) = (rows.clone(), rng.random());
-        split_by_table(&mut right, &mut left, &bins, &table);
-        check_split(&left, &right, &|bin| members(&table).any(|i| i == usize::from(bin)));
+        split_by_table(&mut right, &mut left, &wide, &table);
+        check_split(&left, &right, &|bin| members(&table).any(|i| i == usize::from(bin % 256)));
 
         assert_close(masked_sum(&rows, &values), members(&rows).map(|i| values[i]).sum(), 1e-12);
         let (mut added, mut expected) = (values.clone(), values.clone());
@@ -198,6 +223,6 @@ fn narrower_instruction_sets_pass_the_same_tests() {
             .output()
             .unwrap();
         let printed = String::from_utf8_lossy(&run.stdout);
-        assert!(printed.contains("ok. 4 passed"), "{level}: {printed}");
+        assert!(printed.contains("ok. 5 passed"), "{level}: {printed}");
     }
 }

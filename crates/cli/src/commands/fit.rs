@@ -10,7 +10,8 @@ use std::path::PathBuf;
 
 const HELP: &str = "\
 Formulas (put each in single quotes):
-  count ~ bart(hour, temperature, factor(weekday), m=50)    trees; text columns are categories
+  count ~ bart(hour, temperature, factor(weekday))          trees; text columns are categories
+  count ~ bart(., m=50)                                     classic BART, with no smooth trees
   claims ~ bart(.) + offset(log(holders))                   . is every column not used elsewhere
   seizures ~ bart(age, base) + treated + (1 | patient)      a linear term and a group effect
   hits | trials(shots) ~ bart(`distance (m)`)               binomial; backquotes around any name

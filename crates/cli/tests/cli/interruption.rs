@@ -9,7 +9,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
-const COUNTS: &str = "sales.csv 'count ~ bart(day)' --family poisson";
+const COUNTS: &str = "sales.csv 'count ~ bart(day, m=10, smooth=5)' --family poisson";
 
 /// The processor time that a process has used, in hundredths of a second.
 fn work_done(process: u32) -> u64 {

@@ -112,11 +112,10 @@ impl Explainer<'_> {
 
 /// Each column's share of the splits, over the draws that have any.
 fn split_shares(output: &TreeOutput<'_>, draws: &[&Draw]) -> Vec<Band> {
-    let counts = draws.par_iter().map(|draw| output.forest.splits(draw));
-    let totalled = counts.map(|counts| (counts.iter().sum::<usize>(), counts));
-    let draws: Vec<_> = totalled.filter(|&(total, _)| total > 0).collect();
+    let mut draws = output.forest.split_shares(draws, output.place);
+    draws.retain(|shares| shares.iter().any(|&share| share > 0.0));
     let share = |column: usize| {
-        let shares = draws.iter().map(|(total, counts)| counts[column] as f64 / *total as f64);
+        let shares = draws.iter().map(|shares| shares[column]);
         Band::of(if draws.is_empty() { vec![0.0] } else { shares.collect() })
     };
     (0..output.predictors.len()).into_par_iter().map(share).collect()

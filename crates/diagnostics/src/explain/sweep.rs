@@ -123,7 +123,10 @@ impl<'a> Run<'a> {
                 let changed =
                     forests.fold(false, |changed, forest| forest.move_to(grid, cell) | changed);
                 if changed {
-                    self.replay.run_with(draw, 0, |index, out| self.forests[index].write(out))?;
+                    self.replay.run_with(draw, 0, |index, out| {
+                        out.fill(0.0);
+                        self.forests[index].add_to(out);
+                    })?;
                 }
                 let variables = self.sweep.rows.iter().enumerate();
                 let outputs =

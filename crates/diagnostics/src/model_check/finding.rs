@@ -157,7 +157,7 @@ impl Finding {
                 );
             }
             Self::ScaleAtFloor { .. } => {
-                "Look for copied rows, and for a predictor that gives the response away. If the response takes few values, use a family for counts or classes. If the noise truly is smaller, a prior of your own has no floor (`--prior 'sigma ~ ...'`)."
+                "Look for copied rows, and for a predictor that gives the response away. If the response takes few values, use a family for counts or classes. If some rows are far noisier than others, model its logarithm or give `sigma` a formula. If the noise truly is smaller, a prior of your own has no floor (`--prior 'sigma ~ ...'`)."
             }
         };
         advice.into()

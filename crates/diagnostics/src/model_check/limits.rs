@@ -40,16 +40,17 @@ pub(super) fn check_leaf_sd(
         return Ok(None);
     };
     let forests = graph.forests_of(variable.name())?;
-    let is_pressed = |&output: &usize| {
-        let cutoff = bart.leaf_sd_quantile(output, 1.0);
+    let is_pressed = |output: usize, kind| {
+        let cutoff = bart.leaf_sd_quantile(kind, output, 1.0);
         let of_draw = |draw: &&Draw| {
-            let mut scales =
-                draw.forests[forests.clone()].iter().flat_map(|forest| forest.leaf_sd());
-            scales.nth(output).map(|leaf_sd| 1.0 - leaf_sd / cutoff)
+            let parts = draw.forests[forests.clone()].iter().flat_map(|f| f.hyperparameters(kind));
+            parts.flat_map(|part| &part.leaf_sd).nth(output).map(|leaf_sd| 1.0 - leaf_sd / cutoff)
         };
         is_at_bound(draws.iter().filter_map(of_draw))
     };
-    let spreads = (0..bart.outputs()).filter(is_pressed).map(|output| bart.spread()[output]);
+    let outputs =
+        (0..bart.outputs()).filter(|&output| bart.kinds().any(|kind| is_pressed(output, kind)));
+    let spreads = outputs.map(|output| bart.spread()[output]);
     let name = variable.name().into();
     Ok(spreads.reduce(f64::max).map(|spread| Finding::LeafScaleAtCutoff { name, spread }))
 }

@@ -1,7 +1,7 @@
 //! Importance and interactions against walks of the trees, one row at a time.
 
 use arboleda_diagnostics::{Explainer, Order};
-use arboleda_model::{Bart, Bins, Data, Draw, Forest, Model, Node, Rule, Test};
+use arboleda_model::{Bart, Bins, Data, Draw, Forest, Hyperparameters, Model, Node, Rule, Test};
 use ndarray::{Array1, Array2};
 
 use crate::forests::{Fixture, ROWS, assert_summarises};
@@ -28,7 +28,7 @@ impl<'a> Trees<'a> {
     /// The value for every row of the subtree that `nodes` starts with, which `reach` it in training.
     fn subtree(
         &self,
-        nodes: &mut dyn Iterator<Item = Node<'_>>,
+        nodes: &mut dyn Iterator<Item = Node<'_, Rule>>,
         reach: &[usize],
         kept: &[&str],
     ) -> Array1<f64> {
@@ -52,7 +52,7 @@ impl<'a> Trees<'a> {
 
     fn pruned(&self, draw: usize, kept: &[&str]) -> Array1<f64> {
         let rows: Vec<usize> = (0..ROWS).collect();
-        let trees = self.draws[draw].forests[self.forest].trees();
+        let trees = self.draws[draw].forests[self.forest].hard.as_ref().unwrap().iter();
         trees.fold(Array1::zeros(ROWS), |sum, tree| {
             sum + self.subtree(&mut tree.nodes(), &rows, kept)
         })
@@ -151,13 +151,20 @@ fn a_search_on_some_rows_finds_the_order_and_the_curve_has_all_rows() {
         .with("late", column(|row| row >= 3000 && row % 2 == 1));
     let model = Model::new();
     model.bart("f", Bart::new(&x).trees(2).center(0.0).spread(1.0)).unwrap();
-    let mut forest = Forest::new(vec![1.0], vec![0.5; 2]);
+    let mut trees = arboleda_model::Trees::new(Hyperparameters {
+        leaf_sd: vec![1.0],
+        split_probabilities: vec![0.5; 2],
+        beta: None,
+        concentration: None,
+    });
     for (column, step) in [(0, 1.0), (1, 2.0)] {
         let rule = Rule { column, missing_left: false, test: Test::Below(1) };
-        forest.push(&[Some(rule), None, None], &[0.0, step]);
+        trees.push(&[Some(rule), None, None], &[0.0, step]);
     }
-    let (graph, draw) =
-        (model.graph().unwrap(), Draw { parameters: vec![], forests: vec![forest] });
+    let (graph, draw) = (
+        model.graph().unwrap(),
+        Draw { parameters: vec![], forests: vec![Forest { hard: Some(trees), smooth: None }] },
+    );
 
     let found = Explainer::new(&graph, [&draw; 2]).unwrap().importance(Order::Backward).unwrap();
     let best = &found[0].steps[0];

@@ -18,12 +18,12 @@ impl LeafScale {
     pub fn all(graph: &Graph, chains: &Chains) -> Result<Vec<Self>> {
         let mut scales = Vec::new();
         for variable in graph.variables() {
-            if variable.bart().is_none_or(|bart| bart.fixed_leaf_sd().is_some()) {
+            let Some(bart) = variable.bart().filter(|bart| bart.fixed_leaf_sd().is_none()) else {
                 continue;
-            }
+            };
             let (forests, dims) = (graph.forests_of(variable.name())?, graph.dims_of(variable));
             let forests = chains.draws.iter().flat_map(|draw| &draw.forests[forests.clone()]);
-            let values: Vec<_> = forests.flat_map(|forest| forest.leaf_sd()).copied().collect();
+            let values: Vec<_> = forests.flat_map(|forest| forest.leaf_sd(bart)).collect();
             scales.push(Self {
                 name: format!("{}_leaf_sd", variable.name()),
                 labels: (dims.len() > 1).then(|| labels(&dims[..1])),

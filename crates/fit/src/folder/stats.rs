@@ -2,12 +2,11 @@
 
 use super::{SAMPLE_STATS, column, free_name, header};
 use crate::{Fit, Result};
-use arboleda_model::{BartVariable, Draw};
+use arboleda_model::{BartVariable, Draw, Forest, Hyperparameters, TreeKind};
 use arboleda_samplers::{ForestStats, NutsStats, Stats};
 use arboleda_trace::{Arrays, Element, Error, Group, Header, Values, Variable};
 use rayon::prelude::*;
 use std::collections::HashSet;
-use std::ops::RangeBounds;
 use std::path::Path;
 
 /// In `model/`, what the names of the statistics of forests start with.
@@ -38,11 +37,10 @@ fn columns(stats: &[&Stats]) -> Vec<(&'static str, Values)> {
     columns
 }
 
-/// One of the [`ForestStats`] of some forests, draw after draw.
-fn of_forests(stats: &[&Stats], statistic: usize, forests: impl RangeBounds<usize>) -> Vec<f64> {
-    let forests = (forests.start_bound().cloned(), forests.end_bound().cloned());
-    let forests = stats.iter().flat_map(|stats| stats.forests.get(forests).unwrap_or_default());
-    forests.map(|forest| forest.values()[statistic]).collect()
+/// One of the [`ForestStats`] of the parts that are `wanted` by their positions, draw after draw.
+fn of_parts(stats: &[&Stats], statistic: usize, wanted: impl Fn(usize) -> bool) -> Vec<f64> {
+    let parts = stats.iter().flat_map(|stats| stats.forests.iter().enumerate());
+    parts.filter(|&(at, _)| wanted(at)).map(|(_, part)| part.values()[statistic]).collect()
 }
 
 /// Adds all that is in `stats` to the arrays of a file.
@@ -50,7 +48,7 @@ pub(super) fn put(arrays: Arrays, stats: &[&Stats]) -> Arrays {
     let columns = columns(stats).into_iter();
     let arrays = columns.fold(arrays, |arrays, (name, values)| arrays.with(name, values));
     (ForestStats::NAMES.iter().enumerate())
-        .map(|(statistic, name)| (name, of_forests(stats, statistic, ..)))
+        .map(|(statistic, name)| (name, of_parts(stats, statistic, |_| true)))
         .filter(|(_, values)| !values.is_empty())
         .fold(arrays, |arrays, (name, values)| arrays.with(format!("{FOREST}{name}"), values))
 }
@@ -73,7 +71,10 @@ pub(super) fn take(arrays: &mut Arrays, path: &Path, draws: &[Draw]) -> Result<V
     let file = (path, count);
     let lp: Vec<f64> = take(arrays, "lp", file)?;
     let has_forests = arrays.names().any(|name| name.starts_with(FOREST));
-    let forests = draws.first().filter(|_| has_forests).map_or(0, |draw| draw.forests.len());
+    let parts =
+        |forest: &Forest| usize::from(forest.hard.is_some()) + usize::from(forest.smooth.is_some());
+    let first = draws.first().filter(|_| has_forests);
+    let forests = first.map_or(0, |draw| draw.forests.iter().map(parts).sum());
     let mut of_forests = Vec::new();
     for name in ForestStats::NAMES.map(|name| format!("{FOREST}{name}")) {
         let is_stored = arrays.names().any(|stored| stored == name);
@@ -125,6 +126,7 @@ pub(super) fn write(folder: &Path, fit: &Fit) -> Result<()> {
         .variables
         .extend(columns(&stats).into_iter().map(|(name, values)| Variable::scalar(name, values)));
 
+    let mut first_part = 0;
     for (variable, bart) in barts {
         let (name, forests) = (variable.name(), graph.forests_of(variable.name())?);
         let predictors: Vec<_> =
@@ -139,21 +141,43 @@ pub(super) fn write(folder: &Path, fit: &Fit) -> Result<()> {
         ));
         group.header = group.header.coord(dim, predictors);
 
-        let of_draws = fit.raw_draws().iter().flat_map(|draw| &draw.forests[forests.clone()]);
-        let leaf_sd: Vec<_> = of_draws.flat_map(|forest| forest.leaf_sd()).copied().collect();
-        group = group.with(column(
-            &format!("{name}_leaf_sd"),
-            &Vec::from_iter(outputs(variable)),
-            leaf_sd,
-        ));
-
-        let dims = Vec::from_iter(outputs(variable).filter(|_| forests.len() > 1));
-        for (statistic, suffix) in ForestStats::NAMES.iter().enumerate() {
-            let values = of_forests(&stats, statistic, forests.clone());
-            if !values.is_empty() {
-                group = group.with(column(&format!("{name}_{suffix}"), &dims, values));
-            }
+        let by_output = Vec::from_iter(outputs(variable));
+        let by_forest = if forests.len() > 1 { &by_output[..] } else { &[] };
+        let kinds = bart.kinds().count();
+        let parts = first_part..first_part + kinds * forests.len();
+        let of_draws = || fit.raw_draws().iter().flat_map(|draw| &draw.forests[forests.clone()]);
+        let pooled = of_draws().flat_map(|forest| forest.leaf_sd(bart)).collect();
+        let mut columns = vec![("leaf_sd".into(), &by_output[..], pooled)];
+        for (position, kind) in bart.kinds().enumerate() {
+            let learned = |field: fn(&Hyperparameters) -> &[f64]| {
+                let parts = of_draws().flat_map(|forest| forest.hyperparameters(kind));
+                Vec::from_iter(parts.flat_map(field).copied())
+            };
+            let (own, prefix) = match kind {
+                TreeKind::Hard => ("hard_leaf_sd", ""),
+                TreeKind::Smooth => ("smooth_leaf_sd", "smooth_"),
+            };
+            columns.extend(
+                (kinds > 1).then(|| (own.into(), &by_output[..], learned(|part| &part.leaf_sd))),
+            );
+            let is_own = |at: usize| parts.contains(&at) && (at - parts.start) % kinds == position;
+            let sampled = (ForestStats::NAMES.into_iter().enumerate())
+                .map(|(statistic, suffix)| (suffix, of_parts(&stats, statistic, is_own)));
+            let learned = [
+                ("beta", learned(|part| part.beta.as_slice())),
+                ("concentration", learned(|part| part.concentration.as_slice())),
+            ];
+            let all = learned.into_iter().chain(sampled);
+            columns.extend(
+                all.map(|(suffix, values)| (format!("{prefix}{suffix}"), by_forest, values)),
+            );
         }
+        for (suffix, dims, values) in
+            columns.into_iter().filter(|(_, _, values)| !values.is_empty())
+        {
+            group = group.with(column(&format!("{name}_{suffix}"), dims, values));
+        }
+        first_part = parts.end;
     }
     // Names that are put together can meet, as `f` with `a_b` does `f_a` with `b`.
     let mut taken = HashSet::new();

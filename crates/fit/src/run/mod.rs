@@ -8,7 +8,7 @@ pub use rounds::Ending;
 use crate::folder::RunFolder;
 use crate::record::{ChainRecord, Record};
 use crate::{Destination, Error, Fit, Result, Saved};
-use arboleda_model::Model;
+use arboleda_model::{Graph, Model};
 use arboleda_samplers::{Checkpoint, Observer, Sampling};
 use serde::Serialize;
 use std::fmt;
@@ -63,6 +63,8 @@ pub struct Outcome {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'e> {
+    /// The numbers of trees that the model left open have been chosen, and are in this graph.
+    TreesChosen(&'e Graph),
     /// Its state is saved, and [`Run::open`] can resume it from this folder.
     Checkpoint(&'e Path),
     /// Its state could not be saved. It goes on, and tries again later.
@@ -202,6 +204,12 @@ impl<'l> Run<'l> {
     /// fit, and so an error; a run that has saved a checkpoint before then saves a last one.
     pub fn sample(mut self, observer: &impl Observer) -> Result<Outcome> {
         self.check()?;
+        let Record { graph, settings, .. } = &mut self.record;
+        if arboleda_samplers::choose_trees(graph, settings, observer)? {
+            self.record.describe_forests();
+            (self.listener)(Event::TreesChosen(&self.record.graph));
+            self.check()?;
+        }
         self.last_checkpoint.0 = Instant::now();
         let (fit, ending) = loop {
             let is_stopped = self.advance(observer)?.is_break();

@@ -2,10 +2,12 @@
 //! that it can be known to be, and the rows that would mislead an estimate of it.
 
 mod copies;
+mod held_out;
 mod rounding;
 mod staircase;
 
 pub(crate) use copies::Copies;
+pub(crate) use held_out::held_out_floor;
 pub(crate) use rounding::rounding_of_positive;
 
 use crate::target::Target;
@@ -91,7 +93,10 @@ impl Noise {
             group_unit,
             is_identity: true,
             information: (group_unit / full.left).powi(2).max(1.0),
-            trees: Some(Scale { location: whole.location, unit: pilot_of(&apart).left }),
+            trees: Some(Scale {
+                location: whole.location,
+                unit: if apart.is_empty() { group_unit } else { pilot_of(&apart).left },
+            }),
             leaf_floor: if setting.has_trees { LEAF_FLOOR } else { 0.0 },
         };
 

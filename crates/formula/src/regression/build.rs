@@ -5,11 +5,11 @@ use super::statement::Regression;
 use crate::columns::Columns;
 use crate::error::Result;
 use crate::likelihood::ResponseKind;
-use crate::noise::{Copies, Noise, Setting};
+use crate::noise::{Copies, Noise, Setting, held_out_floor};
 use crate::notes;
 use crate::response::Response;
 use crate::terms::Terms;
-use arboleda_model::{Distribution, Model, ParameterRole};
+use arboleda_model::{Distribution, Model, ParameterRole, TreeKind, Variable};
 use arboleda_table::Table;
 
 /// A regression on a table.
@@ -46,21 +46,35 @@ impl Regression {
         let (varies, has_trees) =
             (of_scale.is_some(), of_scale.is_some_and(|(_, formula)| !formula.barts.is_empty()));
         let setting = Setting { family: entry.family, quantile: self.quantile, varies, has_trees };
-        let noise = (entry.response == ResponseKind::Real)
+        let mut noise = (entry.response == ResponseKind::Real)
             .then(|| Noise::new(&response.values, &terms[0], &copies, setting));
-        let wild = noise.as_ref().map_or(&[][..], |noise| &noise.wild);
+        let wild = noise.as_ref().map(|noise| noise.wild.clone()).unwrap_or_default();
 
-        let model = Model::new();
-        let (distribution, priors) =
-            self.declare(&model, &columns, &response, &terms, noise.as_ref())?;
-        // Of two weights for one row the later holds, and a copy of a wild row is wild too.
-        self.observe(
-            &model,
-            &columns,
-            &response,
-            distribution.discounted([&copies.discounts, wild].concat()),
-        )?;
-        let graph = model.graph()?;
+        let model_with = |noise: Option<&Noise>| -> Result<_> {
+            let model = Model::new();
+            let (distribution, priors) =
+                self.declare(&model, &columns, &response, &terms, noise)?;
+            // Of two weights for one row the later holds, and a copy of a wild row is wild too.
+            let discounts = [&copies.discounts[..], &wild].concat();
+            self.observe(&model, &columns, &response, distribution.discounted(discounts))?;
+            Ok((model.graph()?, model, priors))
+        };
+        let (mut graph, mut model, mut priors) = model_with(noise.as_ref())?;
+        let mut barts = graph.variables().iter().filter_map(Variable::bart);
+        let is_flexible =
+            barts.any(|bart| bart.trees(TreeKind::Smooth) > 0 || bart.learns_tree_prior());
+        let has_one_default_sigma =
+            !varies && self.priors.iter().all(|prior| prior.variable.text != "sigma");
+        if let Some(noise) = noise.as_mut()
+            && is_flexible
+            && has_one_default_sigma
+            && !entry.family.has_heavy_tails()
+            && let Some(floor) =
+                held_out_floor(&graph, &response.values)?.filter(|&floor| floor > noise.floor)
+        {
+            noise.floor = floor;
+            (graph, model, priors) = model_with(Some(noise))?;
+        }
         for input in graph.inputs() {
             // Codings and computed responses are data too, but no columns.
             if let Ok(notation) = table.notation(input.name()) {

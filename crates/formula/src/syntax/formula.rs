@@ -12,7 +12,7 @@
 use super::arithmetic::Arithmetic;
 use super::tokens::{Name, Token, Tokens};
 use crate::error::{Place, Result};
-use arboleda_model::{Bart, MAX_OUTPUTS, MAX_TREES};
+use arboleda_model::{Bart, MAX_OUTPUTS, MAX_SMOOTH_TREES, MAX_TREES};
 use std::collections::HashSet;
 
 /// Something with a value in each row.
@@ -37,9 +37,11 @@ pub(crate) enum Term {
 #[derive(Clone, Debug)]
 enum Setting {
     Trees(usize),
+    Smooth(usize),
     Alpha(f64),
-    Beta(f64),
-    SplitPrior(Vec<f64>),
+    /// `None` if it is learned, as for the next one.
+    Beta(Option<f64>),
+    SplitPrior(Option<Vec<f64>>),
     LeafSd(Vec<f64>),
     LeafFloor(f64),
     Spread(Vec<f64>),
@@ -122,29 +124,44 @@ impl Setting {
     /// Parses what follows `name =`.
     fn parse(name: &Name, tokens: &mut Tokens) -> Result<Self> {
         Ok(match name.text.as_str() {
-            "m" => match tokens.signed_number()? {
-                m if m.fract() == 0.0 && (1.0..=MAX_TREES as f64).contains(&m) => {
-                    Self::Trees(m as usize)
-                }
-                _ => {
-                    return Err(tokens.since(&name.place).error(format!(
-                        "m, the number of trees, must be a whole number from 1 to {MAX_TREES}"
-                    )));
-                }
-            },
+            "m" => Self::Trees(trees(name, "trees", MAX_TREES, tokens)?),
+            "smooth" => Self::Smooth(trees(name, "smooth trees", MAX_SMOOTH_TREES, tokens)?),
             "alpha" => Self::Alpha(tokens.signed_number()?),
-            "beta" => Self::Beta(tokens.signed_number()?),
-            "split_prior" => Self::SplitPrior(numbers(tokens)?),
+            "beta" => Self::Beta(unless_learned(Tokens::signed_number, tokens)?),
+            "split_prior" => Self::SplitPrior(unless_learned(numbers, tokens)?),
             "leaf_sd" => Self::LeafSd(numbers(tokens)?),
             "leaf_floor" => Self::LeafFloor(tokens.signed_number()?),
             "spread" => Self::Spread(numbers(tokens)?),
             "center" => Self::Center(numbers(tokens)?),
             other => {
                 return Err(name.place.error(format!(
-                    "bart() has no setting `{other}`; it has m, alpha, beta, split_prior, leaf_sd, leaf_floor, spread and center"
+                    "bart() has no setting `{other}`; it has m, smooth, alpha, beta, split_prior, leaf_sd, leaf_floor, spread and center"
                 )));
             }
         })
+    }
+}
+
+/// The value of the setting `name`, which is a number of trees of some `kind`.
+fn trees(name: &Name, kind: &str, most: usize, tokens: &mut Tokens) -> Result<usize> {
+    match tokens.signed_number()? {
+        count if count.fract() == 0.0 && (0.0..=most as f64).contains(&count) => Ok(count as usize),
+        _ => Err(tokens.since(&name.place).error(format!(
+            "{}, the number of {kind}, must be a whole number from 0 to {most}",
+            name.text
+        ))),
+    }
+}
+
+/// What `parse` gives, or `None` for the word `learned`.
+fn unless_learned<T>(
+    parse: fn(&mut Tokens) -> Result<T>,
+    tokens: &mut Tokens,
+) -> Result<Option<T>> {
+    match tokens.name() {
+        None => parse(tokens).map(Some),
+        Some(word) if word.text == "learned" => Ok(None),
+        Some(word) => Err(word.place.error("expected a number or `learned`")),
     }
 }
 
@@ -172,9 +189,12 @@ impl BartTerm {
     pub fn configure<'d>(&self, bart: Bart<'d>) -> Bart<'d> {
         self.settings.iter().cloned().fold(bart, |bart, setting| match setting {
             Setting::Trees(m) => bart.trees(m),
+            Setting::Smooth(smooth) => bart.smooth(smooth),
             Setting::Alpha(alpha) => bart.alpha(alpha),
-            Setting::Beta(beta) => bart.beta(beta),
-            Setting::SplitPrior(weights) => bart.split_prior(weights),
+            Setting::Beta(Some(beta)) => bart.beta(beta),
+            Setting::Beta(None) => bart.learned_beta(),
+            Setting::SplitPrior(Some(weights)) => bart.split_prior(weights),
+            Setting::SplitPrior(None) => bart.learned_split_prior(),
             Setting::LeafSd(leaf_sd) => bart.leaf_sd(leaf_sd),
             Setting::LeafFloor(share) => bart.leaf_floor(share),
             Setting::Spread(spread) => bart.spread(spread),

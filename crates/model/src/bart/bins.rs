@@ -1,4 +1,4 @@
-//! Predictors reduced to a byte a row: the bin between two cuts, or the level of a category.
+//! Predictors reduced to 16 bits a row: the bin between two cuts, or the level of a category.
 
 use super::predictor::Predictor;
 use super::rule::Rule;
@@ -9,23 +9,18 @@ use std::ops::Range;
 #[derive(Clone, Debug)]
 pub struct Bins {
     /// Column by column.
-    bins: Vec<u8>,
+    bins: Vec<u16>,
     /// The positions that hold a row.
     all: Vec<u64>,
 }
 
 impl Bins {
-    /// The bins of some predictors' `values`, in the order of the rows.
-    pub(crate) fn of<'v>(
-        predictors: &[Predictor],
-        values: impl Fn(&Predictor) -> &'v [f64],
-    ) -> Self {
-        let rows = values(&predictors[0]).len();
+    /// The bins of some `columns`, each a predictor with its values in all `rows`.
+    pub fn of(rows: usize, columns: &[(&Predictor, &[f64])]) -> Self {
         let words = rows.div_ceil(WORD);
-        let mut bins = vec![0; predictors.len() * words * WORD];
-        for (predictor, column) in predictors.iter().zip(bins.chunks_mut(words * WORD)) {
-            let values = values(predictor);
-            column.iter_mut().zip(values).for_each(|(bin, &value)| *bin = predictor.bin(value));
+        let mut bins = vec![0; columns.len() * words * WORD];
+        for ((predictor, values), column) in columns.iter().zip(bins.chunks_mut(words * WORD)) {
+            column.iter_mut().zip(*values).for_each(|(bin, &value)| *bin = predictor.bin(value));
         }
         let mut all = vec![u64::MAX; words];
         all[words - 1] >>= words * WORD - rows;
@@ -57,7 +52,7 @@ impl Bins {
 
     /// The bins of one predictor.
     #[inline]
-    pub fn column(&self, column: usize) -> &[u8] {
+    pub fn column(&self, column: usize) -> &[u16] {
         &self.bins[column * self.places()..][..self.places()]
     }
 

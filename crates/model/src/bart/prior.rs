@@ -1,151 +1,77 @@
-//! The prior of one tree's structure, given the probabilities of splitting on each predictor.
+//! The prior of hard trees.
 //!
 //! A tree is a slice of nodes in preorder: `Some(rule)` for a split, which its left subtree and
 //! then its right subtree follow, and `None` for a leaf.
 
+use super::depths::Depth;
 use super::region::{Available, Reach, Region};
 use super::rule::Rule;
-use super::variable::BartVariable;
+use super::split_prior::SplitPrior;
+use super::trees::Trees;
+use super::variable::{BartVariable, TreeKind};
 use rand::{Rng, RngExt};
-use rand_distr::{Exp1, Gamma};
+use rand_distr::{Exp1, StandardNormal};
 use std::ops::Range;
 use std::slice::Iter;
 
-/// From this depth on the chance of a split no longer falls. No tree of the prior gets near it.
-const DEEPEST: usize = 255;
-/// Keeps the ratios of split probabilities finite under a very sparse `split_prior`.
-const SMALLEST_PROBABILITY: f64 = 1e-200;
-
-#[derive(Clone, Copy, Debug)]
-struct Depth {
-    split: f64,
-    ln_split: f64,
-    ln_leaf: f64,
-}
-
-/// The prior of the trees of one forest.
+/// The prior of the structures of the hard trees of one forest.
 #[derive(Clone, Debug)]
 pub struct TreePrior {
     roots: Vec<Reach>,
-    /// `split_prior`, with zeros for the predictors that have no rule at all.
-    concentration: Vec<f64>,
-    usable: usize,
-    depths: Vec<Depth>,
-    probabilities: Vec<f64>,
-    ln_probabilities: Vec<f64>,
-    cumulative: Vec<f64>,
-}
-
-/// The logarithm of a gamma variable, which itself would underflow for a small shape.
-fn ln_gamma_draw(shape: f64, rng: &mut impl Rng) -> f64 {
-    let boosted = Gamma::new(shape + 1.0, 1.0).map_or(shape, |gamma| rng.sample(gamma));
-    boosted.ln() - rng.sample::<f64, _>(Exp1) / shape.max(SMALLEST_PROBABILITY)
+    /// When a node splits, and on which predictor.
+    pub splits: SplitPrior,
 }
 
 impl TreePrior {
-    /// The prior with the split probabilities at their mean.
-    pub fn new(bart: &BartVariable) -> Self {
-        let roots: Vec<_> = bart.predictors.iter().map(Reach::whole).collect();
-        let weights = roots.iter().zip(&bart.split_prior);
-        let concentration: Vec<_> =
-            weights.map(|(root, &weight)| if root.has_rule() { weight } else { 0.0 }).collect();
-        let depths = (0..=DEEPEST).map(|depth| bart.split_probability(depth));
-        let mut prior = Self {
-            usable: concentration.iter().filter(|&&weight| weight > 0.0).count(),
-            depths: depths
-                .map(|split| Depth { split, ln_split: split.ln(), ln_leaf: (-split).ln_1p() })
-                .collect(),
-            probabilities: vec![0.0; roots.len()],
-            ln_probabilities: concentration.iter().map(|weight| weight.ln()).collect(),
-            cumulative: vec![0.0; roots.len()],
-            roots,
-            concentration,
-        };
-        prior.normalize();
-        prior
+    /// The prior of trees that split so.
+    pub fn new(bart: &BartVariable, splits: SplitPrior) -> Self {
+        Self { roots: bart.predictors.iter().map(Reach::whole).collect(), splits }
     }
 
-    /// The probability of each predictor at the root.
-    pub fn split_probabilities(&self) -> &[f64] {
-        &self.probabilities
-    }
-
-    /// Their logarithms, from which [`with_ln_split_probabilities`](Self::with_ln_split_probabilities)
-    /// restores them to the last bit.
-    pub fn ln_split_probabilities(&self) -> &[f64] {
-        &self.ln_probabilities
-    }
-
-    /// This prior, with split probabilities that it had before.
-    #[must_use]
-    pub fn with_ln_split_probabilities(mut self, ln_probabilities: Vec<f64>) -> Self {
-        self.ln_probabilities = ln_probabilities;
-        self.accumulate();
-        self
-    }
-
-    fn normalize(&mut self) {
-        let largest = self.ln_probabilities.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let ln_total =
-            largest + self.ln_probabilities.iter().map(|ln| (ln - largest).exp()).sum::<f64>().ln();
-        for (ln, _) in self
-            .ln_probabilities
-            .iter_mut()
-            .zip(&self.concentration)
-            .filter(|(_, weight)| **weight > 0.0)
-        {
-            *ln = (*ln - ln_total).max(SMALLEST_PROBABILITY.ln());
+    /// Draws all hard trees of a forest whose leaves have this scale.
+    pub(super) fn draw_trees(
+        bart: &BartVariable,
+        leaf_sd: Vec<f64>,
+        rng: &mut impl Rng,
+    ) -> Trees<Rule> {
+        let prior = Self::new(bart, SplitPrior::draw(bart, TreeKind::Hard, rng));
+        let mut trees = Trees::new(prior.splits.hyperparameters(leaf_sd.clone()));
+        for _ in 0..bart.trees {
+            let mut nodes = Vec::new();
+            prior.draw_subtree(&mut Region::default(), &mut nodes, rng);
+            let scales = std::iter::repeat_n(&leaf_sd, nodes.len().div_ceil(2)).flatten();
+            let leaves: Vec<f64> =
+                scales.map(|sd| sd * rng.sample::<f64, _>(StandardNormal)).collect();
+            trees.push(&nodes, &leaves);
         }
-        self.accumulate();
+        trees.finished()
     }
 
-    fn accumulate(&mut self) {
-        let mut running = 0.0;
-        for (column, ln) in self.ln_probabilities.iter().enumerate() {
-            self.probabilities[column] = ln.exp();
-            running += self.probabilities[column];
-            self.cumulative[column] = running;
-        }
-    }
-
-    /// A Gibbs update of the split probabilities `s` given the trees; with none, a draw from their prior.
-    ///
-    /// A split on predictor `v` contributes `s[v]` over the sum of `s` for the predictors available
-    /// there, which is not conjugate. But write `s` as independent gamma variables `g` over their
-    /// total, and give each split an exponential variable whose rate is the sum of the available
-    /// `g`: the denominators cancel, and given these variables the `g` are gamma again.
-    pub fn update_split_probabilities<'t>(
+    /// Moves all that it learns, given the trees.
+    pub fn update<'t>(
         &mut self,
         trees: impl IntoIterator<Item = &'t [Option<Rule>]>,
         rng: &mut impl Rng,
     ) {
-        if self.usable < 2 {
-            return;
-        }
-        let mut shapes = self.concentration.clone();
-        let mut rates = vec![0.0; shapes.len()];
-        // All rates are multiplied by the total of `g`, which cancels in `s`.
-        let mut common_rate =
-            ln_gamma_draw(shapes.iter().sum(), rng).exp().max(SMALLEST_PROBABILITY);
-        let mut region = Region::default();
+        let (mut evidence, mut region) = (self.splits.no_evidence(), Region::default());
         for tree in trees {
-            self.for_each_split(&mut region, &mut tree.iter(), &mut |region, rule| {
+            self.for_each_node(&mut region, &mut tree.iter(), &mut |region, rule| {
                 let available = self.available(region);
-                let latent = rng.sample::<f64, _>(Exp1) / available.probability;
-                shapes[rule.column as usize] += 1.0;
-                if available.count == self.usable {
-                    common_rate += latent;
-                } else {
-                    self.open_columns(region).for_each(|column| rates[column] += latent);
+                if available.count > 0 {
+                    evidence.count(region.depth(), rule.map(|rule| rule.column));
+                }
+                if rule.is_some() {
+                    let latent = rng.sample::<f64, _>(Exp1) / available.probability;
+                    if available.count == self.splits.columns.usable {
+                        evidence.choices.common += latent;
+                    } else {
+                        let open = self.open_columns(region);
+                        open.for_each(|column| evidence.choices.own[column] += latent);
+                    }
                 }
             });
         }
-        for (column, ln) in
-            self.ln_probabilities.iter_mut().enumerate().filter(|(column, _)| shapes[*column] > 0.0)
-        {
-            *ln = ln_gamma_draw(shapes[column], rng) - (common_rate + rates[column]).ln();
-        }
-        self.normalize();
+        self.splits.update(evidence, rng);
     }
 
     #[inline]
@@ -156,13 +82,14 @@ impl TreePrior {
 
     #[inline]
     fn available(&self, region: &Region) -> Available {
-        let all = Available { count: self.usable, probability: 1.0, ln_probability: 0.0 };
+        let all =
+            Available { count: self.splits.columns.usable, probability: 1.0, ln_probability: 0.0 };
         region.path.last().map_or(all, |step| step.available)
     }
 
     fn open_columns(&self, region: &Region) -> impl Iterator<Item = usize> {
         let is_open = |&column: &usize| {
-            self.concentration[column] > 0.0 && self.reach(region, column as u32).has_rule()
+            self.splits.columns.is_usable(column) && self.reach(region, column as u32).has_rule()
         };
         (0..self.roots.len()).filter(is_open)
     }
@@ -180,11 +107,14 @@ impl TreePrior {
         let (column, before) = (rule.column, self.available(region));
         region.push(rule, left, reach, before);
         if !reach.has_rule() {
-            let mut probability = before.probability - self.probabilities[column as usize];
+            let mut probability =
+                before.probability - self.splits.columns.probabilities[column as usize];
             // The difference has few correct digits when little is left.
             if probability < 1e-4 {
-                probability =
-                    self.open_columns(region).map(|column| self.probabilities[column]).sum();
+                probability = self
+                    .open_columns(region)
+                    .map(|column| self.splits.columns.probabilities[column])
+                    .sum();
             }
             let last = region.path.len() - 1;
             region.path[last].available = Available {
@@ -199,19 +129,19 @@ impl TreePrior {
     fn depth(&self, region: &Region) -> Depth {
         match self.available(region).count {
             0 => Depth { split: 0.0, ln_split: f64::NEG_INFINITY, ln_leaf: 0.0 },
-            _ => self.depths[region.path.len().min(DEEPEST)],
+            _ => self.splits.depths.at(region.depth()),
         }
     }
 
     /// The chance that a node at this depth splits, if it has a rule.
     #[inline]
     pub fn chance_of_split(&self, depth: usize) -> f64 {
-        self.depths[depth.min(DEEPEST)].split
+        self.splits.depths.at(depth).split
     }
 
     /// The cuts that `region` leaves of an ordered predictor, "missing or not" aside.
     #[inline]
-    pub fn cuts(&self, region: &Region, column: u32) -> Range<u8> {
+    pub fn cuts(&self, region: &Region, column: u32) -> Range<u16> {
         self.reach(region, column).cuts()
     }
 
@@ -231,8 +161,7 @@ impl TreePrior {
         let available = self.available(region);
         if available.count > 0 && available.probability > 0.1 {
             loop {
-                let target = rng.random::<f64>() * self.cumulative[self.cumulative.len() - 1];
-                let column = self.cumulative.partition_point(|&sum| sum <= target) as u32;
+                let column = self.splits.columns.draw(rng);
                 let reach = self.reach(region, column);
                 if reach.has_rule() {
                     return Some(region.draw_rule(column, reach, rng));
@@ -242,7 +171,7 @@ impl TreePrior {
         let mut left = rng.random::<f64>() * available.probability;
         let passed = self.open_columns(region).take_while(|&column| {
             let reached = left >= 0.0;
-            left -= self.probabilities[column];
+            left -= self.splits.columns.probabilities[column];
             reached
         });
         passed
@@ -261,22 +190,24 @@ impl TreePrior {
 
     #[inline]
     fn ln_available_rule(&self, region: &Region, rule: &Rule, reach: Reach) -> f64 {
-        self.ln_probabilities[rule.column as usize] - self.available(region).ln_probability
+        self.splits.columns.ln_probabilities[rule.column as usize]
+            - self.available(region).ln_probability
             + reach.ln_each_rule()
     }
 
-    /// Visits the splits of the subtree that `nodes` starts with, in preorder.
-    fn for_each_split(
+    /// Visits the nodes of the subtree that `nodes` starts with, in preorder.
+    fn for_each_node(
         &self,
         region: &mut Region,
         nodes: &mut Iter<'_, Option<Rule>>,
-        visit: &mut impl FnMut(&Region, &Rule),
+        visit: &mut impl FnMut(&Region, Option<&Rule>),
     ) {
-        let Some(Some(rule)) = nodes.next() else { return };
-        visit(region, rule);
+        let node = nodes.next().and_then(Option::as_ref);
+        visit(region, node);
+        let Some(rule) = node else { return };
         for left in [true, false] {
             self.descend(region, rule, left);
-            self.for_each_split(region, nodes, visit);
+            self.for_each_node(region, nodes, visit);
             region.ascend();
         }
     }
@@ -297,7 +228,7 @@ impl TreePrior {
             // Most nodes are leaves that could have split, which takes no look at their region.
             if side.has_rule() && matches!(nodes.as_slice(), [None, ..]) {
                 nodes.next();
-                total += self.depths[(region.path.len() + 1).min(DEEPEST)].ln_leaf;
+                total += self.splits.depths.at(region.depth() + 1).ln_leaf;
             } else if total > f64::NEG_INFINITY {
                 self.enter(region, rule, left, side);
                 total += self.ln_next_subtree(region, nodes);

@@ -9,12 +9,12 @@ use std::sync::LazyLock;
 
 /// The bins of one predictor that are left. It is small, since samplers copy it all the time.
 #[derive(Clone, Copy, Debug)]
-#[repr(align(4))]
+#[repr(align(8))]
 pub(super) struct Reach {
     is_category: bool,
     /// For an ordered predictor the lowest bin left; for a category the number of all its levels.
-    start: u8,
-    count: u8,
+    start: u16,
+    count: u16,
     /// Whether missing values were there in training and still arrive.
     missing: bool,
 }
@@ -42,10 +42,11 @@ pub struct Region {
     subsets: Vec<(u32, [u64; 4])>,
 }
 
-static LN_COUNT: LazyLock<[f64; 256]> =
+/// The logarithms of the small counts.
+static LN_COUNT: LazyLock<[f64; 1024]> =
     LazyLock::new(|| std::array::from_fn(|count| (count as f64).ln()));
 
-fn first_levels(count: u8) -> [u64; 4] {
+pub(super) fn first_levels(count: u16) -> [u64; 4] {
     [0, 64, 128, 192].map(|start| {
         u64::MAX.unbounded_shr(64u32.saturating_sub(count.saturating_sub(start).into()))
     })
@@ -107,12 +108,12 @@ impl Region {
     }
 
     /// How many of the `chosen` levels are left.
-    fn count_levels(&self, column: u32, reach: Reach, chosen: &[u64; 4]) -> u8 {
+    fn count_levels(&self, column: u32, reach: Reach, chosen: &[u64; 4]) -> u16 {
         let (subsets, all) =
             (self.subsets.iter().filter(|subset| subset.0 == column), first_levels(reach.start));
         let word =
             |i: usize| subsets.clone().fold(all[i] & chosen[i], |word, subset| word & subset.1[i]);
-        (0..4).map(|i| word(i).count_ones() as u8).sum()
+        (0..4).map(|i| word(i).count_ones() as u16).sum()
     }
 
     /// Draws uniformly from the available rules on a predictor; there must be some.
@@ -121,7 +122,7 @@ impl Region {
         if !reach.is_category {
             let choice =
                 rng.random_range(0..2 * (u32::from(reach.count - 1) + u32::from(reach.missing)));
-            let (missing_left, step) = (choice % 2 == 1, (choice / 2 + 1) as u8);
+            let (missing_left, step) = (choice % 2 == 1, (choice / 2 + 1) as u16);
             let missing_or_not = if missing_left { 0 } else { MISSING_BIN };
             let limit = if step < reach.count { reach.start + step } else { missing_or_not };
             return Rule { column, missing_left, test: Test::Below(limit) };
@@ -139,7 +140,7 @@ impl Region {
 
 impl Reach {
     pub fn whole(predictor: &Predictor) -> Self {
-        let (count, is_category) = (predictor.bins() as u8, predictor.levels.is_some());
+        let (count, is_category) = (predictor.bins() as u16, predictor.levels.is_some());
         Self {
             is_category,
             start: if is_category { count } else { 0 },
@@ -150,7 +151,7 @@ impl Reach {
 
     /// For an ordered predictor, the limits that leave a bin on each side.
     #[inline]
-    pub fn cuts(self) -> Range<u8> {
+    pub fn cuts(self) -> Range<u16> {
         self.start.saturating_add(1)..self.start.saturating_add(self.count)
     }
 
@@ -164,7 +165,8 @@ impl Reach {
     #[inline]
     pub fn ln_each_rule(self) -> f64 {
         if !self.is_category {
-            return -LN_COUNT[usize::from(self.count - 1) + usize::from(self.missing)];
+            let rules = usize::from(self.count - 1) + usize::from(self.missing);
+            return -LN_COUNT.get(rules).copied().unwrap_or_else(|| (rules as f64).ln());
         }
         // One of 2^count - 2 subsets or "missing or not", and a coin for each level out of reach.
         let excluded = (2.0 - f64::from(self.missing)) * 0.5f64.powi(self.count.into());

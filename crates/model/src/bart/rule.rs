@@ -18,16 +18,16 @@ pub struct Rule {
 /// The bins that go left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Test {
-    /// Those below this one. "Missing or not" is 0 with the missing values on the left, or 255
-    /// with them on the right.
-    Below(u8),
+    /// Those below this one. "Missing or not" is 0 with the missing values on the left, or
+    /// [`MISSING_BIN`] with them on the right.
+    Below(u16),
     /// The levels whose bits are set. Levels that cannot reach the node have a fair coin each.
     Among([u64; 4]),
 }
 
 impl Rule {
     /// Whether a row in this bin goes left.
-    pub fn sends_left(&self, bin: u8) -> bool {
+    pub fn sends_left(&self, bin: u16) -> bool {
         match self.test {
             _ if bin == MISSING_BIN => self.missing_left,
             Test::Below(limit) => bin < limit,
@@ -37,7 +37,7 @@ impl Rule {
 
     /// Moves those of `rows` that go left to `left`, given the predictor's `bins`.
     #[inline]
-    pub fn split(&self, bins: &[u8], rows: &mut [u64], left: &mut [u64]) {
+    pub fn split(&self, bins: &[u16], rows: &mut [u64], left: &mut [u64]) {
         match self.test {
             // Adding one wraps the bin of missing values round to the bottom.
             Test::Below(limit) if self.missing_left => {

@@ -1,11 +1,15 @@
 //! The settings that a user gives a BART variable.
 
-use crate::bart::{BartVariable, MAX_LEVELS, MAX_PREDICTORS, Predictor};
+use crate::bart::{BartVariable, CLASSIC_BETA, MAX_LEVELS, MAX_PREDICTORS, Predictor, TreeKind};
 use crate::data::{Column, ColumnKind, Data};
 use crate::error::{Error, Result};
 use crate::graph::{Definition, Dim, Graph};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+/// The hard trees and the smooth trees of a forest until their numbers are chosen from the data.
+/// Draws from the prior keep them.
+const GUESSED_TREES: [usize; 2] = [50, 20];
 
 /// One number for all, or a list with one for each.
 #[derive(Clone, Debug)]
@@ -38,14 +42,37 @@ impl Numbers {
     }
 }
 
+/// A setting that is learned by default, except in classic BART.
+#[derive(Clone, Debug)]
+enum Learnable<T> {
+    Unsaid,
+    Learned,
+    Given(T),
+}
+
+impl<T> Learnable<T> {
+    /// Its value, unless it is learned.
+    fn or(self, default: Option<T>) -> Option<T> {
+        match self {
+            Self::Unsaid => default,
+            Self::Learned => None,
+            Self::Given(value) => Some(value),
+        }
+    }
+}
+
 /// The prior of a function of some predictors: `center` plus a sum of trees.
+///
+/// It has hard and smooth trees, and takes their numbers and their prior from the data. Giving the
+/// number of [`trees`](Self::trees) makes it classic BART, with the defaults in brackets.
 ///
 /// | Setting | Default | Allowed |
 /// |---|---|---|
-/// | [`trees`](Self::trees) | 50 | 1 to 10,000 |
+/// | [`trees`](Self::trees) | chosen from the data | 1 to 10,000, or 0 beside smooth trees |
+/// | [`smooth`](Self::smooth) | chosen from the data (0) | 0 to 500 |
 /// | [`alpha`](Self::alpha) | 0.95 | between 0 and 1 |
-/// | [`beta`](Self::beta) | 2 | 0 or more, if trees then average at most 100 leaves |
-/// | [`split_prior`](Self::split_prior) | 1 | 0 or more, not all 0 |
+/// | [`beta`](Self::beta) | [learned](Self::learned_beta) (2) | 0 or more, if trees then average at most 100 leaves |
+/// | [`split_prior`](Self::split_prior) | [learned](Self::learned_split_prior) (1) | 0 or more, not all 0 |
 /// | [`shape`](Self::shape) | a single output | 1 to 100 |
 /// | [`separate_trees`](Self::separate_trees) | false | |
 /// | [`leaf_sd`](Self::leaf_sd) | learned | above 0 |
@@ -56,10 +83,11 @@ impl Numbers {
 #[must_use]
 pub struct Bart<'d> {
     predictors: &'d Data,
-    trees: usize,
+    trees: Option<usize>,
+    smooth: Option<usize>,
     alpha: f64,
-    beta: f64,
-    split_prior: Numbers,
+    beta: Learnable<f64>,
+    split_prior: Learnable<Numbers>,
     outputs: Option<usize>,
     labels: Option<Vec<String>>,
     separate_trees: bool,
@@ -74,10 +102,11 @@ impl<'d> Bart<'d> {
     pub fn new(predictors: &'d Data) -> Self {
         Self {
             predictors,
-            trees: 50,
+            trees: None,
+            smooth: None,
             alpha: 0.95,
-            beta: 2.0,
-            split_prior: 1.0.into(),
+            beta: Learnable::Unsaid,
+            split_prior: Learnable::Unsaid,
             outputs: None,
             labels: None,
             separate_trees: false,
@@ -88,9 +117,14 @@ impl<'d> Bart<'d> {
         }
     }
 
-    /// The number of trees, m.
+    /// The number of hard trees, m. It makes the defaults those of classic BART.
     pub fn trees(self, trees: usize) -> Self {
-        Self { trees, ..self }
+        Self { trees: Some(trees), ..self }
+    }
+
+    /// The number of smooth trees, whose splits send a share of each row to either side.
+    pub fn smooth(self, smooth: usize) -> Self {
+        Self { smooth: Some(smooth), ..self }
     }
 
     /// A node at depth d splits with probability `alpha * (1 + d)^-beta`.
@@ -100,13 +134,23 @@ impl<'d> Bart<'d> {
 
     /// How quickly splits become rarer with depth; see [`alpha`](Self::alpha).
     pub fn beta(self, beta: f64) -> Self {
-        Self { beta, ..self }
+        Self { beta: Learnable::Given(beta), ..self }
+    }
+
+    /// Samples [`beta`](Self::beta), for each kind of tree.
+    pub fn learned_beta(self) -> Self {
+        Self { beta: Learnable::Learned, ..self }
     }
 
     /// The Dirichlet weights of the predictors' split probabilities. Small ones favour few
     /// predictors, and a zero excludes its predictor.
     pub fn split_prior(self, weights: impl Into<Numbers>) -> Self {
-        Self { split_prior: weights.into(), ..self }
+        Self { split_prior: Learnable::Given(weights.into()), ..self }
+    }
+
+    /// Samples one [weight](Self::split_prior) for all predictors, and so how many of them matter.
+    pub fn learned_split_prior(self) -> Self {
+        Self { split_prior: Learnable::Learned, ..self }
     }
 
     /// Gives the variable a first axis of outputs.
@@ -131,13 +175,13 @@ impl<'d> Bart<'d> {
     }
 
     /// Keeps a learned `leaf_sd` above this share of `spread / sqrt(m)`, so that the forest cannot
-    /// shrink to a constant.
+    /// shrink to a constant. If there are smooth trees, it is theirs that is kept up.
     pub fn leaf_floor(self, leaf_floor: f64) -> Self {
         Self { leaf_floor, ..self }
     }
 
     /// The scale of the function, per output. A learned `leaf_sd` is half-Cauchy with scale
-    /// `spread / sqrt(m)`, cut off at five times that.
+    /// `spread / sqrt(m)`, cut off at five times that; for smooth trees, at fifteen times.
     pub fn spread(self, spread: impl Into<Numbers>) -> Self {
         Self { spread: Some(spread.into()), ..self }
     }
@@ -205,11 +249,18 @@ impl<'d> Bart<'d> {
             }
             _ => Ok(numbers.map(|numbers| numbers.repeated(outputs.min(crate::bart::MAX_OUTPUTS)))),
         };
+        let is_classic = self.trees.is_some();
+        let smooth = self.smooth.or(is_classic.then_some(0));
+        let sizes = [(TreeKind::Hard, self.trees), (TreeKind::Smooth, smooth)];
+        let split_prior = self.split_prior.or(is_classic.then(|| 1.0.into()));
         let bart = BartVariable {
-            trees: self.trees,
+            trees: self.trees.unwrap_or(GUESSED_TREES[0]),
+            smooth: smooth.unwrap_or(GUESSED_TREES[1]),
+            open: sizes.iter().filter(|(_, size)| size.is_none()).map(|&(kind, _)| kind).collect(),
             alpha: self.alpha,
-            beta: self.beta,
-            split_prior: self.split_prior.repeated(predictors.len()),
+            rows: predictors[0].input(graph).values().len(),
+            beta: self.beta.or(is_classic.then_some(CLASSIC_BETA)),
+            split_prior: split_prior.map(|weights| weights.repeated(predictors.len())),
             outputs,
             separate_trees: self.separate_trees,
             center: per_output("center", self.center)?.unwrap_or_default(),

@@ -1,25 +1,41 @@
 //! Rebuilding a graph from a file, which may say anything.
 
-use crate::bart::{BartVariable, MAX_CUTS, MAX_LEVELS, Predictor};
+use crate::bart::{BartVariable, Predictor};
 use crate::data::ColumnKind;
 use crate::error::{Error, Result};
 use crate::graph::{Definition, Dim, DimId, Graph, Input, MAX_VALUES, Op, Role, Variable};
 use std::collections::HashSet;
+use std::sync::Arc;
 
 fn require(holds: bool, part: &str, index: usize) -> Result<()> {
     holds.then_some(()).ok_or_else(|| Error::damaged(format!("{part} {index} is inconsistent")))
 }
 
 impl Graph {
-    /// Gives a deserialised graph the [`values`](Input::values) of its inputs, in order, and checks
-    /// all that evaluation relies on.
+    /// What its serialised form leaves out: the values of each input, and then the cuts of each
+    /// predictor that has many. In a graph that was only deserialised, all are empty.
     #[doc(hidden)]
-    pub fn restore(mut self, values: Vec<Vec<f64>>) -> Result<Self> {
-        if values.len() != self.inputs.len() {
+    pub fn arrays(&self) -> impl Iterator<Item = &[f64]> {
+        let barts = self.variables.iter().filter_map(Variable::bart);
+        let wide = barts.flat_map(|bart| &bart.predictors).filter(|predictor| predictor.wide);
+        self.inputs.iter().map(Input::values).chain(wide.map(Predictor::cuts))
+    }
+
+    /// Gives a deserialised graph its [`arrays`](Self::arrays), and checks all that evaluation relies on.
+    #[doc(hidden)]
+    pub fn restore(mut self, arrays: Vec<Vec<f64>>) -> Result<Self> {
+        if arrays.len() != self.arrays().count() {
             return Err(Error::damaged("the number of data columns is wrong"));
         }
-        for (input, values) in self.inputs.iter_mut().zip(values) {
+        let mut arrays = arrays.into_iter();
+        for (input, values) in self.inputs.iter_mut().zip(&mut arrays) {
             input.values = values.into();
+        }
+        for variable in &mut self.variables {
+            if let Definition::Bart(bart) = &mut variable.definition {
+                let wide = Arc::make_mut(bart).predictors.iter_mut().filter(|one| one.wide);
+                wide.zip(&mut arrays).for_each(|(predictor, cuts)| predictor.cuts = cuts);
+            }
         }
         let mut names = HashSet::new();
         let mut named =
@@ -120,9 +136,7 @@ impl Graph {
                 input.dims == [*rows]
                     && !input.observed
                     && predictor.levels == self.levels(input).map(|levels| levels.len)
-                    && predictor.levels.is_none_or(|levels| levels <= MAX_LEVELS)
-                    && predictor.cuts.len() <= MAX_CUTS
-                    && predictor.cuts.is_sorted()
+                    && predictor.is_sound()
             })
         };
         let per_output = [&bart.center, &bart.spread].into_iter().chain(&bart.leaf_sd);

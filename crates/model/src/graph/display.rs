@@ -1,7 +1,7 @@
 //! A model as text, a line to a variable.
 
 use super::{Definition, Graph, Law, NodeId, Op, Variable};
-use crate::bart::BartVariable;
+use crate::bart::{BartVariable, TreeKind};
 use crate::rounding::rounded;
 use crate::tape::{Binary, Unary};
 use std::fmt::{self, Display, Formatter};
@@ -92,9 +92,18 @@ impl Writer<'_> {
         if bart.predictors.len() > SHOWN {
             parts.push(format!("and {} more", bart.predictors.len() - SHOWN));
         }
-        parts.push(format!("m={}, alpha={}, beta={}", bart.trees, bart.alpha, bart.beta));
-        if bart.split_prior.iter().any(|&weight| weight != 1.0) {
-            parts.push(format!("split_prior={}", list(&bart.split_prior)));
+        let size = |kind| match bart.is_open(kind) {
+            true => "chosen".into(),
+            false => bart.trees(kind).to_string(),
+        };
+        parts.push(format!("m={}", size(TreeKind::Hard)));
+        parts.extend((bart.smooth > 0).then(|| format!("smooth={}", size(TreeKind::Smooth))));
+        let beta = bart.beta.map_or("learned".into(), |beta| beta.to_string());
+        parts.push(format!("alpha={}, beta={beta}", bart.alpha));
+        match &bart.split_prior {
+            Some(weights) if weights.iter().all(|&weight| weight == 1.0) => {}
+            Some(weights) => parts.push(format!("split_prior={}", list(weights))),
+            None => parts.push("split_prior=learned".into()),
         }
         parts.push(format!("center={}, spread={}", list(&bart.center), list(&bart.spread)));
         parts.extend(bart.leaf_sd.iter().map(|leaf_sd| format!("leaf_sd={}", list(leaf_sd))));

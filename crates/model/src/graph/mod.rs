@@ -4,6 +4,7 @@ mod display;
 mod predictors;
 mod rescaling;
 mod shapes;
+mod sizes;
 
 use crate::bart::BartVariable;
 use crate::data::{Column, ColumnKind};

@@ -1,7 +1,7 @@
 //! The predictors of trees, as the inputs of a graph.
 
 use super::{Graph, Input};
-use crate::bart::{BartVariable, Bins, Predictor};
+use crate::bart::{BartVariable, Bins, Features, Positions, Predictor};
 
 impl Predictor {
     /// Its name and values.
@@ -10,9 +10,36 @@ impl Predictor {
     }
 }
 
+impl BartVariable {
+    /// The number of rows in `graph`, and each predictor with its values there.
+    pub fn columns<'g>(&'g self, graph: &'g Graph) -> (usize, Vec<(&'g Predictor, &'g [f64])>) {
+        let with_values = |predictor: &'g Predictor| (predictor, predictor.input(graph).values());
+        let columns = Vec::from_iter(self.predictors.iter().map(with_values));
+        (columns[0].1.len(), columns)
+    }
+}
+
 impl Bins {
     /// The predictors of `bart` on the rows of `graph`, in their order.
     pub fn new(graph: &Graph, bart: &BartVariable) -> Self {
-        Self::of(&bart.predictors, |predictor| predictor.input(graph).values())
+        let (rows, columns) = bart.columns(graph);
+        Self::of(rows, &columns)
+    }
+}
+
+impl Positions {
+    /// The predictors of `bart` on the rows of `graph`, in their order.
+    pub fn new(graph: &Graph, bart: &BartVariable) -> Self {
+        let (rows, columns) = bart.columns(graph);
+        Self::of(rows, &columns)
+    }
+}
+
+impl Features {
+    pub fn new(graph: &Graph, bart: &BartVariable) -> Self {
+        Self {
+            bins: (bart.trees > 0).then(|| Bins::new(graph, bart)),
+            positions: (bart.smooth > 0).then(|| Positions::new(graph, bart)),
+        }
     }
 }

@@ -5,7 +5,7 @@ mod links;
 
 pub use evaluator::{Conditional, Evaluator, LinearTerm, NormalMean};
 
-use crate::bart::{BartVariable, Bins};
+use crate::bart::{BartVariable, Bins, Positions};
 use crate::graph::Graph;
 use crate::lower::{Lowered, Parameter};
 use crate::tape::{Plan, Program, Slot, Term};
@@ -46,6 +46,7 @@ pub struct ForestSite<'g> {
     outputs: Range<usize>,
     rows: usize,
     bins: OnceLock<Bins>,
+    positions: OnceLock<Positions>,
     graph: &'g Graph,
     input: Slot,
     over_predictor: Plan,
@@ -93,6 +94,11 @@ impl<'g> ForestSite<'g> {
     /// The binned predictors.
     pub fn bins(&self) -> &Bins {
         self.bins.get_or_init(|| Bins::new(self.graph, self.bart))
+    }
+
+    /// The predictors as smooth trees read them.
+    pub fn positions(&self) -> &Positions {
+        self.positions.get_or_init(|| Positions::new(self.graph, self.bart))
     }
 
     /// If the density is normal in the linear predictor, each row's precision over their mean; empty
@@ -157,6 +163,7 @@ impl<'g> Posterior<'g> {
                     outputs: bart.outputs_of(forest),
                     rows: graph.size(&declared.dims) / bart.outputs,
                     bins: OnceLock::new(),
+                    positions: OnceLock::new(),
                     graph,
                     input,
                     over_predictor: program.plan(vec![predictor], &terms, sigma),

@@ -2,7 +2,7 @@
 
 use crate::*;
 use arboleda_model::families::*;
-use arboleda_model::{Bart, Forest, Node};
+use arboleda_model::{Bart, Rule, Trees};
 use statrs::distribution::ContinuousCDF;
 
 const DRAWS: u64 = 10_000;
@@ -54,22 +54,17 @@ fn the_leaf_scale_is_a_cut_off_half_cauchy_and_the_split_probabilities_are_diric
     let x = counting(3).with("excluded", [1.0, 2.0, 3.0]).with("z", [0.0, 1.0, 0.0]);
     let graph = graph_of(Bart::new(&x).trees(4).spread(6.0).split_prior([2.0, 0.0, 1.0]));
     let draws = draws(&graph, "f");
-    let each = |value: fn(&Forest) -> f64| -> Vec<f64> {
-        draws.iter().map(|(draw, _)| value(&draw.forests[0])).collect()
+    let each = |value: fn(&Trees<Rule>) -> f64| -> Vec<f64> {
+        draws.iter().map(|(draw, _)| value(draw.forests[0].hard.as_ref().unwrap())).collect()
     };
     let half_cauchy = (0..=15).map(f64::from).map(|sd| (sd, (sd / 3.0).atan() / 5f64.atan()));
-    assert_distributed(each(|forest| forest.leaf_sd()[0]), half_cauchy, "leaf_sd");
+    assert_distributed(each(|trees| trees.hyperparameters.leaf_sd[0]), half_cauchy, "leaf_sd");
     let beta_2_1 = (0..=10).map(|i| f64::from(i) / 10.0).map(|s| (s, s * s));
-    assert_distributed(each(|forest| forest.split_probabilities()[0]), beta_2_1, "s");
+    assert_distributed(each(|trees| trees.hyperparameters.split_probabilities[0]), beta_2_1, "s");
     assert!(draws.iter().all(|(draw, _)| draw.forests[0].splits()[1] == 0));
 
-    let first_leaf = each(|forest| {
-        let leaf = forest.nodes().find_map(|node| match node {
-            Node::Leaf(values) => Some(values[0]),
-            Node::Split(_) => None,
-        });
-        leaf.unwrap() / forest.leaf_sd()[0]
-    });
+    let first_leaf =
+        each(|trees| trees.whole().leaves().next().unwrap()[0] / trees.hyperparameters.leaf_sd[0]);
     assert_distributed(first_leaf, normal_cdf(0.0, 1.0), "leaves");
 }
 

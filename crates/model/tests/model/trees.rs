@@ -2,8 +2,8 @@
 
 use crate::*;
 use arboleda_model::{
-    Bart, BartVariable, Bins, Column, MISSING_BIN, Node, PackedDraws, Region, Rule, Test, Tree,
-    TreePrior,
+    Bart, BartVariable, Bins, Column, MISSING_BIN, Node, PackedDraws, Region, Rule, SplitPrior,
+    Test, Tree, TreeKind, TreePrior,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -25,10 +25,14 @@ fn bart_of(graph: &Graph) -> &BartVariable {
     graph.variable("f").unwrap().bart().unwrap()
 }
 
+fn prior_of(graph: &Graph) -> TreePrior {
+    TreePrior::new(bart_of(graph), SplitPrior::new(bart_of(graph), TreeKind::Hard))
+}
+
 /// What a node's ancestors leave of one predictor.
 #[derive(Clone, Debug)]
 struct Left {
-    bins: Vec<u8>,
+    bins: Vec<u16>,
     missing: bool,
     levels: Option<usize>,
     weight: f64,
@@ -38,7 +42,7 @@ impl Left {
     fn at_root(graph: &Graph, weights: &[f64]) -> Vec<Self> {
         let predictors = bart_of(graph).predictors().iter().zip(weights);
         let whole = predictors.map(|(predictor, &weight)| Self {
-            bins: (0..predictor.bins()).map(|bin| bin as u8).collect(),
+            bins: (0..predictor.bins()).map(|bin| bin as u16).collect(),
             missing: predictor.has_missing(),
             levels: graph.levels(predictor.input(graph)).map(|dim| dim.size()),
             weight,
@@ -129,8 +133,8 @@ fn tree_probabilities_are_those_of_the_stated_prior_and_of_the_draws() {
     const DRAWS: usize = 40_000;
     for (data, weights) in tiny_problems() {
         let case = format!("{data:?}");
-        let graph = graph_of(Bart::new(&data).split_prior(weights.clone()));
-        let (prior, mut region) = (TreePrior::new(bart_of(&graph)), Region::default());
+        let graph = graph_of(Bart::new(&data).trees(1).split_prior(weights.clone()));
+        let (prior, mut region) = (prior_of(&graph), Region::default());
         let (mut counts, mut rng) = (HashMap::new(), rng(1));
         let key = |nodes: &[Option<Rule>]| {
             let code = |rule: Rule| match rule.test {
@@ -162,7 +166,7 @@ fn tree_probabilities_are_those_of_the_stated_prior_and_of_the_draws() {
 #[test]
 fn a_rule_that_its_ancestors_rule_out_has_no_probability() {
     let graph = graph_of(Bart::new(&counting(4)));
-    let prior = TreePrior::new(bart_of(&graph));
+    let prior = prior_of(&graph);
     let below = |limit| Some(Rule { column: 0, missing_left: true, test: Test::Below(limit) });
     // 0 is "missing or not", in a column with no missing values.
     for (limit, possible) in [(0, false), (1, true), (2, false), (3, false)] {
@@ -177,16 +181,16 @@ fn a_rule_that_its_ancestors_rule_out_has_no_probability() {
 #[test]
 fn updating_the_split_probabilities_keeps_their_prior() {
     let data = counting(9).with("binary", letters("ababababa"));
-    let graph = graph_of(Bart::new(&data).split_prior([1.0, 3.0]));
-    let (mut prior, mut rng) = (TreePrior::new(bart_of(&graph)), rng(2));
+    let graph = graph_of(Bart::new(&data).trees(1).split_prior([1.0, 3.0]));
+    let (mut prior, mut rng) = (prior_of(&graph), rng(2));
     let draws = (0..20_000).map(|_| {
-        prior.update_split_probabilities([], &mut rng);
+        prior.update([], &mut rng);
         let mut trees = vec![Vec::new(); 4];
         for nodes in &mut trees {
             prior.draw_subtree(&mut Region::default(), nodes, &mut rng);
         }
-        prior.update_split_probabilities(trees.iter().map(Vec::as_slice), &mut rng);
-        prior.split_probabilities()[1]
+        prior.update(trees.iter().map(Vec::as_slice), &mut rng);
+        prior.splits.probabilities()[1]
     });
     let beta_3_1 = (0..=20).map(|i| f64::from(i) / 20.0).map(|s| (s, s.powi(3)));
     assert_distributed(draws.collect(), beta_3_1, "s");
@@ -234,7 +238,7 @@ fn is_allowed(region: &[Left], nodes: &mut impl Iterator<Item = Option<Rule>>) -
 }
 
 /// The leaf that a row with these bins reaches, one node at a time.
-fn leaf_of<'f>(tree: Tree<'f>, bins: &[u8]) -> &'f [f64] {
+fn leaf_of<'f>(tree: Tree<'f, Rule>, bins: &[u16]) -> &'f [f64] {
     let mut subtrees_to_skip = 0;
     for node in tree.nodes() {
         match node {
@@ -267,20 +271,9 @@ proptest! {
         prop_assert_eq!(predictor.has_missing(), sorted.len() < values.len());
         let gaps = sorted.windows(2).filter(|pair| pair[0] < pair[1]);
         let midpoints: Vec<_> = gaps.map(|pair| pair[0].midpoint(pair[1])).collect();
-        if midpoints.len() <= 254 {
-            prop_assert_eq!(cuts, &midpoints[..]);
-        } else {
-            prop_assert!(cuts.len() <= 254 && cuts.is_sorted_by(|a, b| a < b));
-            prop_assert!(cuts.iter().all(|cut| midpoints.contains(cut)));
-            for quantile in 1..=254 {
-                let target = f64::from(quantile) * sorted.len() as f64 / 255.0;
-                let miss = |cut: &f64| (sorted.partition_point(|x| x < cut) as f64 - target).abs();
-                let nearest = |cuts: &[f64]| cuts.iter().map(miss).fold(f64::MAX, f64::min);
-                prop_assert!(nearest(cuts) <= nearest(&midpoints) + 1e-9);
-            }
-        }
+        prop_assert_eq!(cuts, &midpoints[..]);
         for &value in values.iter().chain(&[f64::MIN, f64::MAX]) {
-            let below = cuts.iter().filter(|&&cut| cut < value).count() as u8;
+            let below = cuts.iter().filter(|&&cut| cut < value).count() as u16;
             prop_assert_eq!(predictor.bin(value), if value.is_nan() { MISSING_BIN } else { below });
         }
     }
@@ -289,10 +282,10 @@ proptest! {
     fn drawn_trees_use_only_available_rules(data in predictors(), seed: u64) {
         let weights = &[0.5, 0.0, 2.0][..data.iter().len()];
         let graph = graph_of(Bart::new(&data).trees(20).split_prior(weights.to_vec()));
-        let (root, prior) = (Left::at_root(&graph, weights), TreePrior::new(bart_of(&graph)));
-        let forest = &prior_draw(&graph, seed).forests[0];
-        prop_assert_eq!(forest.trees().count(), 20);
-        for tree in forest.trees() {
+        let (root, prior) = (Left::at_root(&graph, weights), prior_of(&graph));
+        let trees = prior_draw(&graph, seed).forests.remove(0).hard.unwrap();
+        prop_assert_eq!(trees.iter().count(), 20);
+        for tree in trees.iter() {
             let nodes: Vec<_> = tree.rules().collect();
             let mut rest = tree.rules();
             prop_assert!(is_allowed(&root, &mut rest) && rest.next().is_none());
@@ -311,7 +304,7 @@ proptest! {
             let bins: Vec<_> = predictors.map(|x| x.bin(x.input(&graph).values()[row])).collect();
             prop_assert!(bins.iter().zip(0..).all(|(&bin, j)| packed.column(j)[row] == bin));
             for output in 0..2 {
-                let leaves = draw.forests[0].trees().map(|tree| leaf_of(tree, &bins)[output]);
+                let leaves = draw.forests[0].hard.as_ref().unwrap().iter().map(|tree| leaf_of(tree, &bins)[output]);
                 let expected = 1000.0 + leaves.sum::<f64>();
                 prop_assert!((found[output * rows + row] - expected).abs() < 1e-10);
             }
@@ -320,7 +313,7 @@ proptest! {
 
     #[test]
     fn packed_draws_come_back_whole_or_not_at_all(data in predictors(), seed: u32, separate: bool) {
-        let graph = graph_of(Bart::new(&data).trees(3).shape(2).separate_trees(separate));
+        let graph = graph_of(Bart::new(&data).trees(3).smooth(2).learned_split_prior().shape(2).separate_trees(separate));
         let draws = [0, 1].map(|i| prior_draw(&graph, u64::from(seed) + i));
         let mut packed = PackedDraws::pack(&draws);
         prop_assert_eq!(packed.unpack(&graph, 2).unwrap(), draws);
@@ -341,4 +334,15 @@ fn a_value_missing_only_at_prediction_takes_either_side() {
     });
     let expected = [(false, true), (true, false), (true, true)];
     assert_eq!(sides.collect::<BTreeSet<_>>(), expected.into());
+}
+
+#[test]
+fn smooth_trees_all_take_such_a_value_for_the_same_one() {
+    let graph = graph_of(Bart::new(&counting(3)).trees(0).smooth(8));
+    let new = graph.with_rows(&Data::new().with("x", [0.0, 1.0, 2.0, NAN])).unwrap();
+    let taken = (0..50).map(|seed| {
+        let f = at_draw(&new, Quantity::Value("f"), &prior_draw(&graph, seed));
+        f[..3].iter().position(|&value| value == f[3])
+    });
+    assert_eq!(taken.collect::<BTreeSet<_>>(), [Some(0), Some(1), Some(2)].into());
 }

@@ -17,7 +17,7 @@ pub(super) fn positions(state: &State<'_>, bins: &Bins, rows: usize) -> Vec<u32>
     if rows < FEWEST_ROWS {
         return Vec::new();
     }
-    let (predictors, shares) = (state.bart.predictors(), state.prior.split_probabilities());
+    let (predictors, shares) = (state.bart.predictors(), state.prior.splits.probabilities());
     let (mut positions, mut pieces) = (vec![0; rows], vec![1; shares.len()]);
     for _ in 0..(rows / WORD).ilog2() + 3 {
         let crowding = |column: usize| shares[column] / pieces[column] as f64;
@@ -26,12 +26,15 @@ pub(super) fn positions(state: &State<'_>, bins: &Bins, rows: usize) -> Vec<u32>
             break;
         };
         pieces[column] *= 2;
-        let halves: [u32; 256] = std::array::from_fn(|bin| {
-            let piece = bin * pieces[column] / predictors[column].bins();
+        let count = predictors[column].bins();
+        let half = |bin: usize| {
+            let piece = bin * pieces[column] / count;
             (piece ^ piece >> 1) as u32 & 1
-        });
+        };
+        // The last is that of missing values.
+        let halves: Vec<_> = (0..=count).map(half).collect();
         for (position, &bin) in positions.iter_mut().zip(bins.column(column)) {
-            *position = *position << 1 | (*position & 1 ^ halves[usize::from(bin)]);
+            *position = *position << 1 | (*position & 1 ^ halves[count.min(bin.into())]);
         }
     }
     positions

@@ -9,6 +9,7 @@ mod blocked;
 mod curve;
 mod proposal;
 mod rows;
+mod rules;
 mod scale;
 mod slice;
 mod state;
@@ -16,13 +17,12 @@ mod tree;
 
 use crate::Random;
 use crate::error::{Error, decode};
-use crate::kernel::{Blocks, Counts, Kernel, Plan};
+use crate::kernel::{Counts, Kernel, Plan, about};
 use crate::surrogate::{Layout, Metropolis};
-use arboleda_model::{Forest, ForestSite};
+use arboleda_model::{Forest, ForestSite, TreeKind};
 use backfitting::Backfitting;
 use blocked::{Blocked, Neighbourhood, Visit};
 use proposal::Proposal;
-use rand::RngExt;
 use rand::seq::SliceRandom;
 use state::{Saved, State};
 use std::borrow::Cow;
@@ -37,14 +37,10 @@ pub(crate) struct HardKernel<'p> {
     proposal: Proposal,
 }
 
-/// A whole number with this mean.
-fn about(mean: f64, rng: &mut Random) -> usize {
-    (mean + rng.random::<f64>()) as usize
-}
-
 impl<'p> HardKernel<'p> {
     pub fn start(site: &'p ForestSite<'p>, particles: usize, rng: &mut Random) -> Self {
-        Self::of(site, particles, State::new(site, rng), (0..site.bart().trees()).collect())
+        let order = (0..site.bart().trees(TreeKind::Hard)).collect();
+        Self::of(site, particles, State::new(site, rng), order)
     }
 
     pub fn resume(
@@ -66,33 +62,25 @@ impl Kernel for HardKernel<'_> {
     fn step(&mut self, metropolis: &mut Metropolis<'_>, plan: &Plan, rng: &mut Random) -> Counts {
         let Self { state, order, blocked, backfitting, proposal, .. } = self;
         let mut counts = Counts::default();
-        let slice = |state: &mut State<'_>,
-                     metropolis: &mut Metropolis<'_>,
-                     blocks: Blocks,
-                     rng: &mut Random| {
-            if metropolis.is_fixed() && rng.random_bool(blocks.slice_chance) {
-                slice::slice_leaves(state, metropolis, rng);
-            }
-        };
         for _ in 0..about(plan.blocked.count, rng) {
             let neighbourhood = Neighbourhood::draw(state, plan.typical_leaves, rng);
             let block = neighbourhood.choose(state, order, plan.blocked.trees, rng);
-            let visit = Visit { moves: plan.moves_per_visit, neighbourhood };
+            let visit = Visit { moves: plan.moves_per_visit as usize, neighbourhood };
             let trees = proposal.begin(state, block, metropolis, rng);
             counts.structure += blocked.draw(trees, state, metropolis, visit, rng);
             counts.blocked.count(proposal.finish(state, block, metropolis, rng));
-            slice(state, metropolis, plan.blocked, rng);
+            slice::now_and_then(plan.blocked.slice_chance, state, metropolis, rng);
         }
         for _ in 0..about(plan.backfitting.count, rng) {
             let block = order.partial_shuffle(rng, plan.backfitting.trees).0;
             let trees = proposal.begin(state, block, metropolis, rng);
             counts += backfitting.draw(trees, state, metropolis, plan.sweep, rng);
             counts.backfitting.count(proposal.finish(state, block, metropolis, rng));
-            slice(state, metropolis, plan.backfitting, rng);
+            slice::now_and_then(plan.backfitting.slice_chance, state, metropolis, rng);
         }
 
-        state.prior.update_split_probabilities(state.trees.iter().map(|tree| &tree.nodes[..]), rng);
-        if state.bart.fixed_leaf_sd().is_none() {
+        state.prior.update(state.trees.iter().map(|tree| &tree.nodes[..]), rng);
+        if state.scale.is_learned() {
             (0..state.outputs()).for_each(|output| state.update_leaf_sd(output, rng));
             (0..about(plan.rescalings, rng))
                 .for_each(|_| counts.rescalings.count(state.rescale(metropolis, rng)));
@@ -101,12 +89,12 @@ impl Kernel for HardKernel<'_> {
     }
 
     fn sum(&mut self, layout: &Layout, fit: &mut [f64]) {
-        self.state.magnification = 1.0;
+        self.state.scale.forget_rounding();
         self.state.rows(layout).add_trees(&self.state.trees, 1.0, fit);
     }
 
     fn leaf_sd(&self) -> &[f64] {
-        &self.state.leaf_sd
+        self.state.scale.values()
     }
 
     fn leaves(&self) -> usize {
@@ -138,8 +126,8 @@ impl Kernel for HardKernel<'_> {
         self.backfitting.forget_layout();
     }
 
-    fn snapshot(&self, rng: &mut Random) -> Forest {
-        self.state.snapshot(rng)
+    fn snapshot(&self, forest: &mut Forest, rng: &mut Random) {
+        forest.hard = Some(self.state.snapshot(rng));
     }
 
     fn checkpoint(&self) -> Vec<u8> {

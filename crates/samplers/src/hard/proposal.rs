@@ -3,17 +3,12 @@
 use super::state::State;
 use super::tree::Tree;
 use crate::Random;
-use crate::surrogate::{Metropolis, Squares};
+use crate::surrogate::Metropolis;
 
 #[derive(Default)]
 pub(super) struct Proposal {
     /// In the order of the block; any further ones are spare.
     trees: Vec<Tree>,
-}
-
-fn squares<'t>(trees: impl Iterator<Item = &'t Tree>, leaf_sd: &[f64]) -> Squares {
-    let values = trees.flat_map(|tree| &tree.values);
-    Squares::default().with(values.zip(leaf_sd.iter().cycle()).map(|(value, sd)| value / sd))
 }
 
 impl Proposal {
@@ -42,8 +37,9 @@ impl Proposal {
         metropolis: &mut Metropolis<'_>,
         rng: &mut Random,
     ) -> bool {
-        let old = squares(block.iter().map(|&tree| &state.trees[tree]), &state.leaf_sd);
-        let new = squares(self.trees[..block.len()].iter(), &state.leaf_sd);
+        let old = state.scale.squares(block.iter().flat_map(|&tree| &state.trees[tree].values));
+        let new =
+            state.scale.squares(self.trees[..block.len()].iter().flat_map(|tree| &tree.values));
         let is_accepted = metropolis.accepts([old, new], rng);
         if is_accepted {
             for (&tree, proposed) in block.iter().zip(&mut self.trees) {

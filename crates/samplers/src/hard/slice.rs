@@ -12,16 +12,24 @@ use std::f64::consts::TAU;
 /// A slice that has shrunk this often is a point, within rounding.
 const MAX_SHRINKS: usize = 100;
 
-/// Elliptical slice sampling (Murray, Adams and MacKay 2010) of a random tree's leaves. It always
-/// moves, so it brings a chain back from where the surrogate is hopeless.
-pub(super) fn slice_leaves(
+/// Slices with this `chance`, if the surrogate is a fixed one. No other needs it.
+pub(super) fn now_and_then(
+    chance: f64,
     state: &mut State<'_>,
     metropolis: &mut Metropolis<'_>,
     rng: &mut Random,
 ) {
+    if metropolis.is_fixed() && rng.random_bool(chance) {
+        slice_leaves(state, metropolis, rng);
+    }
+}
+
+/// Elliptical slice sampling (Murray, Adams and MacKay 2010) of a random tree's leaves. It always
+/// moves, so it brings a chain back from where the surrogate is hopeless.
+fn slice_leaves(state: &mut State<'_>, metropolis: &mut Metropolis<'_>, rng: &mut Random) {
     let chosen = rng.random_range(0..state.trees.len());
     let tree = &mut state.trees[chosen];
-    let scales = state.leaf_sd.iter().cycle().take(tree.values.len());
+    let scales = state.scale.values().iter().cycle().take(tree.values.len());
     let other: Vec<_> = scales.map(|sd| sd * rng.sample::<f64, _>(StandardNormal)).collect();
     let height = metropolis.density() - rng.sample::<f64, _>(Exp1);
     let mut angle = TAU * rng.random::<f64>();

@@ -1,72 +1,59 @@
-//! A chain's value of one forest.
+//! A chain's value of the hard trees of one forest.
 
 use super::rows::Rows;
 use super::tree::Tree;
 use crate::Random;
 use crate::surrogate::Layout;
-use arboleda_model::{BartVariable, Bins, Forest, ForestSite, Region, TreePrior};
+use crate::trees::{LeafScale, Scales};
+use arboleda_model::{
+    BartVariable, Bins, ForestSite, Region, Rule, SplitPrior, SplitState, TreeKind, TreePrior,
+    Trees,
+};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
 pub(super) struct State<'p> {
     pub bart: &'p BartVariable,
-    /// The position of its first output among the variable's.
-    pub first_output: usize,
     pub trees: Vec<Tree>,
-    /// It holds the split probabilities.
     pub prior: TreePrior,
-    pub leaf_sd: Vec<f64>,
+    pub scale: LeafScale<'p>,
     /// The predictors, in the places of the rows.
     pub bins: Cow<'p, Bins>,
-    /// A bound on what any rounding error in the sum of the trees has been multiplied by.
-    pub magnification: f64,
 }
 
 /// The part of a state that does not follow from the model.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Saved {
     trees: Vec<Tree>,
-    ln_split_probabilities: Vec<f64>,
-    leaf_sd: Vec<f64>,
-    magnification: f64,
+    splits: SplitState,
+    scales: Scales,
 }
 
 impl<'p> State<'p> {
     /// Trees from the prior, which disperse the chains, with leaves of zero.
     pub fn new(site: &'p ForestSite<'p>, rng: &mut Random) -> Self {
         let (bart, outputs) = (site.bart(), site.outputs());
-        let prior = TreePrior::new(bart);
+        let prior = TreePrior::new(bart, SplitPrior::new(bart, TreeKind::Hard));
         let tree = |_| {
             let mut nodes = Vec::new();
             prior.draw_subtree(&mut Region::default(), &mut nodes, rng);
             Tree { values: vec![0.0; nodes.len().div_ceil(2) * outputs.len()], nodes }
         };
-        let trees = (0..bart.trees()).map(tree).collect();
-        let leaf_sd =
-            outputs.clone().map(|output| bart.leaf_sd_quantile(output, rng.random_range(0.3..0.8)));
-        let ln_split_probabilities = prior.ln_split_probabilities().to_vec();
-        Self::restore(
-            site,
-            Saved { trees, ln_split_probabilities, leaf_sd: leaf_sd.collect(), magnification: 1.0 },
-        )
+        let trees = (0..bart.trees(TreeKind::Hard)).map(tree).collect();
+        let scales = Scales::start(site, TreeKind::Hard, rng);
+        Self::restore(site, Saved { trees, splits: prior.splits.state(), scales })
     }
 
-    pub fn restore(site: &'p ForestSite<'p>, saved: Saved) -> Self {
-        let Saved { trees, ln_split_probabilities, leaf_sd, magnification } = saved;
-        let (bart, first_output, bins) =
-            (site.bart(), site.outputs().start, Cow::Borrowed(site.bins()));
-        let prior = TreePrior::new(bart).with_ln_split_probabilities(ln_split_probabilities);
-        Self { bart, first_output, trees, prior, leaf_sd, bins, magnification }
+    pub fn restore(site: &'p ForestSite<'p>, Saved { trees, splits, scales }: Saved) -> Self {
+        let (bart, scale) = (site.bart(), LeafScale::new(site, TreeKind::Hard, scales));
+        let prior = TreePrior::new(bart, SplitPrior::restore(bart, TreeKind::Hard, splits));
+        Self { bart, trees, prior, scale, bins: Cow::Borrowed(site.bins()) }
     }
 
     pub fn save(&self) -> Saved {
-        Saved {
-            trees: self.trees.clone(),
-            ln_split_probabilities: self.prior.ln_split_probabilities().to_vec(),
-            leaf_sd: self.leaf_sd.clone(),
-            magnification: self.magnification,
-        }
+        let (splits, scales) = (self.prior.splits.state(), self.scale.state.clone());
+        Saved { trees: self.trees.clone(), splits, scales }
     }
 
     pub fn rows<'a>(&'a self, layout: &'a Layout) -> Rows<'a> {
@@ -74,7 +61,7 @@ impl<'p> State<'p> {
     }
 
     pub fn outputs(&self) -> usize {
-        self.leaf_sd.len()
+        self.scale.values().len()
     }
 
     pub fn leaves(&self) -> usize {
@@ -94,13 +81,11 @@ impl<'p> State<'p> {
             .flat_map(move |tree| tree.values[output..].iter_mut().step_by(outputs))
     }
 
-    /// The forest as a draw holds it. In a column with no missing values the coins for their side
+    /// The trees as a draw holds them. In a column with no missing values the coins for their side
     /// are independent of all else, so they are tossed again.
-    pub fn snapshot(&self, rng: &mut Random) -> Forest {
-        let mut forest =
-            Forest::new(self.leaf_sd.clone(), self.prior.split_probabilities().to_vec());
+    pub fn snapshot(&self, rng: &mut Random) -> Trees<Rule> {
+        let mut trees = Trees::new(self.prior.splits.hyperparameters(self.scale.values().to_vec()));
         let mut nodes = Vec::new();
-        forest.reserve(2 * self.leaves() - self.trees.len(), self.leaves());
         for tree in &self.trees {
             nodes.clone_from(&tree.nodes);
             for rule in nodes.iter_mut().flatten() {
@@ -108,8 +93,8 @@ impl<'p> State<'p> {
                     rule.missing_left = rng.random();
                 }
             }
-            forest.push(&nodes, &tree.values);
+            trees.push(&nodes, &tree.values);
         }
-        forest
+        trees.finished()
     }
 }

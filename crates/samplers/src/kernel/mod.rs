@@ -1,16 +1,16 @@
-//! The seam between a chain and a kind of forest.
+//! The seam between a chain and a kind of tree.
 
 mod counts;
 mod plan;
 
 pub(crate) use counts::{Counts, Tally};
-pub(crate) use plan::{Blocks, Plan, Sweep};
+pub(crate) use plan::{Blocks, Plan, Sweep, about};
 
 use crate::Random;
 use crate::surrogate::{Layout, Metropolis};
 use arboleda_model::Forest;
 
-/// The trees of one forest in one chain, with the moves on them.
+/// The trees of one kind in one forest of a chain, with the moves on them.
 ///
 /// A kernel never adapts. It does what a [`Plan`] says, and tuning reads the [`Counts`] that it returns.
 pub(crate) trait Kernel: Send {
@@ -34,13 +34,15 @@ pub(crate) trait Kernel: Send {
     fn prior_of_raise(&self, output: usize) -> (f64, f64);
 
     /// A number for each row, in whose order it would have the rows; none if that does not matter.
-    fn row_positions(&self) -> Vec<u32>;
+    fn row_positions(&self) -> Vec<u32> {
+        Vec::new()
+    }
 
     /// Follows the rows to the places of a new layout.
-    fn arrange(&mut self, layout: &Layout);
+    fn arrange(&mut self, _layout: &Layout) {}
 
-    /// The forest as a draw holds it.
-    fn snapshot(&self, rng: &mut Random) -> Forest;
+    /// Sets its part of a `forest` that a draw is to hold.
+    fn snapshot(&self, forest: &mut Forest, rng: &mut Random);
 
     /// All that it takes to go on exactly from here.
     fn checkpoint(&self) -> Vec<u8>;

@@ -1,21 +1,18 @@
-//! A forest's turn in a Gibbs cycle: it builds the surrogate, runs the kernel under it, and tells
-//! the tuner what happened.
+//! A forest's turn in a Gibbs cycle. For each of its parts it builds the surrogate, runs the kernel
+//! under it, and tells the tuner what happened.
 
-use super::stats::ForestStats;
+use super::part::{Part, PartState};
 use crate::Random;
 use crate::error::Error;
-use crate::hard::HardKernel;
-use crate::kernel::{Counts, Kernel};
 use crate::settings::Sampling;
 use crate::surrogate::{
     Approximation, Arrangement, Expansion, Layout, Linear, Local, Metropolis, Surrogate, Target,
     Workers,
 };
-use crate::tuning::{Phase, Tuner};
+use crate::tuning::Phase;
 use arboleda_model::{Conditional, Evaluator, Forest, ForestSite, NormalMean, Point};
 use arboleda_simd::{self as simd, Aligned, WORD};
 use rand::RngExt;
-use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
 /// With more predictors, laying out their columns anew costs more than it gains unless it is needed.
@@ -24,11 +21,8 @@ const NARROW: usize = 100;
 /// What a checkpoint holds of a forest.
 #[derive(Serialize, Deserialize)]
 pub(super) struct ForestState {
-    kernel: Vec<u8>,
-    pub tuner: Tuner,
+    pub parts: Vec<PartState>,
     arrangement: Arrangement,
-    /// Summing the trees again would round differently.
-    fit: Vec<f64>,
     weighting: Weighting,
 }
 
@@ -63,35 +57,36 @@ impl ForestState {
         settings: &Sampling,
         rng: &mut Random,
     ) -> Self {
-        let kernel = HardKernel::start(site, settings.particles, rng);
         let measured =
             Weighting::Measured { expansion: None, has_moved: true, positions: Vec::new() };
         let (arrangement, weighting) = match exact_arrangement(site, &[]) {
             Some(arrangement) => (arrangement, Weighting::Exact),
             None => (Arrangement::uniform(site.rows()), measured),
         };
-        Self {
-            tuner: Tuner::new(site, &kernel, parameters, settings),
-            kernel: kernel.checkpoint(),
-            fit: vec![0.0; site.outputs().len() * arrangement.weights.len() * WORD],
-            arrangement,
-            weighting,
-        }
+        let len = site.outputs().len() * arrangement.weights.len() * WORD;
+        let start = |kind| PartState::start((site, kind), len, parameters, settings, rng);
+        Self { parts: site.bart().kinds().map(start).collect(), arrangement, weighting }
     }
+}
+
+/// Where a chain is in its timetable.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    /// The cycles of this step.
+    pub cycles: usize,
+    pub phase: Phase,
+    /// Whether only the last part of a forest moves yet, which is the smooth one if it has two.
+    pub is_head_start: bool,
 }
 
 pub(super) struct ForestSampler<'p> {
     index: usize,
     site: &'p ForestSite<'p>,
-    kernel: Box<dyn Kernel + 'p>,
-    pub tuner: Tuner,
-    /// The one owner of the forest's value: the sum of its trees, by output and place.
-    fit: Aligned<f64>,
+    /// They share the layout of the surrogate.
+    pub parts: Vec<Part<'p>>,
     surrogate: Surrogate,
     weighting: Weighting,
-    /// Those of the present step.
-    counts: Counts,
-    /// Room for a cycle: a proposed fit; and by row, the linear predictor, that less the forest, and
+    /// Room for a cycle: a proposed fit; and by row, the linear predictor, that less one part, and
     /// whatever else.
     proposed: Aligned<f64>,
     predictor: Vec<f64>,
@@ -107,19 +102,15 @@ impl<'p> ForestSampler<'p> {
         settings: &Sampling,
         workers: Workers,
     ) -> Result<Self, Error> {
-        let mut kernel = Box::new(HardKernel::resume(site, settings.particles, &state.kernel)?);
         let layout = Layout::new(state.arrangement, site.rows(), workers);
-        kernel.arrange(&layout);
+        let parts = state.parts.into_iter().map(|part| Part::new(site, part, &layout, settings));
         let zeros = vec![0.0; site.outputs().len() * site.rows()];
         Ok(Self {
             index,
             site,
-            kernel,
-            tuner: state.tuner,
-            fit: state.fit[..].into(),
+            parts: parts.collect::<Result<_, _>>()?,
             surrogate: Surrogate::new(layout, site.outputs().len()),
             weighting: state.weighting,
-            counts: Counts::default(),
             proposed: Aligned::default(),
             predictor: zeros.clone(),
             offset: zeros.clone(),
@@ -131,10 +122,8 @@ impl<'p> ForestSampler<'p> {
     pub fn into_state(mut self) -> ForestState {
         self.surrogate.set_even(false);
         ForestState {
-            kernel: self.kernel.checkpoint(),
-            tuner: self.tuner,
+            parts: self.parts.into_iter().map(Part::into_state).collect(),
             arrangement: self.surrogate.layout.arrangement(),
-            fit: self.fit.to_vec(),
             weighting: self.weighting,
         }
     }
@@ -148,23 +137,42 @@ impl<'p> ForestSampler<'p> {
     }
 
     /// Writes the forest's value to `point`, where the rest of the model reads it.
-    pub fn publish(&self, point: &mut Point) {
-        let values = &mut point.forests[self.index];
+    pub fn publish(&mut self, point: &mut Point) {
+        let (values, layout) = (&mut point.forests[self.index], &self.surrogate.layout);
         values.resize(self.by_row.len(), 0.0);
-        self.surrogate.layout.forest_values(&self.fit, self.center(), values);
+        layout.forest_values(&self.parts[0].fit, self.center(), values);
+        for part in &self.parts[1..] {
+            layout.gather(&part.fit, &mut self.by_row);
+            simd::add_scaled(values, 1.0, &self.by_row);
+        }
     }
 
-    pub fn begin_step(&mut self) {
-        self.counts = Counts::default();
-    }
-
-    /// Does its part of one of a step's `cycles`.
+    /// Does its share of a cycle.
     pub fn update(
         &mut self,
         evaluator: &mut Evaluator<'p>,
         point: &mut Point,
-        cycles: usize,
-        phase: Phase,
+        turn: Turn,
+        rng: &mut Random,
+    ) {
+        let first = if turn.is_head_start { self.parts.len() - 1 } else { 0 };
+        for part in first..self.parts.len() {
+            self.update_part((part, part == first), evaluator, point, turn, rng);
+        }
+        if let [hard, smooth] = &mut self.parts[first..] {
+            let layout = &self.surrogate.layout;
+            Part::trade_mean([(hard, layout), (smooth, layout)], rng);
+            self.publish(point);
+        }
+    }
+
+    /// Moves one part while the other is held. The measurements of the first serve both.
+    fn update_part(
+        &mut self,
+        (part, is_first): (usize, bool),
+        evaluator: &mut Evaluator<'p>,
+        point: &mut Point,
+        Turn { cycles, phase, .. }: Turn,
         rng: &mut Random,
     ) {
         let terms = self.site.linear_terms();
@@ -172,14 +180,16 @@ impl<'p> ForestSampler<'p> {
             .then(|| evaluator.linear_term(self.index, rng.random_range(0..terms), point, rng));
         let (mut density, normal) = evaluator.over_forest(self.index, point, &mut self.predictor);
         let normal = normal.filter(|_| matches!(self.weighting, Weighting::Exact));
-        self.measure(&mut density, point, phase);
-        let is_local = normal.is_none() && self.tuner.goes_local(rng);
+        if is_first {
+            self.measure(&mut density, point, phase);
+        }
+        let is_local = normal.is_none() && self.parts[part].tuner.goes_local(rng);
         self.surrogate.set_even(is_local);
         // For the length of the update, the term counts as part of the fit.
         let mut linear =
             term.map(|term| Linear::new(term, &point.parameters, &self.surrogate.layout));
-        linear.iter().for_each(|linear| linear.add_to(&mut self.fit, 1.0));
-        self.expand(&mut density, normal, is_local);
+        linear.iter().for_each(|linear| linear.add_to(&mut self.parts[part].fit, 1.0));
+        self.expand(part, &mut density, normal, is_local);
 
         let center = self.center();
         let approximation = match normal {
@@ -189,19 +199,20 @@ impl<'p> ForestSampler<'p> {
         };
         let target =
             Target { density, center, offset: &self.offset, predictor: &mut self.predictor };
-        let fits = [&mut self.fit, &mut self.proposed];
+        let Part { kernel, tuner, fit, counts: total, .. } = &mut self.parts[part];
+        let fits = [&mut *fit, &mut self.proposed];
         let mut metropolis =
             Metropolis::new(&mut self.surrogate, fits, linear.as_mut(), target, approximation);
-        let counts = self.kernel.step(&mut metropolis, &self.tuner.plan(cycles, is_local), rng);
-        self.counts += counts;
+        let counts = kernel.step(&mut metropolis, &tuner.plan(cycles, is_local), rng);
+        *total += counts;
         if phase != Phase::Sampling {
-            self.tuner.count(counts, &metropolis, is_local);
-            self.surrogate.layout.forest_values(&self.fit, center, &mut self.predictor);
+            tuner.count(counts, &metropolis, is_local);
+            self.surrogate.layout.forest_values(fit, center, &mut self.predictor);
             simd::add_scaled(&mut self.predictor, 1.0, &self.offset);
         }
 
         if let Some(linear) = linear {
-            linear.add_to(&mut self.fit, -1.0);
+            linear.add_to(fit, -1.0);
             linear.store(&mut point.parameters);
         }
         self.publish(point);
@@ -232,10 +243,12 @@ impl<'p> ForestSampler<'p> {
     fn arrange(&mut self, arrangement: Arrangement) {
         let (old, outputs) = (&self.surrogate.layout, self.site.outputs().len());
         let layout = Layout::new(arrangement, old.rows, old.workers);
-        old.gather(&self.fit, &mut self.by_row);
-        self.fit.reset(outputs * layout.places());
-        layout.scatter(&self.by_row, &mut self.fit);
-        self.kernel.arrange(&layout);
+        for Part { kernel, fit, .. } in &mut self.parts {
+            old.gather(fit, &mut self.by_row);
+            fit.reset(outputs * layout.places());
+            layout.scatter(&self.by_row, fit);
+            kernel.arrange(&layout);
+        }
         self.surrogate = Surrogate::new(layout, outputs);
     }
 
@@ -243,12 +256,14 @@ impl<'p> ForestSampler<'p> {
     /// A local one gets only its curvature here.
     fn expand(
         &mut self,
+        part: usize,
         density: &mut Conditional<'_>,
         normal: Option<NormalMean<'_>>,
         is_local: bool,
     ) {
         let (center, rows) = (self.center(), self.site.rows());
-        self.surrogate.layout.forest_values(&self.fit, center, &mut self.by_row);
+        let Part { kernel, tuner, fit, leaf_strength, .. } = &mut self.parts[part];
+        self.surrogate.layout.forest_values(fit, center, &mut self.by_row);
         simd::zip(&mut self.offset, &self.predictor, &self.by_row, |predictor, forest| {
             predictor - forest
         });
@@ -268,8 +283,10 @@ impl<'p> ForestSampler<'p> {
             }
             (_, None) => unreachable!("a likelihood that is not normal is measured"),
         };
-        let sharpness = if is_local { self.tuner.sharpness() } else { 1.0 };
-        self.surrogate.whitening.set(curvature, sharpness, self.kernel.leaf_sd(), rows);
+        let sharpness = if is_local { tuner.sharpness() } else { 1.0 };
+        self.surrogate.whitening.set(curvature, sharpness, kernel.leaf_sd(), rows);
+        let least = self.surrogate.whitening.precisions.iter().copied().fold(f64::MAX, f64::min);
+        *leaf_strength = (least * sharpness).sqrt().recip();
         if !is_local {
             simd::zip(&mut self.by_row, point, &self.offset, |point, offset| point - offset);
             for (values, center) in self.by_row.chunks_mut(rows).zip(center) {
@@ -279,32 +296,24 @@ impl<'p> ForestSampler<'p> {
         }
     }
 
-    /// Moves a constant between two forests, if the density sees only their sum. Otherwise each would
-    /// pin the other's mean. The constant is drawn from its conditional, which only the leaves' prior
-    /// has a say in.
+    /// Moves a constant between two forests, if the density sees only their sum.
     pub fn trade_mean(&mut self, other: &mut Self, point: &mut Point, rng: &mut Random) {
-        if !self.site.is_added_to(other.site) {
-            return;
+        if self.site.is_added_to(other.site) {
+            let parts = [&mut *self, &mut *other].map(|Self { parts, surrogate, .. }| {
+                (parts.last_mut().expect("a forest has trees"), &surrogate.layout)
+            });
+            Part::trade_mean(parts, rng);
+            [self, other].into_iter().for_each(|forest| forest.publish(point));
         }
-        for output in 0..self.site.outputs().len() {
-            let [(slope, precision), (other_slope, other_precision)] =
-                [&self.kernel, &other.kernel].map(|kernel| kernel.prior_of_raise(output));
-            let variance = (precision + other_precision).recip();
-            let amount = variance * (slope - other_slope)
-                + variance.sqrt() * rng.sample::<f64, _>(StandardNormal);
-            for (forest, amount) in [(&mut *self, amount), (&mut *other, -amount)] {
-                let layout = &forest.surrogate.layout;
-                let fit = &mut forest.fit[output * layout.places()..];
-                (0..layout.rows).for_each(|row| fit[layout.place(row)] += amount);
-                forest.kernel.raise(output, amount);
-            }
-        }
-        [self, other].iter().for_each(|forest| forest.publish(point));
     }
 
     /// Learns from a step of tuning.
     pub fn observe(&mut self, point: &Point) {
-        self.tuner.observe(&point.forests[self.index], &point.parameters, &*self.kernel);
+        let leaf_sd =
+            self.site.bart().pooled_leaf_sd(self.parts.iter().map(|part| part.kernel.leaf_sd()));
+        for part in &mut self.parts {
+            part.tuner.observe(&point.forests[self.index], &point.parameters, &leaf_sd);
+        }
         if let Weighting::Measured { expansion: Some(expansion), .. } = &mut self.weighting {
             expansion.observe(&self.predictor);
         }
@@ -312,6 +321,8 @@ impl<'p> ForestSampler<'p> {
 
     /// Adapts to what it has observed since the last call. The last step had this many `cycles`.
     pub fn close_window(&mut self, point: &mut Point, cycles: usize, next: Phase) {
+        // Only hard trees care for the order of the rows, and they come first.
+        let order = self.parts[0].kernel.row_positions();
         if let Weighting::Measured { expansion: Some(expansion), has_moved, positions } =
             &mut self.weighting
         {
@@ -319,50 +330,27 @@ impl<'p> ForestSampler<'p> {
             if next == Phase::Search {
                 expansion.forget_curvatures();
             }
-            (*has_moved, *positions) = (true, self.kernel.row_positions());
-        } else if let Some(arrangement) = self
-            .is_narrow()
-            .then(|| exact_arrangement(self.site, &self.kernel.row_positions()))
-            .flatten()
+            (*has_moved, *positions) = (true, order);
+        } else if let Some(arrangement) =
+            self.is_narrow().then(|| exact_arrangement(self.site, &order)).flatten()
         {
             self.arrange(arrangement);
         }
-        // Rounding errors of the wild first steps do not outlive the search. Later, even the last
-        // bit of the fit changes only if the density accepts it.
-        if self.tuner.is_searching() {
-            self.fit.fill(0.0);
-            self.kernel.sum(&self.surrogate.layout, &mut self.fit);
-            self.publish(point);
+        for Part { kernel, tuner, fit, .. } in &mut self.parts {
+            // Rounding errors of the wild first steps do not outlive the search. Later, even the
+            // last bit of the fit changes only if the density accepts it.
+            if tuner.is_searching() {
+                fit.fill(0.0);
+                kernel.sum(&self.surrogate.layout, fit);
+            }
+            tuner.close_window(&**kernel, cycles, next);
         }
-        self.tuner.close_window(&*self.kernel, cycles, next);
+        self.publish(point);
     }
 
     pub fn snapshot(&self, rng: &mut Random) -> Forest {
-        self.kernel.snapshot(rng)
-    }
-
-    /// Those of the last step, which had this many `cycles`.
-    pub fn stats(&self, cycles: usize) -> ForestStats {
-        let (plan, Counts { blocked, backfitting, structure, slides, roots, .. }) =
-            (self.tuner.plan(cycles, false), self.counts);
-        ForestStats {
-            moves: self.tuner.moves(),
-            cycles: cycles as f64,
-            blocked_share: self.tuner.blocked_share(),
-            local_share: self.tuner.local_share(),
-            blocked_trees: plan.blocked.trees as f64,
-            backfitting_trees: plan.backfitting.trees as f64,
-            leaves: self.kernel.leaves() as f64,
-            blocked_proposed: blocked.proposed as f64,
-            blocked_accepted: blocked.accepted as f64,
-            backfitting_proposed: backfitting.proposed as f64,
-            backfitting_accepted: backfitting.accepted as f64,
-            structure_proposed: structure.proposed as f64,
-            structure_accepted: structure.accepted as f64,
-            slides_proposed: slides.proposed as f64,
-            slides_accepted: slides.accepted as f64,
-            regrowths_proposed: roots.proposed as f64,
-            regrowths_accepted: roots.accepted as f64,
-        }
+        let mut forest = Forest::default();
+        self.parts.iter().for_each(|part| part.kernel.snapshot(&mut forest, rng));
+        forest
     }
 }

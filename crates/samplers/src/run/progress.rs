@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 pub struct Progress {
     /// The chain's number.
     pub chain: usize,
-    /// The steps it has made, tuning included.
+    /// The steps it has made, tuning included. It is 0 while a pilot chooses the numbers of trees.
     pub step: usize,
     /// The steps it is to make.
     pub steps: usize,

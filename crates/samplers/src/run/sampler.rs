@@ -1,22 +1,24 @@
 //! One chain at work: Gibbs cycles over the forests and the free variables.
 
 use super::chain::Chain;
-use super::forest::{ForestSampler, ForestState};
+use super::forest::{ForestSampler, ForestState, Turn};
+use super::part::Part;
 use super::progress::Progress;
 use super::stats::Stats;
 use crate::Random;
 use crate::error::{Error, decode};
+use crate::kernel::Counts;
 use crate::nuts::{Adaptation, Nuts, NutsStats};
 use crate::settings::Sampling;
 use crate::surrogate::Workers;
 use crate::tuning::{Phase, Schedule, Tuner};
-use arboleda_model::{Draw, Evaluator, ForestSite, Point, Posterior};
+use arboleda_model::{Draw, Evaluator, ForestSite, Point, Posterior, TreeKind};
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
 /// Trees that grew under a noise level drawn from its prior could start far too deep, so NUTS
 /// first has this many transitions against constant forests.
-const HEAD_START: usize = 10;
+const FIRST_TRANSITIONS: usize = 10;
 /// A log density this low rounds away the momentum, and then no step size gets NUTS out. A forest
 /// can leave it there, once tied data have taken a scale below the rounding error of their mean.
 const HOPELESS: f64 = -1e15;
@@ -36,7 +38,8 @@ struct ChainState {
 /// The sizes that a state must have been made for.
 fn shape(posterior: &Posterior<'_>) -> Vec<usize> {
     let of_forest = |site: &ForestSite<'_>| {
-        [site.rows(), site.outputs().len(), site.bart().trees(), site.bart().predictors().len()]
+        let [hard, smooth] = [TreeKind::Hard, TreeKind::Smooth].map(|kind| site.bart().trees(kind));
+        [site.rows(), site.outputs().len(), hard, smooth, site.bart().predictors().len()]
     };
     posterior.forests().iter().flat_map(of_forest).chain([posterior.parameter_count()]).collect()
 }
@@ -48,7 +51,8 @@ impl ChainState {
         let parameters = Evaluator::new(posterior).start(&mut rng)?.parameters;
         let start = |site| ForestState::start(site, parameters.len(), settings, &mut rng);
         let mut forests: Vec<_> = posterior.forests().iter().map(start).collect();
-        Tuner::fund(forests.iter_mut().map(|forest| &mut forest.tuner));
+        let parts = forests.iter_mut().flat_map(|forest| &mut forest.parts);
+        Tuner::fund(parts.map(|part| &mut part.tuner));
         let nuts = (!parameters.is_empty()).then(|| Adaptation::new(parameters.len(), settings));
         Ok(Self { shape: shape(posterior), rng, parameters, nuts, forests })
     }
@@ -93,9 +97,9 @@ impl<'p> Sampler<'p> {
         let forests = sites
             .zip(forests)
             .map(|(site, state)| ForestSampler::new(site, state, settings, workers));
-        let forests = forests.collect::<Result<Vec<_>, _>>()?;
+        let mut forests = forests.collect::<Result<Vec<_>, _>>()?;
         let mut point = Point { parameters, forests: vec![Vec::new(); forests.len()] };
-        forests.iter().for_each(|forest| forest.publish(&mut point));
+        forests.iter_mut().for_each(|forest| forest.publish(&mut point));
         let divergences = chain.stats.iter().filter(|stats| diverged(stats.nuts)).count();
         Ok(Self {
             nuts: nuts.map(|adaptation| Nuts::new(adaptation, forests.is_empty(), settings)),
@@ -138,22 +142,27 @@ impl<'p> Sampler<'p> {
         self.progress.step == self.progress.steps
     }
 
+    fn parts(&mut self) -> impl Iterator<Item = &mut Part<'p>> {
+        self.forests.iter_mut().flat_map(|forest| &mut forest.parts)
+    }
+
     /// Makes a draw, or a step of tuning.
     pub fn step(&mut self) {
         let step = self.progress.step;
         let phase = self.schedule.phase(step);
         if step == 0 && !self.forests.is_empty() {
-            for _ in 0..HEAD_START {
+            for _ in 0..FIRST_TRANSITIONS {
                 self.move_parameters(Phase::Search);
             }
         }
 
-        let cycles = self.forests.iter().map(|forest| forest.tuner.cycles()).max().unwrap_or(1);
+        let cycles = self.parts().map(|part| part.tuner.cycles()).max().unwrap_or(1);
+        let turn = Turn { cycles, phase, is_head_start: self.schedule.is_head_start(step) };
         let mut nuts: Option<NutsStats> = None;
-        self.forests.iter_mut().for_each(ForestSampler::begin_step);
+        self.parts().for_each(|part| part.counts = Counts::default());
         for _ in 0..cycles {
             for forest in &mut self.forests {
-                forest.update(&mut self.evaluator, &mut self.point, cycles, phase, &mut self.rng);
+                forest.update(&mut self.evaluator, &mut self.point, turn, &mut self.rng);
             }
             let mut later = &mut self.forests[..];
             while let Some(forest) = later.split_off_first_mut() {
@@ -199,7 +208,7 @@ impl<'p> Sampler<'p> {
             }
         }
         if closes {
-            Tuner::fund(self.forests.iter_mut().map(|forest| &mut forest.tuner));
+            Tuner::fund(self.parts().map(|part| &mut part.tuner));
         }
     }
 
@@ -210,7 +219,7 @@ impl<'p> Sampler<'p> {
             return;
         }
         self.chain.draws.push(Draw { parameters: self.point.parameters.clone(), forests });
-        let forests = self.forests.iter().map(|forest| forest.stats(cycles)).collect();
+        let forests = self.parts().map(|part| part.stats(cycles)).collect();
         self.chain.stats.push(Stats { lp: self.evaluator.log_density(&self.point), nuts, forests });
         self.progress.divergences += usize::from(diverged(nuts));
     }

@@ -9,14 +9,14 @@ pub struct Stats {
     pub lp: f64,
     /// `None` if the model has no free variables besides BART.
     pub nuts: Option<NutsStats>,
-    /// One for each forest; none in a fit of format 1.
+    /// One for each part of each forest, the hard trees first; none in a fit of format 1.
     pub forests: Vec<ForestStats>,
 }
 
 /// Declares the fields once, so that a store can go by their names.
 macro_rules! forest_stats {
     ($($(#[$doc:meta])* $name:ident,)*) => {
-        /// What tuning chose for a forest, and what its moves did since the step before.
+        /// What tuning chose for the trees of one kind in a forest, and what its moves did since the step before.
         #[derive(Clone, Copy, Debug, Default, PartialEq)]
         #[non_exhaustive]
         pub struct ForestStats {
@@ -57,6 +57,9 @@ forest_stats! {
     backfitting_trees,
     /// The leaves of all trees.
     leaves,
+    /// The scale of a leaf over the noise of a typical row, as the surrogate has it. With several
+    /// outputs, it is the greatest in any direction.
+    leaf_strength,
     /// The blocked proposals.
     blocked_proposed,
     /// Those that the Metropolis-Hastings step accepted.

@@ -115,12 +115,22 @@ impl Linear {
         }
     }
 
-    /// Draws the coefficients, given the loadings of the block's leaves and their values.
-    pub fn draw(&mut self, loadings: &[f64], leaves: &[f64], rng: &mut impl Rng) {
+    /// Writes the loadings of a term that has these `shares` of the rows.
+    pub fn load_shares(&self, shares: &[f32], layout: &Layout, loadings: &mut [f64]) {
+        loadings.fill(0.0);
+        for (row, &share) in shares[..layout.rows].iter().enumerate() {
+            let place = layout.place(row);
+            loadings[self.groups[place] as usize] += f64::from(share) * self.loadings[place];
+        }
+    }
+
+    /// Draws the coefficients, given the loadings of the block's leaves and their values. They
+    /// are `spread` times as far from their mean as the posterior has them.
+    pub fn draw(&mut self, loadings: &[f64], leaves: &[f64], spread: f64, rng: &mut impl Rng) {
         let width = self.width();
         simd::combine_rows(&mut self.values, loadings, width, leaves);
         for ((value, mean), sd) in self.values.iter_mut().zip(&self.means).zip(&self.sds) {
-            *value = sd * (mean - *value + rng.sample::<f64, _>(StandardNormal));
+            *value = sd * (mean - *value + spread * rng.sample::<f64, _>(StandardNormal));
         }
     }
 }

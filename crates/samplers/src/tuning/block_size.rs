@@ -13,7 +13,7 @@ pub(super) struct BlockSize {
     pub most: usize,
     pub verdicts: Window,
     /// The share that the Metropolis-Hastings step rejected in the last window.
-    rejection: f64,
+    pub rejection: f64,
 }
 
 impl BlockSize {

@@ -22,7 +22,7 @@ mod tests {
     #[test]
     fn needs_are_met_up_to_the_budget() {
         assert_eq!(spent([0.75, 0.125]), [0.75, 0.125]);
-        assert_eq!(spent([3.0, 1.0]), [0.75, 0.25]);
+        assert_eq!(spent([1.5, 0.5]), [0.75, 0.25]);
     }
 
     #[test]

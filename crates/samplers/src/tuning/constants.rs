@@ -15,10 +15,9 @@ pub(super) struct Constants {
     pub most_for_leaf_sd: f64,
     /// What a forest may spend on a draw whatever the budget, for each word of a row set.
     pub allowance: f64,
-    /// More words than this outgrow the cache, and each takes longer.
-    pub cached_words: f64,
-    /// The allowance then falls by this power of their number, so that time stays nearly in proportion.
-    pub slowdown: f64,
+    /// The moves that all hard trees and all smooth trees of a forest get in a draw whatever the budget,
+    /// and the most of those for one tree. So more rows never mean fewer moves than that.
+    pub least_moves: [[f64; 2]; 2],
     /// Tuning does the work of this many draws, or of more if the budget leaves the draws correlated.
     pub draws_of_tuning: f64,
     /// Steps that are nearly independent do not show how many fewer moves would do. So a step that
@@ -41,8 +40,16 @@ pub(super) struct Constants {
     /// The moves per tree that a choice of predictors needs at least. The splits and their probabilities
     /// drift together over some fifty renewals of the forest, which is too slow for tuning to see.
     pub moves_to_drift: f64,
-    /// A need of more moves per tree than this is mostly the noise of measuring it.
-    pub most_moves: f64,
+    /// A forest of more trees than this needs fewer of those for each.
+    pub drifting_trees: f64,
+    /// The most moves per tree that a draw makes, and the most that tuning can tell that it needs.
+    pub most_moves: [f64; 2],
+    /// What trees share with a linear term or with trees of the other kind changes slowly, and is too
+    /// little of them to be seen. So there tuning aims this much lower; and as much again for two kinds
+    /// under a surrogate that is not exact, whose slowest rows lag further.
+    pub caution: f64,
+    /// The tries to nudge smooth trees in a cycle, if all of their proposals were rejected.
+    pub nudges: f64,
     /// What all forests may spend together, if that brings them near to converging.
     pub budget: f64,
     /// A forest that needs more than this many budgets is out of reach. Then a quick answer serves
@@ -51,6 +58,16 @@ pub(super) struct Constants {
     /// A tree's turn in a backfitting sweep counts as this many moves, which take about as long. Regrowing the
     /// whole tree doubles that.
     pub moves_per_turn: f64,
+    /// A move of a smooth tree counts as this many. It goes further, since all other trees give way.
+    pub moves_per_smooth_move: f64,
+    /// The splits in a block of smooth trees. A move costs in proportion, and gains less than that.
+    pub smooth_block: f64,
+    /// A move of a smooth tree pairs its new terms with those of its block. A pair costs the first three
+    /// of these for each word, each term of the block and each linear coefficient, plus the fourth.
+    /// Building a term costs as many pairs as the last.
+    pub smooth_costs: [f64; 5],
+    /// The most moves of each smooth tree in a proposal that may be rejected.
+    pub most_judged_moves: f64,
     /// The chance that particle Gibbs regrows the root (at least), a child of the root, and any deeper
     /// node. The higher the node, the more its particles split and the less the data let it change.
     pub regrowth: [f64; 3],
@@ -99,8 +116,7 @@ pub(super) const TUNING: Constants = Constants {
     leaf_sd_aim: 2.0,
     most_for_leaf_sd: 150.0,
     allowance: 1100.0,
-    cached_words: 2048.0,
-    slowdown: 0.25,
+    least_moves: [[200.0, 1.0], [80.0, 4.0]],
     draws_of_tuning: 100.0,
     probing: 1.0 / 3.0,
     overhead: 30.0,
@@ -110,10 +126,17 @@ pub(super) const TUNING: Constants = Constants {
     moves_of_particles_alone: 24.0,
     fewest_moves: 60.0,
     moves_to_drift: 60.0,
-    most_moves: 400.0,
-    budget: 780_000.0,
-    reach: 4.0,
+    drifting_trees: 50.0,
+    most_moves: [400.0, 4000.0],
+    caution: 1.4,
+    nudges: 3.0,
+    budget: 2_000_000.0,
+    reach: 2.0,
     moves_per_turn: 4.0,
+    moves_per_smooth_move: 4.0,
+    smooth_block: 200.0,
+    smooth_costs: [0.7, 0.06, 0.02, 1.5, 15.0],
+    most_judged_moves: 3.0,
     regrowth: [0.04, 0.2, 0.25],
     moves_per_visit: [8.0, 18.0],
     blocked_share: [0.08, 0.65],

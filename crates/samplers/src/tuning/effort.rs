@@ -8,15 +8,16 @@ use super::autocorrelation::Autocorrelation;
 use super::constants::TUNING;
 use super::planner::Planner;
 use super::schedule::{Phase, Schedule};
-use crate::kernel::Kernel;
 use crate::settings::Sampling;
-use arboleda_model::ForestSite;
+use arboleda_model::{ForestSite, TreeKind};
 use arboleda_simd::WORD;
 use serde::{Deserialize, Serialize};
 
 /// All moves are per tree.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Effort {
+    kind: TreeKind,
+    trees: usize,
     tune: usize,
     /// The moves in a step, if the user fixed them.
     fixed: Option<f64>,
@@ -42,22 +43,29 @@ impl Effort {
     /// It makes no moves until it is [funded](Self::fund).
     pub fn new(
         site: &ForestSite<'_>,
+        kind: TreeKind,
         leaves: usize,
         parameters: usize,
         settings: &Sampling,
     ) -> Self {
-        // What trees share with a linear term changes slowly, and is too little of them to be seen.
-        let caution = if site.linear_terms() > 0 { 1.4 } else { 1.0 };
+        let (is_sum, trees) = (site.bart().kinds().count() > 1, site.bart().trees(kind));
+        let reasons =
+            [is_sum || site.linear_terms() > 0, is_sum && site.normal_weights().is_none()];
+        let caution = TUNING.caution.powi(reasons.into_iter().map(i32::from).sum());
         let (values, root) = (site.rows() * site.outputs().len(), (site.rows() as f64).sqrt());
         let fixed = |moves| if moves == 0 { TUNING.moves_of_particles_alone } else { moves as f64 };
-        let per_tree = if site.bart().predictors().len() > 1 {
-            TUNING.moves_to_drift
-        } else {
-            TUNING.moves_per_turn
-        };
-        let fewest = per_tree.max(TUNING.fewest_moves / site.bart().trees() as f64);
+        // What smooth trees do, and leave to hard ones, drifts as slowly as the choice of predictors.
+        let per_tree =
+            if site.bart().predictors().len() > 1 || site.bart().trees(TreeKind::Smooth) > 0 {
+                TUNING.moves_to_drift * (TUNING.drifting_trees / trees as f64).min(1.0)
+            } else {
+                TUNING.moves_per_turn
+            };
+        let fewest = per_tree.max(TUNING.fewest_moves / trees as f64);
         let longest_window = Schedule { tune: settings.tune }.last_forest_window();
         Self {
+            kind,
+            trees,
             tune: settings.tune,
             fixed: settings.moves.map(fixed),
             words: values as f64 / WORD as f64,
@@ -66,7 +74,7 @@ impl Effort {
             coefficients: 0,
             aim: (TUNING.aim / root).max(TUNING.lowest_aim) / caution,
             // Until tuning knows better: the more rows, the narrower the posterior of the trees.
-            wanted: (2.0 * root).clamp(fewest, TUNING.most_moves),
+            wanted: (2.0 * root).clamp(fewest, TUNING.most_moves[0]),
             fewest,
             per_draw: 0.0,
             phase: if settings.tune == 0 { Phase::Sampling } else { Phase::Search },
@@ -79,6 +87,16 @@ impl Effort {
 
     /// The cost of a move of every tree, with its part of the Metropolis-Hastings steps.
     fn cost(&self) -> f64 {
+        if self.kind == TreeKind::Smooth {
+            let terms = (self.leaves - self.trees + 1) as f64;
+            let (block, [word, in_block, coefficient, pair, term]) =
+                (terms.min(TUNING.smooth_block), TUNING.smooth_costs);
+            let per_pair = word * self.words
+                + in_block * block
+                + coefficient * self.coefficients as f64
+                + pair;
+            return terms * (block + term) * per_pair / TUNING.moves_per_smooth_move;
+        }
         let judgements = TUNING.moves_per_judgement / (TUNING.moves_per_turn * self.turns as f64);
         let per_leaf = self.words + TUNING.overhead + 0.5 * self.coefficients as f64;
         self.leaves as f64 * per_leaf * (1.0 + judgements)
@@ -91,9 +109,11 @@ impl Effort {
 
     /// Sets the moves of a draw, given the `share` of its need that the budget grants.
     pub fn fund(&mut self, share: f64) {
-        let slowdown = (self.words / TUNING.cached_words).max(1.0).powf(TUNING.slowdown);
-        let granted = (share * self.need()).max(TUNING.allowance * self.words / slowdown);
-        self.per_draw = self.fixed.unwrap_or(self.wanted.min(granted / self.cost()));
+        let granted = (share * self.need()).max(TUNING.allowance * self.words);
+        let [in_all, each] = TUNING.least_moves[self.kind as usize];
+        let least = (in_all / self.trees as f64).min(each);
+        let moves = (granted / self.cost()).max(least).min(TUNING.most_moves[0]);
+        self.per_draw = self.fixed.unwrap_or(self.wanted.min(moves));
     }
 
     pub fn per_step(&self) -> f64 {
@@ -117,9 +137,9 @@ impl Effort {
         self.coefficients = self.coefficients.max(coefficients);
     }
 
-    pub fn observe(&mut self, forest: &[f64], parameters: &[f64], kernel: &dyn Kernel) {
+    pub fn observe(&mut self, forest: &[f64], parameters: &[f64], leaf_sd: &[f64]) {
         self.of_forest.observe(forest);
-        self.of_leaf_sd.observe(&Vec::from_iter(kernel.leaf_sd().iter().map(|sd| sd.ln())));
+        self.of_leaf_sd.observe(&Vec::from_iter(leaf_sd.iter().map(|sd| sd.ln())));
         self.of_parameters.observe(parameters);
     }
 
@@ -131,12 +151,13 @@ impl Effort {
         let of_leaf_sd = self.of_leaf_sd.close().filter(|_| self.learns_leaf_sd);
         if let Some(([typical, _], [_, longest])) = times {
             // The more the trees need each other to move, the further the slowest rows lag.
-            let time = typical.max(0.5 * longest) * (1.0 + planner.blocked_share());
+            let time = typical.max(0.5 * longest)
+                * (1.0 + planner.blocked_share().min(TUNING.blocked_share[1]));
             let for_leaf_sd =
                 of_leaf_sd.map_or(0.0, |[_, time]| self.per_step() * time / TUNING.leaf_sd_aim);
             let wanted =
                 (self.per_step() * time / self.aim).max(for_leaf_sd.min(TUNING.most_for_leaf_sd));
-            self.wanted = (wanted * self.wanted).sqrt().max(self.fewest).min(TUNING.most_moves);
+            self.wanted = (wanted * self.wanted).sqrt().max(self.fewest).min(TUNING.most_moves[1]);
         }
         (self.leaves, self.turns, self.phase) = (leaves, planner.backfitting.most, next);
     }

@@ -18,7 +18,7 @@ use crate::Random;
 use crate::kernel::{Counts, Kernel, Plan};
 use crate::settings::{Kinds, Sampling};
 use crate::surrogate::Metropolis;
-use arboleda_model::ForestSite;
+use arboleda_model::{ForestSite, TreeKind};
 use effort::Effort;
 use planner::Planner;
 use rand::RngExt;
@@ -34,13 +34,14 @@ impl Tuner {
     /// For a forest beside this many `parameters`. It plans no moves until it is [funded](Self::fund).
     pub fn new(
         site: &ForestSite<'_>,
+        kind: TreeKind,
         kernel: &dyn Kernel,
         parameters: usize,
         settings: &Sampling,
     ) -> Self {
         let kinds = if settings.moves == Some(0) { Kinds::ParticleGibbs } else { settings.kinds };
-        let effort = Effort::new(site, kernel.leaves(), parameters, settings);
-        Self { effort, planner: Planner::new(site, kernel.leaves(), kinds) }
+        let effort = Effort::new(site, kind, kernel.leaves(), parameters, settings);
+        Self { effort, planner: Planner::new(site, kind, kernel.leaves(), kinds) }
     }
 
     /// Shares out the work of a draw among the `tuners` of all forests of a model.
@@ -98,9 +99,9 @@ impl Tuner {
         self.effort.charge_for(metropolis.linear.as_ref().map_or(0, |linear| linear.values.len()));
     }
 
-    /// Learns from a step, after which the forest and the parameters have these values.
-    pub fn observe(&mut self, forest: &[f64], parameters: &[f64], kernel: &dyn Kernel) {
-        self.effort.observe(forest, parameters, kernel);
+    /// Learns from a step, after which the forest, the parameters and its leaf scale have these values.
+    pub fn observe(&mut self, forest: &[f64], parameters: &[f64], leaf_sd: &[f64]) {
+        self.effort.observe(forest, parameters, leaf_sd);
         self.planner.adapt_sharpness();
     }
 

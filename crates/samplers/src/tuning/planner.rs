@@ -6,11 +6,12 @@ use super::schedule::Phase;
 use super::window::Window;
 use crate::kernel::{Blocks, Counts, Plan, Sweep};
 use crate::settings::Kinds;
-use arboleda_model::ForestSite;
+use arboleda_model::{ForestSite, TreeKind};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Planner {
+    kind: TreeKind,
     kinds: Kinds,
     rows: usize,
     trees: usize,
@@ -29,9 +30,10 @@ pub(super) struct Planner {
 }
 
 impl Planner {
-    pub fn new(site: &ForestSite<'_>, leaves: usize, kinds: Kinds) -> Self {
-        let trees = site.bart().trees();
+    pub fn new(site: &ForestSite<'_>, kind: TreeKind, leaves: usize, kinds: Kinds) -> Self {
+        let trees = site.bart().trees(kind);
         Self {
+            kind,
             kinds,
             rows: site.rows(),
             trees,
@@ -75,6 +77,7 @@ impl Planner {
     pub fn blocked_share(&self) -> f64 {
         let [least, most] = TUNING.blocked_share;
         match self.kinds {
+            _ if self.kind == TreeKind::Smooth => 1.0,
             Kinds::ParticleGibbs | Kinds::Backfitting => 0.0,
             Kinds::Blocked => 1.0,
             Kinds::All | Kinds::Local if self.has_linear_terms => most,
@@ -100,9 +103,10 @@ impl Planner {
     /// The share of the cycles that have the local surrogate. It rises from none where the fixed
     /// one is rejected more often than the size of the blocks aims at.
     pub fn local_share(&self) -> f64 {
+        let usual = if self.kind == TreeKind::Hard { &self.backfitting } else { &self.blocked };
         match self.kinds {
             Kinds::Local => 1.0,
-            _ => self.backfitting.excess_rejection().powi(2).min(TUNING.most_local),
+            _ => usual.excess_rejection().powi(2).min(TUNING.most_local),
         }
     }
 
@@ -119,11 +123,23 @@ impl Planner {
             Blocks { count: visits / trees as f64, trees, slice_chance }
         };
 
-        let [fewest, most] = TUNING.moves_per_visit;
-        let per_visit = (0.5 * per_draw).round().clamp(fewest, most);
-        let visits = share * trees * per_cycle / per_visit;
-        // The algebra of a block grows with the square of its leaves, which long visits repay.
-        let leaves = 0.8 * per_visit + 4.0;
+        let (blocked_moves, per_visit, blocked_trees) = match self.kind {
+            TreeKind::Hard => {
+                let [fewest, most] = TUNING.moves_per_visit;
+                let per_visit = (0.5 * per_draw).round().clamp(fewest, most);
+                // The algebra of a block grows with the square of its leaves, which long visits repay.
+                (share * per_cycle, per_visit, (0.8 * per_visit + 4.0) / self.typical_leaves)
+            }
+            TreeKind::Smooth => {
+                let moves = per_cycle / TUNING.moves_per_smooth_move;
+                let is_judged = is_local || self.blocked.rejects();
+                (
+                    moves,
+                    if is_judged { moves.min(TUNING.most_judged_moves) } else { moves },
+                    self.smooth_block(),
+                )
+            }
+        };
 
         let regrowth = self.regrowth();
         let turns =
@@ -135,8 +151,8 @@ impl Planner {
             .min((most_trees(&self.backfitting) / self.trees) as f64)
             .clamp(1.0, most);
         Plan {
-            blocked: blocks(&self.blocked, visits, leaves / self.typical_leaves),
-            moves_per_visit: per_visit as usize,
+            blocked: blocks(&self.blocked, trees * blocked_moves / per_visit, blocked_trees),
+            moves_per_visit: per_visit,
             typical_leaves: self.typical_leaves,
             backfitting: blocks(&self.backfitting, turns / rounds, turns),
             sweep: Sweep {
@@ -145,8 +161,15 @@ impl Planner {
                 regrowth,
                 is_searching: phase == Phase::Search,
             },
+            nudges: TUNING.nudges * self.blocked.rejection,
+            nudged_trees: (self.smooth_block().ceil() as usize).min(self.trees),
             rescalings: self.tries_to_rescale(),
         }
+    }
+
+    /// The trees that a block of smooth ones should have.
+    fn smooth_block(&self) -> f64 {
+        TUNING.smooth_block / (self.typical_leaves - 1.0).max(1.0)
     }
 
     /// The mean number of tries to rescale in a cycle. They are accepted only where data are weak.

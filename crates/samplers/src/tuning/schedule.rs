@@ -30,6 +30,12 @@ impl Schedule {
         }
     }
 
+    /// Whether smooth trees have `step` to themselves. Hard trees that got to a smooth function first
+    /// would keep it for a long time, and fit it worse.
+    pub fn is_head_start(self, step: usize) -> bool {
+        step < self.tune / 8
+    }
+
     /// Whether NUTS adopts a new metric after `step`. The windows double, and leave the last
     /// fifth of tuning to the step size.
     pub fn closes_metric_window(self, step: usize) -> bool {

@@ -18,7 +18,10 @@ fn predictors(rows: usize) -> Data {
 /// Two forests in a sum, group effects, and a third forest for the noise.
 fn forests_and_groups() -> Graph {
     let (model, x) = (Model::new(), predictors(90));
-    let [f, g, h] = ["f", "g", "h"].map(|name| model.bart(name, Bart::new(&x).trees(6)).unwrap());
+    let [f, g, h] = [("f", 6, 7), ("g", 6, 0), ("h", 0, 3)].map(|(name, hard, smooth)| {
+        let bart = Bart::new(&x).trees(hard).smooth(smooth).learned_beta().learned_split_prior();
+        model.bart(name, bart).unwrap()
+    });
     let groups =
         model.groups("group", Categories::from_labels((0..90).map(|row| row % 7))).unwrap();
     let effects = model.random("z", Normal::new(0, 1).over(groups.dim())).unwrap();
@@ -32,7 +35,7 @@ fn forests_and_groups() -> Graph {
 /// Enough rows to be reordered, under an exact surrogate.
 fn many_rows() -> Graph {
     let model = Model::new();
-    let f = model.bart("f", Bart::new(&predictors(2500)).trees(5)).unwrap();
+    let f = model.bart("f", Bart::new(&predictors(2500)).trees(5).smooth(4)).unwrap();
     let sigma = model.random("sigma", HalfNormal::new(1)).unwrap();
     model.observe("y", Normal::new(f, sigma), column(2500, 0.618)).unwrap();
     model.graph().unwrap()
@@ -41,7 +44,7 @@ fn many_rows() -> Graph {
 /// Separate classes, for which the surrogate is often local.
 fn classes() -> Graph {
     let model = Model::new();
-    let f = model.bart("f", Bart::new(&predictors(100)).trees(8).shape(5)).unwrap();
+    let f = model.bart("f", Bart::new(&predictors(100)).trees(8).smooth(3).shape(5)).unwrap();
     let y: Vec<_> = (0..100).map(|row| f64::from(row % 5)).collect();
     model.observe("y", Categorical::new(f.softmax()), y).unwrap();
     model.graph().unwrap()

@@ -10,13 +10,12 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-const VALUES: usize = 200;
+const VALUES: usize = 400;
 /// Enough for the rows to be reordered, and for sums to skip empty words.
-const ROWS: usize = 12 * VALUES;
-const WATCHED: [usize; 3] = [90, 100, 110];
+const ROWS: usize = 6 * VALUES;
 
-/// The posterior of `f` at the watched values, for unit noise and standard normal leaves.
-fn by_enumeration(y: &[f64]) -> [Known; 3] {
+/// The quartiles of the cut, and the posterior of `f` at those, for unit noise and standard normal leaves.
+fn by_enumeration(y: &[f64]) -> ([usize; 3], [Known; 3]) {
     // Its log evidence, and the mean and the variance of its value.
     let leaf = |is_inside: &dyn Fn(usize) -> bool| {
         let inside = y.iter().enumerate().filter(|(row, _)| is_inside(row % VALUES));
@@ -26,17 +25,22 @@ fn by_enumeration(y: &[f64]) -> [Known; 3] {
     // The data rule out a tree with no split, and the prior one with two.
     let stumps: Vec<_> =
         (1..VALUES).map(|cut| (cut, [leaf(&|x| x < cut), leaf(&|x| x >= cut)])).collect();
-    WATCHED.map(|x| {
+    let weight = |(_, leaves): &(usize, [[f64; 3]; 2])| (leaves[0][0] + leaves[1][0]).exp();
+    let below = |cut: usize| stumps[..cut].iter().map(weight).sum::<f64>();
+    let quantile = |share: f64| (1..VALUES).find(|&cut| below(cut) >= share * below(VALUES - 1));
+    let watched = [0.25, 0.5, 0.75].map(|share| quantile(share).unwrap());
+    let known = watched.map(|x| {
         let mut sums = [0.0; 3];
-        for (cut, leaves) in &stumps {
-            let weight = (leaves[0][0] + leaves[1][0]).exp();
+        for stump @ (cut, leaves) in &stumps {
+            let weight = weight(stump);
             let [_, mean, variance] = leaves[usize::from(x >= *cut)];
             let moments = [1.0, mean, mean * mean + variance];
             sums.iter_mut().zip(moments).for_each(|(sum, moment)| *sum += weight * moment);
         }
         let mean = sums[1] / sums[0];
         Known::exactly(mean, (sums[2] / sums[0] - mean * mean).sqrt())
-    })
+    });
+    (watched, known)
 }
 
 #[test]
@@ -50,11 +54,12 @@ fn a_stump_on_a_slope() {
     let f = model.bart("f", Bart::new(&data).trees(1).beta(40.0).center(0.0).leaf_sd(1.0)).unwrap();
     model.observe("y", Normal::new(f, 1.0), y.clone()).unwrap();
 
-    let watched = Data::new().with("x", WATCHED.map(|x| x as f64));
+    let (watched, known) = by_enumeration(&y);
+    let watched = Data::new().with("x", watched.map(|x| x as f64));
     for kinds in [Kinds::All, Kinds::Backfitting, Kinds::Blocked] {
         let settings = kinds.alone(Sampling::default().chains(2).draws(20_000).moves(80));
         let mut run = Run::new(&model, settings);
         run.graph = run.graph.with_rows(&watched).unwrap();
-        check_all(&format!("{kinds:?}"), &by_enumeration(&y), &run.values("f"));
+        check_all(&format!("{kinds:?}"), &known, &run.values("f"));
     }
 }

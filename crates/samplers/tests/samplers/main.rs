@@ -2,6 +2,7 @@
 
 mod continuing;
 mod cuts;
+mod hard_trees;
 mod mixing;
 mod nuts;
 mod oracle;
@@ -9,9 +10,10 @@ mod prior;
 mod reference;
 mod rounding;
 mod running;
+mod smooth_trees;
 
 use arboleda_diagnostics::{mcse_mean, mcse_sd};
-use arboleda_model::{Draw, Graph, Model, Quantity, Replay};
+use arboleda_model::{Draw, Graph, Model, Quantity, Replay, Rule, Trees};
 use arboleda_samplers::{Kinds, Samples, Sampling, sample};
 use ndarray::{Array2, Array3, ArrayView2, Axis};
 
@@ -49,6 +51,11 @@ fn check_all(name: &str, known: &[Known], draws: &Array3<f64>) {
     for (entry, (known, draws)) in known.iter().zip(draws.axis_iter(Axis(2))).enumerate() {
         known.check(&format!("{name}[{entry}]"), draws);
     }
+}
+
+/// The hard trees of the first forest.
+fn hard(draw: &Draw) -> &Trees<Rule> {
+    draw.forests[0].hard.as_ref().unwrap()
 }
 
 struct Run {

@@ -17,7 +17,7 @@ fn the_noise_and_the_splits_of_a_small_table() -> Result<(), Error> {
     let respond = |x: &f64| 3.0 * x + rng.sample::<f64, _>(StandardNormal);
     let y: Vec<_> = x.column(0).iter().map(respond).collect();
     let model = Model::new();
-    let f = model.bart("f", Bart::new(&Data::from_matrix("x", x.view())))?;
+    let f = model.bart("f", Bart::new(&Data::from_matrix("x", x.view())).trees(50))?;
     model.observe("y", Normal::new(f, model.random("sigma", LogNormal::new(0.0, 1.0))?), y)?;
 
     let run = Run::new(&model, Sampling::default().chains(2));
@@ -40,7 +40,8 @@ fn the_trees_of_many_separate_classes_keep_changing() -> Result<(), Error> {
         |row: ArrayView1<'_, f64>| (0..3).map(|i| row[i].round() * f64::from(1 << i)).sum();
     let y: Vec<f64> = x.rows().into_iter().map(octant).collect();
     let model = Model::new();
-    let f = model.bart("f", Bart::new(&Data::from_matrix("x", x.view())).shape(CLASSES))?;
+    let f =
+        model.bart("f", Bart::new(&Data::from_matrix("x", x.view())).trees(50).shape(CLASSES))?;
     model.observe("y", Categorical::new(f.softmax()), y)?;
 
     let splits = Run::new(&model, Sampling::default().chains(2).tune(500).draws(100)).splits();

@@ -1,6 +1,6 @@
 //! With nothing observed, the sampler must give the prior.
 
-use crate::{Known, Run, check_all, mixtures};
+use crate::{Known, Run, check_all, hard, mixtures};
 use arboleda_model::{Bart, Data, Model};
 
 #[test]
@@ -36,15 +36,15 @@ fn no_observations_give_the_prior() {
         check_all(
             &format!("{mixture}: leaf_sd"),
             &[leaf_sd],
-            &run.map(|draw| draw.forests[0].leaf_sd().to_vec()),
+            &run.map(|draw| hard(draw).hyperparameters.leaf_sd.clone()),
         );
         check_all(
             &format!("{mixture}: s"),
             &shares,
-            &run.map(|draw| draw.forests[0].split_probabilities().to_vec()),
+            &run.map(|draw| hard(draw).hyperparameters.split_probabilities.clone()),
         );
         let sizes = run.map(|draw| {
-            draw.forests[0].trees().map(|tree| tree.rules().count().div_ceil(2) as f64).collect()
+            hard(draw).iter().map(|tree| tree.rules().count().div_ceil(2) as f64).collect()
         });
         check_all(&format!("{mixture}: leaves"), &[leaves; TREES], &sizes);
         f.check(&format!("{mixture}: f"), run.values("f").index_axis(ndarray::Axis(2), 70));

@@ -65,7 +65,7 @@ fn agrees(name: &str) {
         if case["theta"].is_object() {
             let learns_scale = case["spread"].is_number();
             let theta = if learns_scale {
-                run.map(|draw| draw.forests[0].leaf_sd().to_vec())
+                run.map(|draw| crate::hard(draw).hyperparameters.leaf_sd.clone())
             } else {
                 run.values("theta")
             };

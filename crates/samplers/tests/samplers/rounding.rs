@@ -20,7 +20,7 @@ fn a_proposal_whose_arithmetic_failed_is_rejected() -> Result<(), Error> {
     };
     let y: Vec<_> = t.iter().map(respond).collect();
     let (model, x) = (Model::new(), Data::new().with("t", t));
-    let mu = model.bart("mu", Bart::new(&x))?;
+    let mu = model.bart("mu", Bart::new(&x).trees(50))?;
     let sigma = model.bart("log_sigma", Bart::new(&x).trees(20))?.exp();
     model.observe("y", Normal::new(mu, sigma), y)?;
 

@@ -1,7 +1,10 @@
-//! The hard trees' fast paths against an implementation that walks each tree for each row.
+//! The fast paths of each kind of forest against an implementation that walks each tree for each row.
 
 use super::{ForestValues, Pair, Pruning, Settings, Sweeping, forests_of};
-use arboleda_model::{Bart, BartVariable, Categories, Data, Draw, Model, Node, Replay};
+use arboleda_model::{
+    Bart, BartVariable, Categories, Data, Draw, Forest, Gate, Model, Node, Predictor, Ramp, Replay,
+    Routing, Rule, Split, Trees,
+};
 use ndarray::{Array1, Array2, aview1};
 use rand::{RngExt, SeedableRng};
 use std::collections::BTreeMap;
@@ -17,11 +20,37 @@ struct Plain<'g> {
     x: Array2<f64>,
 }
 
+/// The share of a value that a split sends left, as the manual states it.
+trait Literal: Split {
+    fn left(&self, predictor: &Predictor, value: f64) -> f64;
+}
+
+impl Literal for Rule {
+    fn left(&self, predictor: &Predictor, value: f64) -> f64 {
+        self.sends_left(predictor.bin(value)).into()
+    }
+}
+
+impl Literal for Gate {
+    fn left(&self, predictor: &Predictor, value: f64) -> f64 {
+        match self.routing {
+            _ if value.is_nan() => 1.0 - f64::from(self.missing),
+            Routing::Among(levels) => (levels[0] >> value as u32 & 1) as f64,
+            Routing::Ramp(Ramp { by_rank, cut, half_width }) => {
+                let distance = predictor.positions(value)[usize::from(by_rank)] - cut;
+                let t = (f64::from(distance) / f64::from(2.0 * half_width) + 0.5).clamp(0.0, 1.0);
+                1.0 - t * t * (3.0 - 2.0 * t)
+            }
+        }
+    }
+}
+
 impl Plain<'_> {
-    /// The values on the rows `x` of the subtree that `nodes` starts with. `reach` is 1 in its rows.
-    fn walk(
+    /// The values on the rows `x` of the subtree that `nodes` starts with. `reach` is the share of
+    /// each row that gets there.
+    fn walk<S: Literal>(
         &self,
-        nodes: &mut dyn Iterator<Item = Node<'_>>,
+        nodes: &mut dyn Iterator<Item = Node<'_, S>>,
         (x, kept, output): (&Array2<f64>, &[bool], usize),
         reach: Array1<f64>,
     ) -> Array1<f64> {
@@ -29,9 +58,8 @@ impl Plain<'_> {
             Node::Leaf(values) => return Array1::from_elem(ROWS, values[output]),
             Node::Split(rule) => rule,
         };
-        let column = rule.column as usize;
-        let goes_left = |x| f64::from(rule.sends_left(self.bart.predictors()[column].bin(x)));
-        let mut left = x.column(column).mapv(goes_left);
+        let column = rule.column();
+        let mut left = x.column(column).mapv(|x| rule.left(&self.bart.predictors()[column], x));
         let sides = [&reach * &left, &reach * (1.0 - &left)];
         if !kept[column] {
             left.fill(if reach.sum() > 0.0 { sides[0].sum() / reach.sum() } else { 0.5 });
@@ -43,9 +71,32 @@ impl Plain<'_> {
     fn at(&self, draw: &Draw, output: usize, set: &[(usize, f64)], kept: &[bool]) -> Array1<f64> {
         let mut x = self.x.clone();
         set.iter().for_each(|&(column, value)| x.column_mut(column).fill(value));
-        let center = Array1::from_elem(ROWS, self.bart.center()[output]);
-        draw.forests[0].trees().fold(center, |sum, tree| {
-            sum + self.walk(&mut tree.nodes(), (&x, kept, output), Array1::ones(ROWS))
+        let (Forest { hard, smooth }, question) = (&draw.forests[0], (&x, kept, output));
+        self.sum(hard, question) + self.sum(smooth, question) + self.bart.center()[output]
+    }
+
+    fn sum<S: Literal>(
+        &self,
+        trees: &Option<Trees<S>>,
+        question: (&Array2<f64>, &[bool], usize),
+    ) -> Array1<f64> {
+        trees.iter().flat_map(Trees::iter).fold(Array1::zeros(ROWS), |sum, tree| {
+            sum + self.walk(&mut tree.nodes(), question, Array1::ones(ROWS))
+        })
+    }
+
+    /// For each draw, the share of a part's splits on each column, times its variance in all draws.
+    fn weighted_shares<S: Literal>(
+        &self,
+        parts: Vec<&Option<Trees<S>>>,
+        output: usize,
+    ) -> Array2<f64> {
+        let variance = |trees| self.sum(trees, (&self.x, &[true; COLUMNS], output)).var(0.0);
+        let weight: f64 = parts.iter().copied().map(variance).sum();
+        Array2::from_shape_fn((parts.len(), COLUMNS), |(draw, column)| {
+            let rules = || parts[draw].iter().flat_map(|trees| trees.whole().rules().flatten());
+            let own = rules().filter(|rule| rule.column() == column).count();
+            weight * own as f64 / rules().count().max(1) as f64
         })
     }
 
@@ -56,11 +107,11 @@ impl Plain<'_> {
 }
 
 impl ForestValues for Plain<'_> {
-    fn splits(&self, draw: &Draw) -> Vec<usize> {
-        let is_on =
-            |column, node: &Node<'_>| matches!(node, Node::Split(rule) if rule.column == column);
-        let count = |column| draw.forests[0].nodes().filter(|node| is_on(column, node)).count();
-        (0..COLUMNS as u32).map(count).collect()
+    fn split_shares(&self, draws: &[&Draw], output: usize) -> Vec<Vec<f64>> {
+        let forests = || draws.iter().map(|draw| &draw.forests[0]);
+        let shares = self.weighted_shares(forests().map(|forest| &forest.hard).collect(), output)
+            + self.weighted_shares(forests().map(|forest| &forest.smooth).collect(), output);
+        shares.rows().into_iter().map(|row| (&row / row.sum()).to_vec()).collect()
     }
 
     fn values(&self, draw: &Draw, output: usize, values: &mut Vec<f64>) {
@@ -121,9 +172,9 @@ impl<'a> Sweeping<'a> for State<'a> {
         true
     }
 
-    fn write(&self, out: &mut [f64]) {
+    fn add_to(&self, out: &mut [f64]) {
         let values = (0..OUTPUTS).flat_map(|output| self.at(output, &self.kept));
-        out.copy_from_slice(&Vec::from_iter(values));
+        out.iter_mut().zip(values).for_each(|(out, value)| *out += value);
     }
 
     fn means(&mut self, grid: usize, visit: &mut dyn FnMut(&[f64])) {
@@ -169,19 +220,28 @@ fn compare(ask: impl Fn(&dyn ForestValues, &[Draw]) -> Vec<f64>) {
         .with("x", column())
         .with("gaps", column().map(|u| if u < 0.2 { f64::NAN } else { u }))
         .with("colour", Categories::from_labels(column().map(|u| (4.0 * u).floor().to_string())));
-    let model = Model::new();
-    let bart = Bart::new(&data).shape(OUTPUTS).trees(6).beta(0.8).center(0.5).spread(1.0);
-    let _ = model.bart("f", bart).unwrap();
-    let graph = model.graph().unwrap();
-    let mut replay = Replay::new(&graph, &[]).unwrap();
-    let draws: Vec<_> = (0..4).map(|seed| replay.run_prior(seed).unwrap()).collect();
+    // The shares of smooth trees have single precision.
+    for (hard, smooth, epsilon) in [(6, 0, 1e-12), (0, 6, 2e-5), (4, 4, 2e-5)] {
+        let model = Model::new();
+        let bart = Bart::new(&data)
+            .shape(OUTPUTS)
+            .trees(hard)
+            .smooth(smooth)
+            .beta(0.8)
+            .center(0.5)
+            .spread(1.0);
+        let _ = model.bart("f", bart).unwrap();
+        let graph = model.graph().unwrap();
+        let mut replay = Replay::new(&graph, &[]).unwrap();
+        let draws: Vec<_> = (0..4).map(|seed| replay.run_prior(seed).unwrap()).collect();
 
-    let variable = graph.variable("f").unwrap();
-    let x = Array2::from_shape_fn((ROWS, COLUMNS), |(row, k)| graph.inputs()[k].values()[row]);
-    let plain = ask(&Plain { bart: variable.bart().unwrap(), x }, &draws);
-    let fast = ask(&*forests_of(&graph, variable).unwrap()[0], &draws);
-    assert!(aview1(&plain).std(0.0) > 0.01 && fast.len() == plain.len());
-    approx::assert_abs_diff_eq!(fast[..], plain[..], epsilon = 1e-12);
+        let variable = graph.variable("f").unwrap();
+        let x = Array2::from_shape_fn((ROWS, COLUMNS), |(row, k)| graph.inputs()[k].values()[row]);
+        let plain = ask(&Plain { bart: variable.bart().unwrap(), x }, &draws);
+        let fast = ask(&*forests_of(&graph, variable).unwrap()[0], &draws);
+        assert!(aview1(&plain).std(0.0) > 0.01 && fast.len() == plain.len());
+        approx::assert_abs_diff_eq!(fast[..], plain[..], epsilon = epsilon);
+    }
 }
 
 #[test]
@@ -191,8 +251,8 @@ fn values_and_splits() {
         for draw in draws {
             forest.values(draw, 1, &mut values);
             found.extend(centred(&values));
-            found.extend(forest.splits(draw).into_iter().map(|count| count as f64));
         }
+        found.extend(forest.split_shares(&Vec::from_iter(draws), 1).concat());
         found
     });
 }
@@ -210,7 +270,8 @@ fn sweeps_over_no_one_and_two_columns() {
             sweep.load(draw);
             for cell in 0..grids[grid].cells {
                 if sweep.move_to(grid, cell) {
-                    sweep.write(&mut values);
+                    values.fill(0.0);
+                    sweep.add_to(&mut values);
                 }
                 found.extend(values);
             }

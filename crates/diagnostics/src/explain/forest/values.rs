@@ -17,8 +17,8 @@ pub struct Settings {
 
 /// One forest of a model on some rows. Threads share it, and each makes its own working states.
 pub trait ForestValues: Send + Sync {
-    /// The number of splits on each column.
-    fn splits(&self, draw: &Draw) -> Vec<usize>;
+    /// For each draw, the share of the splits that are on each column; zeros if it has none.
+    fn split_shares(&self, draws: &[&Draw], output: usize) -> Vec<Vec<f64>>;
 
     /// Sets `values` to those of an output, up to a constant.
     fn values(&self, draw: &Draw, output: usize, values: &mut Vec<f64>);
@@ -42,8 +42,8 @@ pub trait Sweeping<'a> {
     /// those of the cell before.
     fn move_to(&mut self, grid: usize, cell: usize) -> bool;
 
-    /// Writes the values at that cell, output after output.
-    fn write(&self, out: &mut [f64]);
+    /// Adds the values at that cell to `out`, output after output.
+    fn add_to(&self, out: &mut [f64]);
 
     /// Calls `visit` for each output in turn, with its mean over the rows at every cell of a grid.
     fn means(&mut self, grid: usize, visit: &mut dyn FnMut(&[f64]));

@@ -1,13 +1,31 @@
 //! `arboleda.json`, in format 2.
 
 use crate::record::{Annotations, ChainId, Notations, Record, Rows};
-use arboleda_model::Graph;
+use arboleda_model::{Graph, TreeKind, Variable};
 use arboleda_samplers::Sampling;
 use serde::{Deserialize, Serialize};
 
 /// Its name is what marks a folder as a fit, in every format.
 pub(in crate::folder) const MANIFEST: &str = "model/arboleda.json";
 pub(super) const VERSION: u64 = 2;
+/// The optional parts of the format that this version reads. Serde passes over a key that it does
+/// not know, so a fit must name each part whose neglect would give wrong numbers.
+pub(super) const FEATURES: [&str; 3] = ["wide_cuts", "smooth_trees", "learned_tree_prior"];
+
+fn features_of(graph: &Graph) -> Vec<String> {
+    let barts = || graph.variables().iter().filter_map(Variable::bart);
+    let is_used = [
+        graph.arrays().count() > graph.inputs().len(),
+        barts().any(|bart| bart.trees(TreeKind::Smooth) > 0),
+        barts().any(|bart| bart.learns_tree_prior()),
+    ];
+    FEATURES
+        .into_iter()
+        .zip(is_used)
+        .filter(|(_, is_used)| *is_used)
+        .map(|(name, _)| name.into())
+        .collect()
+}
 
 #[derive(Serialize, Deserialize)]
 pub(in crate::folder) struct Manifest {
@@ -56,7 +74,7 @@ impl Manifest {
         });
         Self {
             version: VERSION,
-            features: Vec::new(),
+            features: features_of(&record.graph),
             written_by: concat!("arboleda ", env!("CARGO_PKG_VERSION")).into(),
             prior: record.is_prior,
             settings: record.settings.clone(),

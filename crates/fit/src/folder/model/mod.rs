@@ -65,10 +65,9 @@ pub(super) fn write(
         .and_then(|()| fs::write(&path, &json))
         .map_err(io_error("write", &path))?;
 
-    let inputs = record.graph.inputs().iter().enumerate();
-    let data = inputs.fold(Arrays::new(), |data, (id, input)| {
-        data.with(id.to_string(), input.values().to_vec())
-    });
+    let arrays = record.graph.arrays().enumerate();
+    let data =
+        arrays.fold(Arrays::new(), |data, (id, array)| data.with(id.to_string(), array.to_vec()));
     data.write(folder.join(DATA))?;
 
     let packed = PackedDraws::pack(rows.iter().flat_map(|chain| &chain.draws).copied());
@@ -78,7 +77,9 @@ pub(super) fn write(
         .with("nodes", packed.nodes)
         .with("leaves", packed.leaves)
         .with("leaf_sd", packed.leaf_sd)
-        .with("split_probabilities", packed.split_probabilities);
+        .with("split_probabilities", packed.split_probabilities)
+        .with("beta", packed.beta)
+        .with("concentration", packed.concentration);
     let stats = Vec::from_iter(rows.iter().flat_map(|chain| &chain.stats).copied());
     let draws = if record.is_prior { draws } else { stats::put(draws, &stats) };
     draws.write(folder.join(DRAWS))?;
@@ -132,7 +133,7 @@ pub(super) fn read(folder: &Path) -> Result<Record> {
     }
 
     let mut data = Arrays::read(folder.join(DATA))?;
-    let inputs = (0..graph.inputs().len()).map(|id| data.take(&id.to_string()));
+    let inputs = (0..graph.arrays().count()).map(|id| data.take(&id.to_string()));
     let inputs = inputs.collect::<Result<_, _>>()?;
     let graph = graph.restore(inputs).map_err(|error| inconsistent(&manifest_path, error))?;
 
@@ -142,6 +143,9 @@ pub(super) fn read(folder: &Path) -> Result<Record> {
         leaves: arrays.take("leaves")?,
         leaf_sd: arrays.take("leaf_sd")?,
         split_probabilities: arrays.take("split_probabilities")?,
+        // Format 1 lacks them, and unpacking notices if they were needed.
+        beta: arrays.take("beta").unwrap_or_default(),
+        concentration: arrays.take("concentration").unwrap_or_default(),
     };
     let draws = packed.unpack(&graph, count).map_err(|error| inconsistent(&draws_path, error))?;
     let stats = if prior { Vec::new() } else { stats::take(&mut arrays, &draws_path, &draws)? };

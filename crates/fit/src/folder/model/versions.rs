@@ -1,7 +1,7 @@
 //! Reads a manifest of any format that this version knows, and refuses the others.
 
 use super::format_1;
-use super::manifest::{MANIFEST, Manifest, VERSION};
+use super::manifest::{FEATURES, MANIFEST, Manifest, VERSION};
 use crate::folder::{PRIOR, io_error};
 use crate::{Error, Result};
 use arboleda_trace::Error as FileError;
@@ -9,9 +9,6 @@ use serde::Deserialize;
 use std::fs;
 use std::path::Path;
 
-/// The optional parts of the format that this version reads. Serde passes over a key that it does
-/// not know, so a fit must name each part whose neglect would give wrong numbers.
-const FEATURES: [&str; 0] = [];
 const MAX_MEBIBYTES: u64 = 1024;
 
 /// All that every format has in common.

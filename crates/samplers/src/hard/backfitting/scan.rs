@@ -24,7 +24,7 @@ const MARGIN: f32 = 7.0;
 #[derive(Default)]
 pub(super) struct Scan {
     scores: [Vec<f32>; 2],
-    cuts: [Vec<u8>; 2],
+    cuts: [Vec<u16>; 2],
 }
 
 impl Scan {
@@ -37,7 +37,7 @@ impl Scan {
         steps: &Steps,
         residuals: &Residuals<'_>,
         rng: &mut Random,
-    ) -> Option<u8> {
+    ) -> Option<u16> {
         let (Window { cut, lowest, highest, .. }, height) = (*window, -rng.sample::<f32, _>(Exp1));
         let ([down, up], floor) = (&mut self.scores, height - MARGIN);
         let down = scan::<false>(sorted.within(lowest..cut), steps, residuals, floor, down);
@@ -61,11 +61,11 @@ impl Scan {
 #[inline(always)]
 fn above<'a>(
     height: f32,
-    cuts: impl Iterator<Item = u8>,
-    score: impl Fn(u8) -> Option<&'a f32>,
-    found: &mut Vec<u8>,
-) -> &[u8] {
-    found.resize(usize::from(u8::MAX), 0);
+    cuts: impl ExactSizeIterator<Item = u16>,
+    score: impl Fn(u16) -> Option<&'a f32>,
+    found: &mut Vec<u16>,
+) -> &[u16] {
+    found.resize(found.len().max(cuts.len()), 0);
     let mut count = 0;
     for (cut, &score) in cuts.map_while(|cut| Some((cut, score(cut)?))) {
         found[count] = cut;

@@ -24,25 +24,27 @@ pub(super) struct Slider {
 }
 
 impl Slider {
-    /// Slides the cut of `node` within a window of `width` cuts, unless it stays or is no cut.
+    /// Slides the cut of `node` within a window that is a `share` of its predictor's `bins`,
+    /// unless it stays or is no cut.
     pub fn slide(
         &mut self,
         node: &mut Subtree<'_>,
         residuals: &mut Residuals<'_>,
-        width: u16,
+        (share, bins): (f64, usize),
         rng: &mut Random,
     ) -> Option<()> {
         let nodes = &node.tree.nodes[node.at..];
         let Some(rule @ Rule { test: Test::Below(cut), .. }) = nodes[0] else { return None };
         let right = tree::end(nodes, 1);
         let below = &nodes[1..tree::end(nodes, right)];
+        let width = (share.min(2.0) * bins as f64) as i32;
         let mut window = Window::new(cut, node.prior.cuts(node.region, rule.column), width, rng)?;
         let is_nested = window.keep_clear_of(below, rule.column);
         (window.lowest < window.highest).then_some(())?;
 
         let (layout, outputs) = (residuals.layout(), residuals.precisions().len());
         self.steps.set(node, below.split_at(right - 1).into(), layout, outputs)?;
-        let sorted = self.sorted.get(layout, rule.column as usize);
+        let sorted = self.sorted.get(layout, rule.column as usize, bins);
         let new = self.scan.mirror(&window, sorted, &self.steps, residuals, rng)?;
 
         let moved = Rule { test: Test::Below(new), ..rule };

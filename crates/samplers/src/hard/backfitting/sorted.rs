@@ -1,6 +1,7 @@
 //! The rows in the order of a predictor, so that a cut meets only those that it passes.
 
 use crate::hard::rows::Rows;
+use arboleda_model::MISSING_BIN;
 use std::ops::Range;
 
 /// Past this many columns, and this many places in all, each new column replaces the newest. The
@@ -11,32 +12,35 @@ const MOST_PLACES: usize = 1 << 23;
 pub(super) struct Sorted {
     places: Vec<u32>,
     /// The number of rows with a bin below each limit.
-    below: [u32; 257],
+    below: Vec<u32>,
 }
 
 impl Sorted {
-    fn new(layout: Rows<'_>, column: usize) -> Self {
-        let (bins, mut below) = (layout.bins.column(column), [0; 257]);
+    /// For a `column` with this `count` of bins. Rows with a missing value are left out, since no cut passes them.
+    fn new(layout: Rows<'_>, column: usize, count: usize) -> Self {
+        let bins = layout.bins.column(column);
         let places = (0..layout.rows).map(|row| layout.place(row));
-        places.clone().for_each(|place| below[usize::from(bins[place]) + 1] += 1);
+        let binned = places.filter(|&place| bins[place] != MISSING_BIN);
+        let binned = binned.map(|place| (place, usize::from(bins[place])));
+        let mut below = vec![0; count + 1];
+        binned.clone().for_each(|(_, bin)| below[bin + 1] += 1);
         (1..below.len()).for_each(|limit| below[limit] += below[limit - 1]);
-        let (mut next, mut sorted) = (below, vec![0; layout.rows]);
-        for place in places {
-            let next = &mut next[usize::from(bins[place])];
-            sorted[*next as usize] = place as u32;
-            *next += 1;
+        let (mut next, mut sorted) = (below.clone(), vec![0; layout.rows]);
+        for (place, bin) in binned {
+            sorted[next[bin] as usize] = place as u32;
+            next[bin] += 1;
         }
         Self { places: sorted, below }
     }
 
     #[inline]
-    pub fn below(&self, limit: u8) -> usize {
+    pub fn below(&self, limit: u16) -> usize {
         self.below[usize::from(limit)] as usize
     }
 
     /// The places whose bin is among `bins`, from the lowest bin up.
     #[inline]
-    pub fn within(&self, bins: Range<u8>) -> &[u32] {
+    pub fn within(&self, bins: Range<u16>) -> &[u32] {
         &self.places[self.below(bins.start)..self.below(bins.end)]
     }
 }
@@ -55,7 +59,7 @@ impl SortedColumns {
     }
 
     #[inline]
-    pub fn get(&mut self, layout: Rows<'_>, column: usize) -> &Sorted {
+    pub fn get(&mut self, layout: Rows<'_>, column: usize, bins: usize) -> &Sorted {
         if self.columns.len() <= column {
             self.columns.resize_with(column + 1, || None);
         }
@@ -66,7 +70,7 @@ impl SortedColumns {
         }
         self.columns[column].get_or_insert_with(|| {
             self.held.push(column);
-            Box::new(Sorted::new(layout, column))
+            Box::new(Sorted::new(layout, column, bins))
         })
     }
 }

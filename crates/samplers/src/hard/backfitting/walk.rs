@@ -133,8 +133,8 @@ impl<'a> Walk<'a> {
     fn slide(&mut self, node: &mut Subtree<'_>) {
         if let Some((rule, window)) = node.tree.nodes[node.at].as_ref().zip(self.window) {
             let bins = self.state.bart.predictors()[rule.column as usize].bins();
-            let width = (window.min(2.0) * bins as f64) as u16;
-            let moved = self.tools.slider.slide(node, &mut self.residuals, width, self.rng);
+            let moved =
+                self.tools.slider.slide(node, &mut self.residuals, (window, bins), self.rng);
             self.counts.slides.count(moved.is_some());
         }
     }

@@ -8,23 +8,23 @@ use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub(super) struct Window {
-    pub cut: u8,
-    pub lowest: u8,
-    pub highest: u8,
+    pub cut: u16,
+    pub lowest: u16,
+    pub highest: u16,
     /// The first and the last cut that the ancestors leave.
-    edges: [u8; 2],
+    edges: [u16; 2],
 }
 
 impl Window {
     /// A window of `width` cuts, placed at random around `cut` and cut off at those `available`.
     /// There is none around "missing or not".
     #[inline]
-    pub fn new(cut: u8, available: Range<u8>, width: u16, rng: &mut Random) -> Option<Self> {
+    pub fn new(cut: u16, available: Range<u16>, width: i32, rng: &mut Random) -> Option<Self> {
         let edges = available.contains(&cut).then(|| [available.start, available.end - 1])?;
-        let width = i32::from(width.max(2));
+        let width = width.max(2);
         let first = i32::from(cut) - rng.random_range(0..width);
-        let [lowest, highest] =
-            [first, first + width - 1].map(|end| end.clamp(edges[0].into(), edges[1].into()) as u8);
+        let [lowest, highest] = [first, first + width - 1]
+            .map(|end| end.clamp(edges[0].into(), edges[1].into()) as u16);
         Some(Self { cut, lowest, highest, edges })
     }
 
@@ -43,7 +43,7 @@ impl Window {
         is_nested
     }
 
-    pub fn is_at_edge(&self, cut: u8) -> bool {
+    pub fn is_at_edge(&self, cut: u16) -> bool {
         self.edges.contains(&cut)
     }
 }

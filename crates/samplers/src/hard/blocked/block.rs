@@ -3,9 +3,9 @@
 //! Each leaf has a *slot*, with its rows and its overlap with every other leaf. One tree at a time
 //! gives up its slots and is judged against the rest by the [`Record`]s of its leaves.
 
-use super::factor::{Factor, widen};
 use crate::hard::rows::Rows;
 use crate::surrogate::{Linear, Surrogate, Workers};
+use crate::trees::{Factor, widen};
 use arboleda_simd::{self as simd, Aligned, LANES, WORD};
 use rand::Rng;
 
@@ -260,10 +260,10 @@ impl Block {
     /// Draws all slots' values, output by output, and then the coefficients of `linear`.
     pub fn draw(&mut self, values: &mut [f64], linear: Option<&mut Linear>, rng: &mut impl Rng) {
         for (factor, values) in self.factors.iter_mut().zip(values.chunks_mut(self.slots)) {
-            factor.draw(values, rng);
+            factor.draw(values, 1.0, rng);
         }
         if let Some(linear) = linear {
-            linear.draw(&self.loadings, values, rng);
+            linear.draw(&self.loadings, values, 1.0, rng);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Blocked proposals, in which the leaves of a whole block of trees give way to each move.
 //!
-//! Each tree gets a [`visit`] of [`moves`], scored by [`focus`] against the [`block`], whose leaves
+//! Each tree gets a [`visit`] of [moves](crate::trees::moves), scored by [`focus`] against the [`block`], whose leaves
 //! are integrated out and then drawn jointly. That lets one tree hand its work to another.
 //!
 //! The Metropolis-Hastings step that follows is exact only if this is reversible as a whole. Each move is, and
@@ -8,9 +8,7 @@
 //! visited in a random order, so every sequence of moves is as likely as its reverse.
 
 mod block;
-mod factor;
 mod focus;
-mod moves;
 mod neighbourhood;
 mod visit;
 

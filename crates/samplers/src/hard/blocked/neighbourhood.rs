@@ -26,7 +26,7 @@ pub(in crate::hard) enum Neighbourhood {
     /// The trees with at least this many leaves.
     Large(usize),
     /// The trees that cut `column` within a window, and split on `partner`, which may be the same.
-    Near { column: u32, middle: u8, radius: u8, partner: u32 },
+    Near { column: u32, middle: u16, radius: u16, partner: u32 },
 }
 
 impl Neighbourhood {
@@ -37,7 +37,7 @@ impl Neighbourhood {
             let (rule, partner) = (rule()?, rule()?.column);
             let bins = state.bart.predictors()[rule.column as usize].bins();
             let middle = if let Test::Below(limit) = rule.test { limit } else { 0 };
-            let radius = (RADIUS * bins as f64) as u8;
+            let radius = (RADIUS * bins as f64) as u16;
             Some(Self::Near { column: rule.column, middle, radius, partner })
         };
         match rng.random_range(0..5u32) {

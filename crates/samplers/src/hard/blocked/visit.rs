@@ -2,17 +2,16 @@
 
 use super::block::Problem;
 use super::focus::{Focus, Version};
-use super::moves::{self, Proposer};
 use super::neighbourhood::Neighbourhood;
 use crate::Random;
+use crate::hard::rules::HardRules;
 use crate::hard::state::State;
 use crate::kernel::Tally;
+use crate::trees::moves::{self, Proposer};
 use arboleda_model::Region;
 use rand::RngExt;
 use rand_distr::Exp1;
 
-/// The longest shift of a cut, as a share of the bins, is this over the root of the number of rows.
-const SHIFT: f64 = 3.0;
 /// Of a visit's moves, about this many fall to each split.
 const MOVES_PER_SPLIT: usize = 6;
 
@@ -45,18 +44,11 @@ impl Visitor {
         let mut tally = Tally { proposed: visit.moves, accepted: 0 };
         let Self { current, candidate, region } = self;
         let is_inside = visit.neighbourhood.contains(&current.nodes);
-        let ln_prior = |version: &Version, region: &mut Region| {
-            region.clear();
-            state.prior.ln_subtree(region, &version.nodes)
-        };
-        let mut current_prior = ln_prior(current, region);
         let mut proposer = Proposer {
-            bart: state.bart,
-            prior: &state.prior,
-            region,
+            rules: HardRules::new(state, region, problem.surrogate.layout.rows),
             splits: visit.moves.div_ceil(MOVES_PER_SPLIT),
-            longest_shift: (SHIFT / (problem.surrogate.layout.rows as f64).sqrt()).min(0.5),
         };
+        let mut current_prior = proposer.rules.ln_prior(&current.nodes);
 
         for _ in 0..visit.moves {
             let Some(proposed) =
@@ -67,7 +59,7 @@ impl Visitor {
             if visit.neighbourhood.contains(&candidate.nodes) != is_inside {
                 continue;
             }
-            let (candidate_prior, top) = (ln_prior(candidate, proposer.region), focus.top);
+            let (candidate_prior, top) = (proposer.rules.ln_prior(&candidate.nodes), focus.top);
             if candidate_prior == f64::NEG_INFINITY {
                 continue;
             }

@@ -1,36 +1,37 @@
-//! A forest as a list of leaves, each with the conditions that lead to it.
+//! Trees as a list of leaves, each with the conditions that lead to it.
 //!
 //! A leaf adds its value to the rows that meet all its conditions. Every explanation changes the
 //! conditions on some columns and keeps the rest, so it touches only the leaves that have one.
 
 use std::ops::Range;
 
-use arboleda_model::{Bins, Forest, Node, Rule};
+use super::router::Router;
+use arboleda_model::{Node, Split, Trees};
 
 /// One side of a split.
 #[derive(Clone, Copy)]
-pub(super) struct Condition {
-    pub rule: Rule,
+pub(super) struct Condition<S> {
+    pub rule: S,
     pub left: bool,
     /// The position of the split among those of its forest.
     pub split: usize,
 }
 
-impl Condition {
+impl<S: Split> Condition<S> {
     pub fn column(&self) -> usize {
-        self.rule.column as usize
+        self.rule.column()
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Leaf<'l> {
+pub(super) struct Leaf<'l, S> {
     /// From the root down.
-    pub path: &'l [Condition],
+    pub path: &'l [Condition<S>],
     /// One for each output of the forest.
     pub values: &'l [f64],
 }
 
-impl Leaf<'_> {
+impl<S: Split> Leaf<'_, S> {
     /// The columns on its path, each once.
     pub fn columns(&self) -> impl Iterator<Item = usize> + Clone {
         let path = self.path;
@@ -39,12 +40,36 @@ impl Leaf<'_> {
         };
         (0..path.len()).filter(is_first).map(move |depth| path[depth].column())
     }
+
+    /// Selects the rows of `router` that meet some of its conditions: those whose column has a
+    /// `position` there.
+    pub fn select<'s, R: Router<Split = S>>(
+        &self,
+        router: &R,
+        position: impl Fn(usize) -> Option<usize>,
+        selection: &'s mut Vec<R::Entry>,
+    ) -> &'s [R::Entry] {
+        let side = |condition: &Condition<S>| {
+            Some((condition.rule, position(condition.column())?, condition.left))
+        };
+        router.select(self.path.iter().filter_map(side), selection);
+        selection
+    }
+
+    /// Selects the rows that meet those of its conditions whose column `counts`.
+    pub fn rows<'s, R: Router<Split = S>>(
+        &self,
+        router: &R,
+        counts: impl Fn(usize) -> bool,
+        selection: &'s mut Vec<R::Entry>,
+    ) -> &'s [R::Entry] {
+        self.select(router, |column| counts(column).then_some(column), selection)
+    }
 }
 
 /// The leaves of one forest at a time, in buffers that are reused.
-#[derive(Clone, Default)]
-pub(super) struct Leaves<'f> {
-    conditions: Vec<Condition>,
+pub(super) struct Leaves<'f, S> {
+    conditions: Vec<Condition<S>>,
     leaves: Vec<(Range<usize>, &'f [f64])>,
     /// For each column, the leaves that have a condition on it.
     by_column: Vec<Vec<usize>>,
@@ -53,13 +78,18 @@ pub(super) struct Leaves<'f> {
     splits: usize,
 }
 
-impl<'f> Leaves<'f> {
-    pub fn load(&mut self, forest: &'f Forest) {
+impl<'f, S: Split> Leaves<'f, S> {
+    pub fn new() -> Self {
+        let (conditions, leaves) = (Vec::new(), Vec::new());
+        Self { conditions, leaves, by_column: Vec::new(), used: Vec::new(), splits: 0 }
+    }
+
+    pub fn load(&mut self, trees: &'f Trees<S>) {
         self.conditions.clear();
         self.leaves.clear();
         self.splits = 0;
-        let mut path: Vec<Condition> = Vec::new();
-        for node in forest.nodes() {
+        let mut path: Vec<Condition<S>> = Vec::new();
+        for node in trees.whole().nodes() {
             match node {
                 Node::Split(rule) => {
                     path.push(Condition { rule, left: true, split: self.splits });
@@ -77,7 +107,7 @@ impl<'f> Leaves<'f> {
                 }
             }
         }
-        self.index_columns(forest.split_probabilities().len());
+        self.index_columns(trees.columns());
     }
 
     fn index_columns(&mut self, columns: usize) {
@@ -98,13 +128,13 @@ impl<'f> Leaves<'f> {
         }
     }
 
-    pub fn get(&self, index: usize) -> Leaf<'_> {
+    pub fn get(&self, index: usize) -> Leaf<'_, S> {
         let (path, values) = &self.leaves[index];
         let path = &self.conditions[path.clone()];
         Leaf { path, values }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Leaf<'_>> {
+    pub fn iter(&self) -> impl Iterator<Item = Leaf<'_, S>> {
         (0..self.leaves.len()).map(|index| self.get(index))
     }
 
@@ -121,43 +151,4 @@ impl<'f> Leaves<'f> {
     pub fn splits(&self) -> usize {
         self.splits
     }
-}
-
-/// Scratch space for the rows, or grid cells, that meet some conditions.
-#[derive(Clone, Default)]
-pub(super) struct Selector {
-    kept: Vec<u64>,
-    left: Vec<u64>,
-}
-
-impl Selector {
-    /// The members of `all` that meet each condition, given with the bins of its column.
-    pub fn select<'c>(
-        &mut self,
-        all: &[u64],
-        conditions: impl Iterator<Item = (&'c Condition, &'c [u8])>,
-    ) -> &[u64] {
-        all.clone_into(&mut self.kept);
-        self.left.resize(all.len(), 0);
-        for (condition, bins) in conditions {
-            condition.rule.split(bins, &mut self.kept, &mut self.left);
-            if condition.left {
-                std::mem::swap(&mut self.kept, &mut self.left);
-            }
-        }
-        &self.kept
-    }
-
-    /// The rows that meet those of a leaf's conditions whose column `counts`.
-    pub fn rows(&mut self, bins: &Bins, leaf: Leaf<'_>, counts: impl Fn(usize) -> bool) -> &[u64] {
-        let conditions = leaf.path.iter().filter(|condition| counts(condition.column()));
-        self.select(
-            bins.all(),
-            conditions.map(|condition| (condition, bins.column(condition.column()))),
-        )
-    }
-}
-
-pub(super) fn count(set: &[u64]) -> f64 {
-    f64::from(set.iter().map(|word| word.count_ones()).sum::<u32>())
 }

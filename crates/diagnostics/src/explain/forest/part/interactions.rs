@@ -2,22 +2,22 @@
 //! so only leaves with both are visited.
 
 use arboleda_model::Draw;
-use arboleda_simd as simd;
 
-use super::leaves::{Leaves, Selector, count};
-use super::trees::HardForest;
+use super::leaves::Leaves;
+use super::router::Router;
+use super::trees::Part;
 use crate::explain::forest::values::Pair;
 
-pub(super) fn visit_pairs(
-    forest: &HardForest<'_>,
+pub(super) fn visit_pairs<R: Router>(
+    forest: &Part<'_, R>,
     draws: &[&Draw],
     output: usize,
     visit: &mut dyn FnMut(Pair, &mut [f64]),
 ) {
-    let (bins, rows) = (&*forest.bins, forest.rows as f64);
-    let (mut leaves, mut selector) = (Leaves::default(), Selector::default());
+    let (router, rows) = (&*forest.router, forest.rows as f64);
+    let (mut leaves, mut selection) = (Leaves::new(), Vec::new());
     // Each pair with each leaf that has conditions on both.
-    let (mut shared, mut sums) = (Vec::new(), vec![0.0; bins.places()]);
+    let (mut shared, mut sums) = (Vec::new(), vec![0.0; router.places()]);
     for draw in draws {
         leaves.load(forest.trees(draw));
         shared.clear();
@@ -33,10 +33,10 @@ pub(super) fn visit_pairs(
             sums.fill(0.0);
             for leaf in shared.iter().map(|&(_, index)| leaves.get(index)) {
                 for (set, sign) in [(&pair[..], 1.0), (&pair[..1], -1.0), (&pair[1..], -1.0)] {
-                    let share =
-                        count(selector.rows(bins, leaf, |column| !set.contains(&column))) / rows;
-                    let reached = selector.rows(bins, leaf, |column| set.contains(&column));
-                    simd::masked_add(&mut sums, reached, sign * share * leaf.values[output]);
+                    let others = leaf.rows(router, |column| !set.contains(&column), &mut selection);
+                    let share = router.count(others) / rows;
+                    let reached = leaf.rows(router, |column| set.contains(&column), &mut selection);
+                    R::add(&mut sums, reached, sign * share * leaf.values[output]);
                 }
             }
             visit(pair, &mut sums[..forest.rows]);

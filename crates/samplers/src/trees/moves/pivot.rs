@@ -2,15 +2,15 @@
 //! subtree and the split's sibling fill the two places left in either order. This covers swaps
 //! and rotations, and the same move on the former parent undoes it, so it is symmetric.
 
-use super::proposer::{Move, Proposer};
+use super::proposer::{Move, Proposer, Rules};
 use crate::Random;
-use crate::hard::tree::{self, Node};
+use crate::trees::tree;
 use rand::RngExt;
 
-pub(super) fn pivot(
-    proposer: &mut Proposer<'_>,
-    old: &[Node],
-    new: &mut Vec<Node>,
+pub(super) fn pivot<R: Rules>(
+    proposer: &mut Proposer<R>,
+    old: &[Option<R::Rule>],
+    new: &mut Vec<Option<R::Rule>>,
     rng: &mut Random,
 ) -> Option<Move> {
     let child = proposer.pick_split(old, 1, rng)?;

@@ -1,42 +1,42 @@
 //! Trees pruned to some columns. A leaf then holds the rows that meet its other conditions, and its
 //! value is scaled by the shares of the branches that lead to it.
 
-use arboleda_model::{Bins, Draw};
-use arboleda_simd as simd;
+use arboleda_model::Draw;
 
-use super::leaves::{Leaf, Leaves, Selector, count};
-use super::trees::HardForest;
+use super::leaves::{Leaf, Leaves};
+use super::router::Router;
+use super::trees::Part;
 use crate::explain::forest::values::Pruning;
 
-pub(super) struct HardPruning<'a> {
-    forest: &'a HardForest<'a>,
-    leaves: Leaves<'a>,
-    pruner: Pruner<'a>,
+pub(super) struct PartPruning<'a, R: Router> {
+    forest: &'a Part<'a, R>,
+    leaves: Leaves<'a, R::Split>,
+    pruner: Pruner<'a, R>,
     sums: Vec<f64>,
     /// The copy of `sums` that is lent out.
     trial: Vec<f64>,
 }
 
 /// Adds pruned leaves to sums.
-struct Pruner<'a> {
-    bins: &'a Bins,
+struct Pruner<'a, R: Router> {
+    router: &'a R,
     output: usize,
     kept: Vec<bool>,
     /// For each split, the rows on its right and on its left.
     sides: Vec<[f64; 2]>,
-    selector: Selector,
+    selection: Vec<R::Entry>,
 }
 
-impl<'a> HardPruning<'a> {
-    pub fn new(forest: &'a HardForest<'a>, output: usize) -> Self {
-        let (bins, selector) = (&*forest.bins, Selector::default());
-        let pruner = Pruner { bins, output, kept: Vec::new(), sides: Vec::new(), selector };
-        let sums = vec![0.0; bins.places()];
-        Self { forest, leaves: Leaves::default(), pruner, trial: sums.clone(), sums }
+impl<'a, R: Router> PartPruning<'a, R> {
+    pub fn new(forest: &'a Part<'a, R>, output: usize) -> Self {
+        let (router, selection) = (&*forest.router, Vec::new());
+        let pruner = Pruner { router, output, kept: Vec::new(), sides: Vec::new(), selection };
+        let sums = vec![0.0; router.places()];
+        Self { forest, leaves: Leaves::new(), pruner, trial: sums.clone(), sums }
     }
 }
 
-impl<'a> Pruning<'a> for HardPruning<'a> {
+impl<'a, R: Router> Pruning<'a> for PartPruning<'a, R> {
     fn load(&mut self, draw: &'a Draw, kept: &[bool]) {
         let (trees, pruner) = (self.forest.trees(draw), &mut self.pruner);
         self.leaves.load(trees);
@@ -44,8 +44,8 @@ impl<'a> Pruning<'a> for HardPruning<'a> {
         pruner.sides.clear();
         pruner.sides.resize(self.leaves.splits(), [0.0; 2]);
         let mut leaves = self.leaves.iter();
-        trees.for_each_leaf(pruner.bins, |rows, _| {
-            let rows = count(rows);
+        pruner.router.for_each_leaf(trees, |rows, _| {
+            let rows = pruner.router.count(rows);
             for condition in leaves.next().map_or(&[][..], |leaf| leaf.path) {
                 pruner.sides[condition.split][usize::from(condition.left)] += rows;
             }
@@ -72,9 +72,15 @@ impl<'a> Pruning<'a> for HardPruning<'a> {
     }
 }
 
-impl Pruner<'_> {
+impl<R: Router> Pruner<'_, R> {
     /// Makes `column` kept or dropped, from the opposite.
-    fn change(&mut self, leaves: &Leaves<'_>, column: usize, is_kept: bool, sums: &mut [f64]) {
+    fn change(
+        &mut self,
+        leaves: &Leaves<'_, R::Split>,
+        column: usize,
+        is_kept: bool,
+        sums: &mut [f64],
+    ) {
         for &index in leaves.on(column) {
             self.kept[column] = !is_kept;
             self.add(leaves.get(index), -1.0, sums);
@@ -85,7 +91,7 @@ impl Pruner<'_> {
     }
 
     /// Adds `sign` times what a leaf gives, unless that is a constant.
-    fn add(&mut self, leaf: Leaf<'_>, sign: f64, sums: &mut [f64]) {
+    fn add(&mut self, leaf: Leaf<'_, R::Split>, sign: f64, sums: &mut [f64]) {
         let kept = |column: usize| self.kept[column];
         if !leaf.path.iter().any(|condition| kept(condition.column())) {
             return;
@@ -96,6 +102,6 @@ impl Pruner<'_> {
             sides => sides[usize::from(condition.left)] / (sides[0] + sides[1]),
         });
         let value = sign * shares.product::<f64>() * leaf.values[self.output];
-        simd::masked_add(sums, self.selector.rows(self.bins, leaf, kept), value);
+        R::add(sums, leaf.rows(self.router, kept, &mut self.selection), value);
     }
 }

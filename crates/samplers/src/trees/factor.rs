@@ -10,7 +10,7 @@ use rand_distr::StandardNormal;
 
 /// Rows of free slots, and entries from `leaves` on, are zero.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Factor {
+pub(crate) struct Factor {
     /// One over a leaf's prior variance.
     pub precision: f64,
     leaves: usize,
@@ -19,10 +19,11 @@ pub(super) struct Factor {
     mean: Aligned<f64>,
     vector: Aligned<f64>,
     products: Aligned<f64>,
+    axes: Aligned<f64>,
 }
 
 /// Moves a square matrix into the corner of a larger one.
-pub(super) fn widen(matrix: &mut Aligned<f64>, from: usize, to: usize) {
+pub(crate) fn widen(matrix: &mut Aligned<f64>, from: usize, to: usize) {
     let mut wider = Aligned::zeros(to * to);
     for row in 0..from {
         wider[row * to..][..from].copy_from_slice(&matrix[row * from..][..from]);
@@ -78,6 +79,39 @@ impl Factor {
         self.leaves += 1;
     }
 
+    /// What the last [`add`](Self::add), at `slot`, did to the log likelihood with all leaves integrated out.
+    pub fn gain_of_last(&self, slot: usize) -> f64 {
+        let last = self.leaves - 1;
+        let (sd, score) = (self.rows[slot * self.stride + last], self.mean[last]);
+        0.5 * (score * score + (sd * sd * self.precision).ln())
+    }
+
+    /// Drops the last axis from the first `slots`, which takes back the last [`add`](Self::add).
+    pub fn undo(&mut self, slots: usize) {
+        self.leaves -= 1;
+        self.rows.chunks_exact_mut(self.stride).take(slots).for_each(|row| row[self.leaves] = 0.0);
+        self.mean[self.leaves] = 0.0;
+    }
+
+    /// What [removing](Self::remove) these `slots` would do to that log likelihood. It is the log of
+    /// their posterior density at zero over their prior's (Dickey 1971).
+    pub fn gain_of_removing(&mut self, slots: &[usize]) -> f64 {
+        let (width, mut twice) = (self.width(), 0.0);
+        self.axes.resize(slots.len() * width);
+        for (done, slot) in slots.iter().enumerate() {
+            let (earlier, axis) = self.axes[..(done + 1) * width].split_at_mut(done * width);
+            axis.copy_from_slice(&self.rows[slot * self.stride..][..width]);
+            for earlier in earlier.chunks(width) {
+                simd::add_scaled(axis, -simd::dot(axis, earlier), earlier);
+            }
+            let variance = simd::dot(axis, axis);
+            let scale = variance.sqrt().recip();
+            axis.iter_mut().for_each(|entry| *entry *= scale);
+            twice -= simd::dot(axis, &self.mean).powi(2) + (variance * self.precision).ln();
+        }
+        0.5 * twice
+    }
+
     /// Frees one of the first `slots`, which conditions on its leaf being zero: a reflection turns
     /// its row onto the last axis, and that axis is dropped.
     pub fn remove(&mut self, slot: usize, slots: usize) {
@@ -94,17 +128,15 @@ impl Factor {
         normal.iter_mut().for_each(|entry| *entry *= scale);
         simd::add_outer(&mut self.rows, self.stride, products, normal);
         simd::add_scaled(&mut self.mean[..width], along_mean, normal);
-        self.rows.chunks_exact_mut(self.stride).take(slots).for_each(|row| row[last] = 0.0);
-        self.mean[last] = 0.0;
-        self.leaves = last;
+        self.undo(slots);
     }
 
-    /// Draws the value of each slot.
-    pub fn draw(&mut self, values: &mut [f64], rng: &mut impl Rng) {
+    /// Draws the value of each slot, `spread` times as far from its mean as the posterior has it.
+    pub fn draw(&mut self, values: &mut [f64], spread: f64, rng: &mut impl Rng) {
         let width = self.width();
         self.vector.copy_from_slice(&self.mean);
         for entry in &mut self.vector[..self.leaves] {
-            *entry += rng.sample::<f64, _>(StandardNormal);
+            *entry += spread * rng.sample::<f64, _>(StandardNormal);
         }
         simd::dot_rows(values, &self.rows, self.stride, &self.vector[..width]);
     }

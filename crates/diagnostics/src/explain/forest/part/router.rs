@@ -1,0 +1,130 @@
+//! How each kind of tree sends rows down, behind one trait.
+
+use arboleda_model::{
+    Bins, Forest, Gate, Positions, Predictor, Rule, Side, Split, TreeKind, Trees,
+};
+use arboleda_simd::{self as simd, shares};
+
+/// Some columns on some rows, as trees of one kind read them. A *selection* of the rows is a set for
+/// hard trees, and a share of each row for smooth ones.
+pub trait Router: Send + Sync + 'static {
+    type Split: Split + Send + Sync;
+    /// What a selection is a list of.
+    type Entry: Copy;
+    const KIND: TreeKind;
+
+    /// From each column's predictor and values.
+    fn of(rows: usize, columns: &[(&Predictor, &[f64])]) -> Self;
+
+    /// The trees of its kind.
+    fn trees(forest: &Forest) -> Option<&Trees<Self::Split>>;
+
+    /// The length of per-row sums, padding included.
+    fn places(&self) -> usize;
+
+    /// Selects the rows that go to the left, or else to the right, of each of some splits. Each
+    /// comes with the position of its column here.
+    fn select(
+        &self,
+        sides: impl Iterator<Item = (Self::Split, usize, bool)>,
+        selection: &mut Vec<Self::Entry>,
+    );
+
+    /// Calls `visit` with the rows and the values of each leaf, in preorder.
+    fn for_each_leaf(&self, trees: &Trees<Self::Split>, visit: impl FnMut(&[Self::Entry], &[f64]));
+
+    /// How many rows a selection amounts to.
+    fn count(&self, selection: &[Self::Entry]) -> f64;
+
+    /// Adds `amount` to `sums` at a selection.
+    fn add(sums: &mut [f64], selection: &[Self::Entry], amount: f64);
+}
+
+impl Router for Bins {
+    type Split = Rule;
+    type Entry = u64;
+    const KIND: TreeKind = TreeKind::Hard;
+
+    fn of(rows: usize, columns: &[(&Predictor, &[f64])]) -> Self {
+        Self::of(rows, columns)
+    }
+
+    fn trees(forest: &Forest) -> Option<&Trees<Rule>> {
+        forest.hard.as_ref()
+    }
+
+    fn places(&self) -> usize {
+        self.places()
+    }
+
+    fn select(&self, sides: impl Iterator<Item = (Rule, usize, bool)>, selection: &mut Vec<u64>) {
+        let words = self.all().len();
+        self.all().clone_into(selection);
+        selection.resize(2 * words, 0);
+        let (kept, left) = selection.split_at_mut(words);
+        for (rule, column, is_left) in sides {
+            rule.split(self.column(column), kept, left);
+            if is_left {
+                kept.copy_from_slice(left);
+            }
+        }
+        selection.truncate(words);
+    }
+
+    fn for_each_leaf(&self, trees: &Trees<Rule>, mut visit: impl FnMut(&[u64], &[f64])) {
+        let (mut leaves, words) = (trees.whole().leaves(), 0..self.all().len());
+        self.for_each_leaf(trees.whole().rules(), words, &mut Vec::new(), |rows| {
+            visit(rows, leaves.next().unwrap_or_default());
+        });
+    }
+
+    fn count(&self, selection: &[u64]) -> f64 {
+        selection.iter().map(|word| word.count_ones()).sum::<u32>().into()
+    }
+
+    fn add(sums: &mut [f64], selection: &[u64], amount: f64) {
+        simd::masked_add(sums, selection, amount);
+    }
+}
+
+impl Router for Positions {
+    type Split = Gate;
+    type Entry = f32;
+    const KIND: TreeKind = TreeKind::Smooth;
+
+    fn of(rows: usize, columns: &[(&Predictor, &[f64])]) -> Self {
+        Self::of(rows, columns)
+    }
+
+    fn trees(forest: &Forest) -> Option<&Trees<Gate>> {
+        forest.smooth.as_ref()
+    }
+
+    fn places(&self) -> usize {
+        self.places()
+    }
+
+    fn select(&self, sides: impl Iterator<Item = (Gate, usize, bool)>, selection: &mut Vec<f32>) {
+        selection.clear();
+        selection.resize(self.rows(), 1.0);
+        for (gate, column, is_left) in sides {
+            let gate = Gate { column: column as u32, ..gate };
+            gate.pass(Side::left_if(is_left), self.read_by(&gate), selection);
+        }
+    }
+
+    fn for_each_leaf(&self, trees: &Trees<Gate>, mut visit: impl FnMut(&[f32], &[f64])) {
+        let mut leaves = trees.whole().leaves();
+        self.for_each_leaf(trees.whole().rules(), 0..self.rows(), &mut Vec::new(), |rows| {
+            visit(rows, leaves.next().unwrap_or_default());
+        });
+    }
+
+    fn count(&self, selection: &[f32]) -> f64 {
+        shares::sum(selection)
+    }
+
+    fn add(sums: &mut [f64], selection: &[f32], amount: f64) {
+        shares::add_scaled(sums, amount, selection);
+    }
+}
