@@ -1,6 +1,6 @@
 """Measures arboleda where it has no peer: held-out fit, other likelihoods, and scale.
 
-$(./install) alone.py PROGRAM [folds] [small] [scale]
+$(./install) alone.py PROGRAM [folds] [counts] [small] [scale]
 """
 
 import argparse
@@ -8,21 +8,37 @@ import filecmp
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import runners
+import unseen
 from compare import mixing, score
-from workloads import bikes, friedman, hold_out
+from workloads import Workload, bikes, friedman, hold_out
+
+
+def compare_forests(name: str, works: list[Workload], program: str) -> None:
+    for forest, trees in (("default", None), ("m=50", 50)):
+        runs = [(work, runners.arboleda(replace(work, trees=trees), 1, program)) for work in works]
+        scores = pd.DataFrame([score(work, run) for work, run in runs])
+        figures = (
+            f"log density {scores.elpd.sum():.1f}, RMSE {np.sqrt(np.mean(scores.rmse**2)):.4g}"
+        )
+        print(f"{name}, {forest}: {figures}, {scores.seconds.mean():.1f} s a fit", flush=True)
 
 
 def folds(program: str, _: Path) -> None:
     """The held-out log density of the bike model, over five folds by row number."""
-    works = [hold_out(bikes(), fold) for fold in range(5)]
-    scores = pd.DataFrame([score(work, runners.arboleda(work, 1, program)) for work in works])
-    rmse = np.sqrt(np.mean(scores.rmse**2))
-    print(f"log density {scores.elpd.sum():.1f}, RMSE {rmse:.1f}")
+    compare_forests("bikes", [hold_out(bikes(), fold) for fold in range(5)], program)
+
+
+def counts(program: str, _: Path) -> None:
+    """That of negative binomial models of other real counts, on every fifth row."""
+    for source in unseen.COUNTS:
+        work = Workload("", "negative-binomial", unseen.table(*source))
+        compare_forests(source[1], [hold_out(work)], program)
 
 
 def small_problems(rows: int = 400) -> Iterator[tuple[str, pd.DataFrame, list[str]]]:
@@ -59,29 +75,34 @@ def small(program: str, folder: Path) -> None:
 
 
 def scale(program: str, folder: Path) -> None:
-    """Time and memory on many rows, and what an idle core is worth. It needs GNU time."""
+    """Time, memory and error on many rows, and what an idle core is worth. It needs GNU time."""
 
-    def fit(rows: int, chains: int, threads: int, seed: int = 1) -> Path:
+    test, new = friedman(1000, 2), folder / "new.csv"
+    test.to_csv(new, index=False)
+
+    def fit(rows: int, chains: int, threads: int) -> Path:
         data, out, usage = folder / f"{rows}.csv", folder / f"{chains}-{threads}", folder / "usage"
         if not data.exists():
             friedman(rows, 1).drop(columns="f").to_csv(data, index=False, float_format="%.5f")
-        options = f"--family normal --tune 200 --draws 200 --seed {seed} --force --chains {chains}"
+        options = f"--family normal --tune 200 --draws 200 --seed 1 --force --chains {chains}"
         command = [program, "fit", data, "y ~ bart(.)", *options.split(), "--threads", threads]
         runners.call("/usr/bin/time", "-o", usage, "-f", "%e %M", *command, "--out", out)
         seconds, kibibytes = usage.read_text().split()
         used = f"{seconds} s, {int(kibibytes) / 1024:.0f} MiB"
-        print(f"{rows} rows, {chains} chains, {threads} threads: {used}", flush=True)
+        runners.call(program, "predict", out, new, "--out", folder / "new")
+        run = runners.Run(0, runners.read_draws(folder / "new" / "predictions.arrow", "mu"))
+        figures = score(Workload("", "normal", test, test), run)
+        print(f"{rows} rows, {chains} chains, {threads} threads: {used}, {figures}", flush=True)
         return out / "sample_stats.arrow"
 
-    for seed in (1, 2, 3):
-        fit(100_000, chains=2, threads=2, seed=seed)
-        fit(1_000_000, chains=2, threads=2, seed=seed)
-    one, two = (fit(1_000_000, chains=1, threads=threads) for threads in (1, 2))
+    fit(100_000, chains=2, threads=2)
+    fit(1_000_000, chains=2, threads=2)
+    one, two = (fit(200_000, chains=1, threads=threads) for threads in (1, 2))
     print("the same draws:", filecmp.cmp(one, two, shallow=False))
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (folds, small, scale)}
+    parts = {part.__name__: part for part in (folds, counts, small, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the arboleda executable")
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
