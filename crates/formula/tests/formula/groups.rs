@@ -25,7 +25,7 @@ fn trees_beside_group_effects_converge_at_the_default_settings() {
             rows.push([seizures, age.round(), dose, treated, patient as f64]);
         }
     }
-    let formula = "seizures ~ bart(age, dose) + treated + (1 | patient)";
+    let formula = "seizures ~ bart(age, dose, m=50) + treated + (1 | patient)";
     let regression = Regression::new(formula, Likelihood::Poisson).unwrap();
     let header = "seizures,age,dose,treated,patient";
     let fitted = Fitted::new(&regression, header, &rows, Sampling::default().seed(1));
