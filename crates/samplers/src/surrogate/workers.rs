@@ -24,7 +24,7 @@ impl Workers {
         out: &mut [f64],
         part: impl Fn(Range<usize>, &mut [f64]) + Sync,
     ) {
-        if words <= CHUNK {
+        if words <= CHUNK || out.is_empty() {
             return part(0..words, out);
         }
         let chunks = words.div_ceil(CHUNK);

@@ -164,3 +164,16 @@ fn almost_noiseless_data_are_fitted_to_their_noise() {
         "{sigma}"
     );
 }
+
+/// Past 131,072 rows, sums go by chunks.
+#[test]
+fn smooth_trees_on_chunks_of_rows_give_the_same_draws_with_an_idle_thread() {
+    let x = Vec::from_iter((0..140_000).map(|row| f64::from(row % 1000) / 1000.0));
+    let model = Model::new();
+    let f = model.bart("f", Bart::new(&Data::new().with("x", &x)).trees(1).smooth(2)).unwrap();
+    model.observe("y", Normal::new(f, 1.0), x).unwrap();
+    let (graph, settings) =
+        (model.graph().unwrap(), Sampling::default().chains(1).tune(8).draws(8).moves(4).seed(1));
+    let [one, two] = [1, 2].map(|threads| sample(&graph, settings.clone().threads(threads), &()));
+    assert_eq!(one.unwrap().draws, two.unwrap().draws);
+}
