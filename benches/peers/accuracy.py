@@ -51,7 +51,11 @@ def splits(name: str, folder: Path) -> Iterator[tuple[pd.DataFrame, pd.DataFrame
             yield make(size, 1000 + seed).drop(columns="f"), make(1000, 2)
         else:
             shuffled = table.iloc[np.random.default_rng(seed).permutation(size)]
-            yield shuffled[size // 10 :], shuffled[: min(size // 10, 2000)]
+            train, test = shuffled[size // 10 :], shuffled[: min(size // 10, 2000)]
+            # arboleda refuses to predict for a level that it has not seen.
+            for column in train.select_dtypes(exclude="number"):
+                test = test[test[column].isin(train[column])]
+            yield train, test
 
 
 def arboleda(program: str, term: str, train: pd.DataFrame, new: pd.DataFrame) -> Result:
@@ -79,7 +83,7 @@ writeBin(c(as.numeric(t(fit$sigma)), as.numeric(aperm(fit$yhat.test, 3:1))), a[3
 
 def dbarts(train: pd.DataFrame, new: pd.DataFrame) -> Result:
     """Its default 200 trees, in 4 chains of 500 + 500, with a column for each level."""
-    both = pd.get_dummies(pd.concat([train, new]), dtype=float)
+    both = pd.get_dummies(pd.concat([train, new])).astype(float)
     train, new = both[: len(train)], both[len(train) :].drop(columns="y")
     with tempfile.TemporaryDirectory() as folder:
         script, a, b, out = (
