@@ -35,7 +35,8 @@
 //! | Sample it | [`sample`], [`sample_with`] a [`ProgressBar`], [`sample_prior`], [`Sampling`] |
 //! | Check the chains and the model | [`Fit::verdict`], [`Fit::model_check`], [`Fit::summary`] |
 //! | Get the draws | [`Fit::draws`], [`Fit::log_likelihood`], [`Fit::fitted`] |
-//! | Predict other rows | [`Fit::predict`], [`Prediction`] |
+//! | Ask how much a column changes the response | [`Fit::effect`], [`Contrast`] |
+//! | Predict other rows, and score the predictions | [`Fit::predict`], [`Prediction`], [`Fit::score`], [`Fit::cross_validate`] |
 //! | Keep a fit, or open it in ArviZ | [`Fit::save`], [`Destination`], [`Fit::load`] |
 //! | Understand and compare fits | [`Fit::explainer`], [`Fit::loo`], [`Fit::report`] |
 //! | Fit a line by gradient descent | [`descent`] |
@@ -53,13 +54,18 @@
 
 pub use ndarray;
 
-pub use arboleda_diagnostics::{Band, ModelCheck, Order, Purpose, Rows, Summary, Verdict};
+pub use arboleda_diagnostics::{
+    Band, Effects, ModelCheck, Order, Purpose, Rows, Scores, Summary, Verdict,
+};
 pub use arboleda_fit::{
-    Chunk, Destination, Ending, Error, Event, Findings, Fit, NewRows, Outcome, Prediction,
-    ProgressBar, Result, Run, Saved, sample, sample_prior, sample_with,
+    Chunk, Contrast, CrossValidation, Destination, Ending, Error, Event, Findings, Fit, Folds,
+    NewRows, Outcome, Prediction, ProgressBar, Result, Run, Saved, Total, sample, sample_prior,
+    sample_with,
 };
 pub use arboleda_formula::{Likelihood, Regression};
-pub use arboleda_model::{Bart, Categories, Column, Data, Expr, Model, Quantity, families};
+pub use arboleda_model::{
+    Bart, Categories, Column, Data, Expr, Link, Measure, Model, Quantity, families,
+};
 pub use arboleda_plots::{Error as PlotError, Figure, Plot};
 pub use arboleda_samplers::{
     Error as SamplingError, ForestStats, NutsStats, Observer, Progress, Sampling, Stats,
@@ -74,11 +80,12 @@ pub use arboleda_trace::Error as StorageError;
 /// and equal ArviZ's.
 pub mod diagnostics {
     pub use arboleda_diagnostics::{
-        Band, ComparedFit, Comparison, Convergence, Dependence, Error, Estimate, Explainer,
-        Finding, FittedCurve, Grid, Ice, Importance, ImportanceStep, Inclusion, Interaction,
-        Interactions, Interval, Limits, Loo, ModelCheck, Order, PairDependence, PointwiseLoo,
-        PredictiveCheck, Problem, Purpose, Reliance, RowEstimates, Rows, ScalarTrace, Summary,
-        Support, Verdict, ess_bulk, ess_tail, hdi, mcse_mean, mcse_sd, rhat,
+        Band, Breakdown, ComparedFit, Comparison, Convergence, Dependence, Effect, Effects, Error,
+        Estimate, Explainer, Finding, FittedCurve, Forecast, Grid, Ice, Importance, ImportanceStep,
+        Inclusion, Interaction, Interactions, Interval, Limits, Loo, Metric, ModelCheck, Order,
+        PairDependence, PointwiseLoo, PredictiveCheck, Problem, Purpose, Reliance, RowEstimates,
+        Rows, ScalarTrace, Scores, Shapley, Summary, Support, SurvivalCurves, Verdict, ess_bulk,
+        ess_tail, hdi, mcse_mean, mcse_sd, rhat,
     };
 }
 
@@ -91,7 +98,7 @@ pub mod formula {
 pub mod model {
     pub use arboleda_model::{
         ColumnKind, Dim, Distribution, Error, ExprId, Family, Graph, Groups, GroupsId, Input, Link,
-        Numbers, Parameter, ParameterRole, Role, Variable,
+        Numbers, Observations, Parameter, ParameterRole, Role, Variable,
     };
 }
 
@@ -131,8 +138,8 @@ pub mod prelude {
     pub use crate::{
         Bart, Categories, Data, Destination, Fit, Model, ProgressBar, Run, Sampling, Table,
     };
+    pub use crate::{Contrast, Folds, Order, Plot, Rows};
     pub use crate::{Likelihood, Regression, sample, sample_prior, sample_with};
-    pub use crate::{Order, Plot, Rows};
 }
 
 /// The code in these pages of the manual runs with the tests.
@@ -148,6 +155,8 @@ mod manual {
     mod long_runs {}
     #[doc = include_str!("../docs/understanding-a-fit.md")]
     mod understanding_a_fit {}
+    #[doc = include_str!("../docs/questions.md")]
+    mod questions {}
     #[cfg(feature = "descent")]
     #[doc = include_str!("../docs/gradient-descent.md")]
     mod gradient_descent {}

@@ -6,6 +6,7 @@ mod comparing;
 mod converging;
 mod damage;
 mod default_forest;
+mod effects;
 mod explaining;
 mod extending;
 mod folder;
@@ -19,6 +20,8 @@ mod recovery;
 mod reporting;
 mod sampling;
 mod saving;
+mod scoring;
+mod shapley;
 
 use arboleda::ndarray::{ArrayD, Axis};
 use arboleda::prelude::*;
@@ -110,6 +113,65 @@ fn shops() -> Result<Model> {
     let mean =
         Regression::new("sales ~ bart(price, city, day, m=4) + (1 | shop)", Likelihood::Normal)?;
     Ok(mean.formula("sigma ~ bart(price, m=2)")?.build(&table)?.model)
+}
+
+/// A table from a header and its lines.
+fn table(header: &str, lines: impl IntoIterator<Item = String>) -> Result<Table> {
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(&file, format!("{header}\n{}\n", Vec::from_iter(lines).join("\n")))?;
+    Ok(Table::read(file)?)
+}
+
+const TRIAL_ROWS: usize = 40;
+
+/// Patients with a count, a time and a grade, in which `change` may rewrite the cells of each row.
+fn trial(change: impl Fn(usize, &mut [String])) -> Result<Table> {
+    let (age, luck) = (uniform(TRIAL_ROWS, 1), uniform(TRIAL_ROWS, 2));
+    let line = |row: usize| {
+        let (treated, size) = (row % 2, (1.0 + 6.0 * age[row]) * (0.5 + luck[row]));
+        let mut cells = [
+            (20.0 + 50.0 * age[row]).round().to_string(),
+            treated.to_string(),
+            ["north", "south", "west"][row % 3].into(),
+            format!("2024-{:02}-{:02}", 1 + row % 12, 1 + row % 28),
+            (1 + row % 4).to_string(),
+            (1 + row % 3 * (row % 2)).to_string(),
+            (size * (1 + treated) as f64).round().to_string(),
+            (30.0 * size).to_string(),
+            usize::from(row % 5 > 1).to_string(),
+            (size as usize).min(3).to_string(),
+        ];
+        change(row, &mut cells);
+        cells.join(",")
+    };
+    table("age,treated,ward,day,years,w,count,time,died,grade", (0..TRIAL_ROWS).map(line))
+}
+
+fn fit_of(formula: &str, family: Likelihood, table: &Table) -> Result<Fit> {
+    Ok(sample(&Regression::new(formula, family)?.build(table)?.model, brief())?)
+}
+
+/// Draw × entry values of a quantity.
+fn draws_of(
+    prediction: &arboleda::Prediction,
+    quantity: arboleda::Quantity<'_>,
+) -> Result<arboleda::ndarray::Array2<f64>> {
+    let values = prediction.chunks(&[quantity])?.next().ok_or("no rows")??.values.remove(0);
+    let draws = values.shape()[0] * values.shape()[1];
+    Ok(values.to_shape((draws, values.len() / draws))?.into_owned())
+}
+
+#[track_caller]
+fn assert_band(found: arboleda::Band, draws: impl IntoIterator<Item = f64>, probability: f64) {
+    let draws = Vec::from_iter(draws);
+    let interval = arboleda::diagnostics::hdi(&draws, probability).unwrap();
+    let expected = [draws.iter().sum::<f64>() / draws.len() as f64, interval.lower, interval.upper];
+    // Smooth trees share rows out in single precision.
+    let is_close = |(a, b): (f64, f64)| (a - b).abs() <= 1e-5 * (1.0 + b.abs());
+    assert!(
+        [found.mean, found.lower, found.upper].into_iter().zip(expected).all(is_close),
+        "{found:?} is not {expected:?}"
+    );
 }
 
 /// Leaves the moves to tuning, whose choices a checkpoint must hold too.

@@ -124,7 +124,7 @@ fn too_few_and_too_many_zeros_are_found() -> Result {
     assert_says(&check, &["too few zeros", "--family zero-inflated-poisson"]);
     let never_zero = |mean: f64, rng: &mut _| 1.0 + negative_binomial(1.0)(mean / 3.0, rng);
     let check = check_line(simulated(400, 1, never_zero), "negative-binomial", &[])?;
-    assert_says(&check, &["too many zeros", "is 0 in 0.0% of the rows", "I(y - 1)"]);
+    assert_says(&check, &["too many zeros", "is 0 in 0.0% of the rows", "y | trunc(lb=1)"]);
     Ok(())
 }
 

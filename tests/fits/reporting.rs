@@ -1,6 +1,6 @@
 //! The HTML report.
 
-use crate::{Result, SURVEY, brief, noise, step, uniform};
+use crate::{Result, SURVEY, brief, fit_of, noise, step, trial, uniform};
 use arboleda::prelude::*;
 use std::collections::BTreeSet;
 
@@ -58,7 +58,7 @@ fn a_report_has_the_parts_that_suit_the_fit() -> Result {
         noise(9, 1),
     )?;
     let no_trees = sample(&model, brief())?.report("")?;
-    assert_has(&no_trees, &["Traces and ranks", "elpd_loo"]);
+    assert_has(&no_trees, &["Traces and ranks", "effective parameters"]);
     assert!(!no_trees.contains("Predictors"));
 
     let too_short_for_loo = sample(&model, brief().draws(2))?.report("")?;
@@ -113,7 +113,15 @@ fn a_report_names_only_the_groups_that_it_plots_and_no_hidden_variable() -> Resu
         fit.annotate("description", &built.description)?;
 
         let page = fit.report("")?;
-        assert_has(&page, &["labels and values from the data", "<td>mu_who</td>", "mu_who_sd ~"]);
+        assert_has(
+            &page,
+            &[
+                "labels and values from the data",
+                "<td>effect of who</td>",
+                "sd of the effect of who ~",
+                "between groups",
+            ],
+        );
         assert!(!page.contains("__"));
         let pictures: String =
             page.split("<svg").skip(1).filter_map(|rest| rest.split("</svg>").next()).collect();
@@ -121,5 +129,35 @@ fn a_report_names_only_the_groups_that_it_plots_and_no_hidden_variable() -> Resu
         assert!(named(&page) == named(&pictures) && named(&page) <= 8);
         assert_eq!(named(&fit.summary().to_string()), groups);
     }
+    Ok(())
+}
+
+#[test]
+fn a_report_opens_with_what_was_found_and_has_no_internal_name() -> Result {
+    let formula =
+        "time | event(died) ~ bart(age, years, m=3) + bart(age, by=treated, m=2) + (age | ward)";
+    let built = Regression::new(formula, Likelihood::Weibull)?.build(&trial(|_, _| ())?)?;
+    let mut fit = sample(&built.model, brief().draws(100))?;
+    fit.annotate("description", &built.description)?;
+    let page = fit.report("")?;
+    assert_has(
+        &page,
+        &[
+            "24 events, 16 right-censored",
+            "When treated goes from 0 to 1, the survival at ",
+            "Kaplan-Meier",
+            "slope of age by ward",
+        ],
+    );
+    let sections = ["What was found", "Can it be trusted?", "Predictors", "Model", "Convergence"];
+    assert!(sections.map(|title| page.find(&format!("{title}</h2>")).unwrap()).is_sorted());
+    for internal in ["mu_", "`", "::", "__", "leaf_sd", "r_hat", "elpd"] {
+        assert_eq!(page.find(internal).map(|at| &page[at - 40..at + 40]), None);
+    }
+
+    let series =
+        fit_of("count ~ day + ward", Likelihood::Poisson, &trial(|_, _| ())?)?.report("")?;
+    assert_has(&series, &["Over time", "Partial dependence", "When ward goes from north to west"]);
+    assert!(!series.contains("mu_"));
     Ok(())
 }

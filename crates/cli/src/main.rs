@@ -18,6 +18,7 @@ Examples:
   arboleda summary bikes
   arboleda extend bikes --until-converged
   arboleda predict bikes tomorrow.csv > forecast.csv
+  arboleda effect bikes temperature
   arboleda pdp bikes --plot pdp.png
   arboleda report bikes
 
@@ -38,6 +39,10 @@ enum Command {
     Merge(commands::merge::Arguments),
     Summary(commands::summary::Arguments),
     Predict(commands::predict::Arguments),
+    Effect(commands::effect::Arguments),
+    Score(commands::score::Arguments),
+    Cv(commands::cv::Arguments),
+    Shapley(commands::shapley::Arguments),
     Pdp(commands::pdp::Arguments),
     Ice(commands::ice::Arguments),
     Importance(commands::importance::Arguments),
@@ -56,6 +61,10 @@ impl Command {
             Self::Merge(arguments) => arguments.run(),
             Self::Summary(arguments) => arguments.run(),
             Self::Predict(arguments) => arguments.run(),
+            Self::Effect(arguments) => arguments.run(),
+            Self::Score(arguments) => arguments.run(),
+            Self::Cv(arguments) => arguments.run(),
+            Self::Shapley(arguments) => arguments.run(),
             Self::Pdp(arguments) => arguments.run(),
             Self::Ice(arguments) => arguments.run(),
             Self::Importance(arguments) => arguments.run(),

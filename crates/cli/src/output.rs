@@ -2,8 +2,8 @@
 //!
 //! Commands never use `println!`, which panics when a pipe is closed or a disk is full.
 
-use arboleda::Fit;
 use arboleda::table::csv_label;
+use arboleda::{Band, Fit};
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::{Path, PathBuf};
@@ -49,7 +49,7 @@ impl Csv {
     /// Writes the header.
     pub fn new(header: &[&str]) -> io::Result<Self> {
         let mut out = BufWriter::new(io::stdout().lock());
-        writeln!(out, "{}", header.join(","))?;
+        writeln!(out, "{}", Vec::from_iter(header.iter().map(|name| csv_label(name))).join(","))?;
         Ok(Self(out))
     }
 
@@ -99,10 +99,44 @@ impl Cell for &str {
     }
 }
 
+/// Three cells: the mean, and the ends of the interval.
+impl Cell for Band {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.mean.write(out)?;
+        [self.lower, self.upper]
+            .iter()
+            .try_for_each(|end| out.write_all(b",").and_then(|()| end.write(out)))
+    }
+}
+
 impl Cell for String {
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         self.as_str().write(out)
     }
+}
+
+/// The `--interval` option, for `#[command(flatten)]`.
+#[derive(clap::Args)]
+pub struct Interval {
+    /// The probability that each interval holds, between 0 and 1 [default: 0.94]
+    #[arg(long, value_name = "P", value_parser = probability)]
+    interval: Option<f64>,
+}
+
+impl Interval {
+    pub fn is_given(&self) -> bool {
+        self.interval.is_some()
+    }
+
+    pub fn apply(&self, fit: Fit) -> arboleda::Result<Fit> {
+        self.interval.into_iter().try_fold(fit, Fit::with_interval)
+    }
+}
+
+/// Refuses another number before any work is done.
+pub fn probability(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim().parse().ok().filter(|&number| number > 0.0 && number < 1.0);
+    number.ok_or("it must be above 0 and below 1, such as 0.95")
 }
 
 /// The `--plot` option, for `#[command(flatten)]`.

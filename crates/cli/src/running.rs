@@ -1,7 +1,7 @@
 //! What the commands that make a fit share: sampling under a progress bar, and the notes after it.
 
 use crate::interrupt;
-use crate::output::{note, show_estimates};
+use crate::output::{Interval, note, show_estimates};
 use crate::saved::note_interruption;
 use anyhow::{Result, anyhow};
 use arboleda::{Ending, Error, Event, Fit, Observer, ProgressBar, Run, SamplingError, Saved};
@@ -26,7 +26,7 @@ pub struct RunArguments {
 
 impl RunArguments {
     /// Samples until the run ends or a signal arrives, and shows the fit that it saved in `out`.
-    pub fn carry_out(&self, run: Run<'_>, out: &Path) -> Result<()> {
+    pub fn carry_out(&self, run: Run<'_>, out: &Path, interval: &Interval) -> Result<()> {
         let run = if self.until_converged { run.until_converged() } else { run };
         let run = self.max_draws.into_iter().fold(run, Run::max_draws);
         let run = run.checkpoint_every(Duration::from_secs(self.checkpoint_every));
@@ -55,7 +55,7 @@ impl RunArguments {
             Err(error) => return Err(error.into()),
         };
         let saved = outcome.saved.expect("the run has a folder");
-        let shown = show_saved(&outcome.fit, &saved, out);
+        let shown = show_saved(&interval.apply(outcome.fit)?, &saved, out);
         if !matches!(outcome.ending, Ending::Finished | Ending::Interrupted) {
             note(outcome.ending);
         }

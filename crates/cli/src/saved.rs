@@ -1,8 +1,27 @@
 //! The one way that commands open a saved fit, so that none keeps quiet about a doubtful one.
 
-use crate::output::note;
+use crate::output::{Interval, note};
 use arboleda::{Fit, Result};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+/// The fit that a command is about, for `#[command(flatten)]`.
+#[derive(clap::Args)]
+pub struct Folder {
+    /// The folder of a fit
+    #[arg(value_name = "DIR")]
+    pub fit: PathBuf,
+    #[command(flatten)]
+    pub interval: Interval,
+}
+
+impl Folder {
+    /// Like [`open`], with the intervals that were asked for.
+    pub fn open(&self) -> Result<Fit> {
+        let fit = self.interval.apply(Fit::load(&self.fit)?)?;
+        note_doubts(&fit, &self.fit);
+        Ok(fit)
+    }
+}
 
 /// Loads a fit, and says on standard error if its draws are not those of a finished, converged run.
 ///

@@ -95,12 +95,12 @@ pub enum Error {
     NothingToCheck,
     /// The model has no trees to explain.
     #[error(
-        "the model has no BART variable, so there are no trees to explain; its summary has the effects"
+        "the model has no BART variable, so there are no trees to explain; its summary, `effect` and `pdp` have the effects"
     )]
     NoBart,
-    /// A variable is not a per-row function of trees.
+    /// A variable is not a random function of the rows.
     #[error(
-        "`{name}` cannot be explained; choose a BART variable, a named expression in one that has a value for each row, or a response whose mean has trees"
+        "`{name}` cannot be explained; choose a BART variable, a named expression that has a value for each row, or a response whose mean has terms"
     )]
     NotExplainable {
         /// The variable.
@@ -146,6 +146,9 @@ pub enum Error {
         /// What is wrong.
         problem: &'static str,
     },
+    /// A question does not suit the model or the rows.
+    #[error("{0}")]
+    Question(String),
     /// A row is beyond the data.
     #[error("there is no row {}; the data have rows 1 to {rows}", index.saturating_add(1))]
     NoSuchRow {

@@ -17,7 +17,7 @@ pub struct Interval {
     pub upper: f64,
 }
 
-/// A posterior mean with its 94% highest-density interval.
+/// A posterior mean with its highest-density interval, of 94% unless another was asked for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Band {
     /// The mean.
@@ -31,12 +31,18 @@ pub struct Band {
 impl Band {
     /// The band of each element, from chain × draw × element values.
     pub fn of_each(draws: ArrayView3<'_, f64>) -> Vec<Self> {
-        map_elements(draws, || (), |(), series| Self::of(series.to_vec()))
+        Self::of_each_holding(draws, HDI_PROBABILITY)
     }
 
-    pub(crate) fn of(draws: Vec<f64>) -> Self {
+    #[doc(hidden)]
+    pub fn of_each_holding(draws: ArrayView3<'_, f64>, probability: f64) -> Vec<Self> {
+        map_elements(draws, || (), |(), series| Self::of(series.to_vec(), probability))
+    }
+
+    #[doc(hidden)]
+    pub fn of(draws: Vec<f64>, probability: f64) -> Self {
         let mean = mean(&draws);
-        let Interval { lower, upper } = narrowest(draws, HDI_PROBABILITY);
+        let Interval { lower, upper } = narrowest(draws, probability);
         Self { mean, lower, upper }
     }
 }
@@ -60,7 +66,27 @@ pub fn hdi<'a>(
     Ok(narrowest(draws.into_iter().copied().collect(), probability))
 }
 
-pub(crate) fn check_probability(probability: f64) -> Result<(), Error> {
+/// A probability as it is printed: `94%`. Single precision hides the rounding error of the product.
+#[doc(hidden)]
+pub fn percentage(probability: f64) -> String {
+    format!("{}%", (100.0 * probability) as f32)
+}
+
+/// For each of some `shares`, the least draw of each element that has at least that share of its
+/// draws at or below it.
+#[doc(hidden)]
+pub fn quantiles_of_each(draws: ArrayView3<'_, f64>, shares: &[f64]) -> Vec<Vec<f64>> {
+    map_elements(draws, Vec::new, |sorted, series| {
+        series.clone_into(sorted);
+        sorted.sort_unstable_by(f64::total_cmp);
+        let rank =
+            |share: f64| ((share * sorted.len() as f64).ceil() as usize).clamp(1, sorted.len());
+        shares.iter().map(|&share| sorted[rank(share) - 1]).collect()
+    })
+}
+
+#[doc(hidden)]
+pub fn check_probability(probability: f64) -> Result<(), Error> {
     if probability > 0.0 && probability < 1.0 {
         return Ok(());
     }

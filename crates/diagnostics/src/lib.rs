@@ -12,7 +12,8 @@
 //! | How well has one scalar mixed? | [`rhat`], [`ess_bulk`], [`ess_tail`], [`mcse_mean`], [`mcse_sd`], [`RankHistogram`] |
 //! | Does the fit reproduce the data? | [`PredictiveCheck`] |
 //! | Which fit predicts best? | [`Loo`], [`Comparison`] |
-//! | What do the trees say about each predictor? | [`Explainer`] |
+//! | How well does it predict other rows? | [`Scores`] |
+//! | What does each predictor do? | [`Explainer`] |
 //!
 //! R-hat, ESS and MCSE are those of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021), and equal
 //! ArviZ's. As in R's `posterior`, a single chain has an R-hat, from its halves, and a statistic is NaN
@@ -38,12 +39,14 @@ mod chains;
 mod convergence;
 mod error;
 mod explain;
+mod forecast;
 mod interval;
 mod loo;
 mod model_check;
 mod predictive;
 mod rank_histogram;
 mod replayed;
+mod score;
 mod summary;
 mod text;
 mod variable;
@@ -53,16 +56,20 @@ pub use chains::{ess_bulk, ess_tail, mcse_mean, mcse_sd, rhat};
 pub use convergence::{Convergence, Limits};
 pub use error::Error;
 pub use explain::{
-    Dependence, Explainer, FittedCurve, Grid, Ice, Importance, ImportanceStep, Inclusion,
-    Interaction, Interactions, Order, PairDependence, Rows,
+    Breakdown, Change, Dependence, Effect, Effects, Explainer, FittedCurve, Grid, Ice, Importance,
+    ImportanceStep, Inclusion, Interaction, Interactions, Order, PairDependence, Rows, Shapley,
 };
-pub use interval::{Band, HDI_PROBABILITY, Interval, hdi};
+pub use forecast::{Forecast, GroupEffects, SurvivalCurves};
+pub use interval::{
+    Band, HDI_PROBABILITY, Interval, check_probability, hdi, percentage, quantiles_of_each,
+};
 pub use loo::{ComparedFit, Comparison, Loo, PointwiseLoo, relative_efficiency};
 pub use model_check::{Finding, ModelCheck};
 pub use predictive::{PredictiveCheck, Support};
 pub use rank_histogram::{RankHistogram, ScalarTrace};
+pub use score::{Metric, Predicted, Scorer, Scores};
 pub use summary::{Estimate, RowEstimates, Summary};
-pub use text::{Passage, TextTable};
+pub use text::{Passage, TextTable, to_scale};
 pub use variable::Variable;
 pub use verdict::{Problem, Purpose, Reliance, Verdict};
 

@@ -17,9 +17,19 @@ pub(crate) fn replayed(
     quantities: &[Quantity<'_>],
     most: usize,
 ) -> Result<Vec<Array2<f64>>, Error> {
+    replayed_with(graph, draws, quantities, |values| evenly_spaced(values, most))
+}
+
+/// The same for the entries that `pick` takes from the values of a quantity.
+pub(crate) fn replayed_with(
+    graph: &Graph,
+    draws: &[&Draw],
+    quantities: &[Quantity<'_>],
+    pick: impl Fn(&[f64]) -> Vec<f64> + Sync,
+) -> Result<Vec<Array2<f64>>, Error> {
     let run = |replay: &mut Replay<'_>, (seed, draw): (usize, &&Draw)| {
         replay.run(draw, seed as u64)?;
-        Ok((0..quantities.len()).map(|index| evenly_spaced(replay.values(index), most)).collect())
+        Ok((0..quantities.len()).map(|index| pick(replay.values(index))).collect())
     };
     let values = draws.par_iter().enumerate().map_with(Replay::new(graph, quantities)?, run);
     let values: Vec<Vec<Vec<f64>>> = values.collect::<Result<_, Error>>()?;

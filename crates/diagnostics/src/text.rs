@@ -10,7 +10,8 @@ pub(crate) fn fixed(value: f64, decimals: usize) -> String {
 }
 
 /// A number with as many digits as show `scale`, its uncertainty, to three.
-pub(crate) fn to_scale(value: f64, scale: f64) -> String {
+#[doc(hidden)]
+pub fn to_scale(value: f64, scale: f64) -> String {
     let exponent = |number: f64| number.abs().log10().floor() as i32;
     let Some(scale) = [scale, value].into_iter().find(|number| number.is_normal()) else {
         return fixed(value, 0);
@@ -76,7 +77,8 @@ pub struct TextTable {
 }
 
 impl TextTable {
-    pub(crate) fn new<'a>(
+    #[doc(hidden)]
+    pub fn new<'a>(
         header: impl IntoIterator<Item = &'a str>,
         rows: impl Iterator<Item = impl AsRef<[String]>>,
     ) -> Self {

@@ -16,7 +16,8 @@ mod sample;
 #[cfg(feature = "descent")]
 pub use descent::LinearRegression;
 pub use error::{Error, Result};
-pub use fit::{Chunk, Findings, Fit, NewRows, Prediction};
+pub use explain::{Contrast, CrossValidation, Folds};
+pub use fit::{Chunk, Findings, Fit, NewRows, Prediction, Total};
 pub use folder::{Destination, Saved};
 pub use progress::ProgressBar;
 pub use run::{Ending, Event, Outcome, Run};

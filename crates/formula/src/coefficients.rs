@@ -6,7 +6,7 @@
 //! term: the others make up for whatever part of its column they span.
 
 use crate::error::Result;
-use crate::linear::{LinearTerm, LinearTerms};
+use crate::linear::{Linear, LinearTerm, LinearTerms};
 use crate::names::standardised;
 use crate::priors::{Priors, WIDTH};
 use arboleda_linear::{Basis, Scale};
@@ -89,6 +89,7 @@ impl<'m> Coefficients<'_, 'm> {
                                   a column before taking its powers";
                     linear
                         .owner(column)
+                        .values
                         .place
                         .error(format!("{}; {advice}", linear.describe(&collinear)))
                 })?;
@@ -169,9 +170,19 @@ impl<'m> Coefficients<'_, 'm> {
         site: &Site,
         priors: &mut Priors<'m>,
     ) -> Result<Coefficient<'m>> {
-        let has_every_level = site.dim.is_some() && term.reference().is_none();
+        let Linear { category, numbers, .. } = &term.values;
+        let has_every_level =
+            numbers.is_none() && category.as_ref().is_some_and(|own| own.reference().is_none());
         let location = if has_every_level { self.scale.location } else { 0.0 };
-        let column = if site.dim.is_some() { INDICATOR_SD } else { term.term.scale().unit };
+        let column = match category {
+            Some(_) => {
+                INDICATOR_SD
+                    * numbers
+                        .as_deref()
+                        .map_or(1.0, |all| Scale::about_zero(all).unit.max(f64::MIN_POSITIVE))
+            }
+            None => term.term.scale().unit,
+        };
         let scale = Scale { location, unit: self.scale.unit / column };
         let value = priors.coefficient(&site.name, scale, site.dim.as_deref())?;
         Ok(Coefficient { value, deviation: if has_every_level { value - location } else { value } })

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::priors::{Priors, WIDTH};
 use crate::syntax::Law;
 use crate::target::Target;
-use arboleda_model::{Expr, Family, Model};
+use arboleda_model::{Expr, Family, Link, Model};
 use ndarray::Array2;
 
 /// The names of the variables, and of their axes.
@@ -49,8 +49,8 @@ impl<'r> CutPoints<'r> {
     }
 
     /// That of `mu`, measured from the center.
-    pub fn target(&self) -> Target {
-        let weighted = self.marginal().map(|(below, weight)| weight * (1.0 / below - 1.0).ln());
+    pub fn target(&self, link: Link) -> Target {
+        let weighted = self.marginal().map(|(below, weight)| -weight * link.of(below));
         Target::around(weighted.sum::<f64>() / self.information(), self.information())
     }
 
@@ -68,12 +68,15 @@ impl<'r> CutPoints<'r> {
             [] => model.data_over("cutpoints_distance", dim, [0.0])?,
             _ => self.distances(model, priors, inner)?,
         };
-        Ok(match center {
-            Some(center) => model.deterministic(name, center + distances)?,
+        let cut_points = match center {
+            Some(center) => center + distances,
             // A single cut point at 0 is nothing to report.
-            None if inner.is_empty() => distances,
-            None => model.deterministic(name, distances)?,
-        })
+            None if inner.is_empty() => return Ok(distances),
+            None => distances,
+        };
+        let cut_points = model.deterministic(name, cut_points)?;
+        priors.label(name, "cut point");
+        Ok(cut_points)
     }
 
     /// Declares a gap for each of the `inner` classes, and gives each cut point less the center.
@@ -89,6 +92,7 @@ impl<'r> CutPoints<'r> {
         let typical = 4.0 / self.classes.len() as f64;
         let default = Law::new(Family::Exponential, [1.0 / (WIDTH * typical)]);
         let gaps = priors.positive_over(name, default, dim)?;
+        priors.label(name, "width of the class");
 
         let weights: Vec<_> = self.marginal().map(|(_, part)| part / self.information()).collect();
         let effect = |(cut, gap): (usize, usize)| {

@@ -1,9 +1,9 @@
 //! A linear formula as a plain matrix, for least squares.
 
 use crate::coefficients::MAX_WHITENED;
-use crate::columns::{Columns, Linear};
+use crate::columns::Columns;
 use crate::error::Result;
-use crate::linear::LinearTerms;
+use crate::linear::{Linear, LinearTerms};
 use crate::notes;
 use crate::syntax::Formula;
 use arboleda_linear::Basis;
@@ -38,47 +38,27 @@ impl Design {
         columns.drop_missing(&formula.left, false)?;
         let y = columns.values(&formula.left)?;
 
-        let (mut terms, mut by_column, mut on_labels) = (Vec::new(), Vec::new(), Vec::new());
-        for variable in columns.expand(&formula, &formula.linear)? {
-            let linear = columns.linear(&variable)?;
-            match &linear {
-                Linear::Numbers(arithmetic, _) => terms.push(columns.label(arithmetic).to_owned()),
-                Linear::Categories(name, categories) => {
-                    on_labels.extend(notes::on_labels(columns.name(name), &categories.levels));
-                    terms.extend(
-                        categories.levels[1..]
-                            .iter()
-                            .map(|level| format!("{}[{level}]", columns.name(name))),
-                    );
-                }
-            }
-            if terms.len().saturating_mul(y.len()) > MAX_VALUES {
-                return Err(formula.place.error(format!(
-                    "the terms of this formula are past the limit of {MAX_VALUES} values"
-                )));
-            }
-            by_column.push(linear);
+        let linear =
+            LinearTerms::read(&columns, &columns.expand(&formula, &formula.linear)?, true)?;
+        let values = || linear.terms.iter().map(|term| &term.values);
+        let terms = Vec::from_iter(values().flat_map(Linear::column_labels));
+        if terms.len().saturating_mul(y.len()) > MAX_VALUES {
+            return Err(formula.place.error(format!(
+                "the terms of this formula are past the limit of {MAX_VALUES} values"
+            )));
         }
+        let mut x = Array2::zeros((y.len(), terms.len()));
+        let all = values().flat_map(|term| (0..term.width()).map(|at| term.column(at)));
+        x.columns_mut()
+            .into_iter()
+            .zip(all)
+            .for_each(|(mut x, all)| x.assign(&ndarray::aview1(&all)));
 
-        let linear = LinearTerms::new(&columns, by_column, true);
-        let on_collinear = collinear(&linear);
-        let (mut x, mut next) = (Array2::zeros((y.len(), terms.len())), 0);
-        for term in linear.terms {
-            match term.values {
-                Linear::Numbers(_, values) => {
-                    x.column_mut(next).assign(&ndarray::aview1(&values));
-                    next += 1;
-                }
-                Linear::Categories(_, categories) => {
-                    let codes = categories.codes.iter().flatten().enumerate();
-                    codes
-                        .filter(|(_, code)| **code > 0)
-                        .for_each(|(row, &code)| x[(row, next + code as usize - 1)] = 1.0);
-                    next += categories.levels.len() - 1;
-                }
-            }
-        }
-        let response = columns.label(&formula.left).to_owned();
+        let categories = values().filter_map(|term| term.category.as_ref());
+        let on_labels = categories
+            .filter_map(|own| notes::on_labels(&own.label, &own.categories.levels))
+            .collect();
+        let (on_collinear, response) = (collinear(&linear), columns.label(&formula.left));
         let is_constant = y.len() > 1 && y.iter().all(|&value| value == y[0]);
         let on_response = is_constant.then(|| notes::on_constant_response(&response));
         let notes =
@@ -100,10 +80,10 @@ fn check_linear(formula: &Formula) -> Result<()> {
     let barts = formula.barts.iter().map(|bart| &bart.place);
     let groups = formula.groups.iter().map(|group| &group.place);
     let arithmetic =
-        formula.offsets.iter().chain(&formula.trials).map(|arithmetic| &arithmetic.place);
+        formula.offsets.iter().chain(formula.additions.all()).map(|arithmetic| &arithmetic.place);
     match barts.chain(groups).chain(arithmetic).next() {
         Some(place) => Err(place
-            .error("least squares takes only linear terms: no bart(), groups, offsets or trials")),
+            .error("least squares takes only linear terms: no bart(), groups or offsets, and nothing after a bar")),
         None if formula.order.is_some() => {
             Err(formula.left.place.error("least squares takes numbers, and no ordered() classes"))
         }

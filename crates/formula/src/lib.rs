@@ -25,6 +25,7 @@ mod columns;
 mod cut_points;
 mod design;
 mod error;
+mod forests;
 mod grouping;
 mod likelihood;
 mod linear;

@@ -1,6 +1,6 @@
 //! What is allowed in the columns of a model, but may not be what the user meant.
 
-use arboleda_model::{Dim, Graph};
+use arboleda_model::{Dim, Graph, rounded};
 use arboleda_table::lookalikes;
 
 /// The most columns that get a note.
@@ -8,7 +8,10 @@ const SHOWN: usize = 10;
 
 pub(crate) fn on_columns(graph: &Graph) -> Vec<String> {
     let mut notes = Vec::new();
-    for input in graph.inputs() {
+    let inputs = graph.inputs().iter().zip(graph.needed_inputs());
+    for (input, _) in
+        inputs.filter(|(input, needed)| (*needed || input.is_observed()) && !input.is_derived())
+    {
         let (name, values) = (input.name(), input.values());
         match values.iter().filter(|value| value.is_nan()).count() {
             0 => {}
@@ -51,4 +54,20 @@ pub(crate) fn shortened(mut notes: Vec<String>) -> Vec<String> {
         notes.push(format!("and {more} more of this kind"));
     }
     notes
+}
+
+/// The first few labels, in quotes.
+pub(crate) fn listed(labels: &[String], separator: &str) -> String {
+    const LISTED: usize = 12;
+    let mut listed: Vec<_> = labels.iter().take(LISTED).map(|label| format!("{label:?}")).collect();
+    listed.extend((labels.len() > LISTED).then(|| "...".into()));
+    listed.join(separator)
+}
+
+/// Sampling weights, such as the people that each row stands for, would pass for that many rows.
+pub(crate) fn on_weights(weights: &[f64]) -> Option<String> {
+    let (rows, total) = (weights.len() as f64, weights.iter().sum::<f64>());
+    (total > 1.25 * rows || total < 0.8 * rows).then(|| {
+        format!("the weights add up to {}, so the fit is as sure as one of that many rows, and not of {rows}. If they are sampling weights, write weights(..., scale=true)", rounded(total))
+    })
 }

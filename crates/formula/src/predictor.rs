@@ -5,19 +5,19 @@
 //! constant within groups, which moves with their effects instead.
 
 use crate::coefficients::{Coefficient, Coefficients, Site};
-use crate::columns::{Columns, Linear};
+use crate::columns::Columns;
 use crate::cut_points;
 use crate::error::Result;
+use crate::forests::Forests;
 use crate::grouping::Grouping;
-use crate::linear::LinearTerm;
+use crate::linear::{Category, LinearTerm};
 use crate::priors::Priors;
-use crate::syntax::BartTerm;
 use crate::target::Target;
 use crate::terms::Terms;
 use arboleda_linear::Scale;
-use arboleda_model::{Bart, Data, Expr, Model};
+use arboleda_model::{Expr, Model};
 use ndarray::Array2;
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 /// The most values that a category's coding by group may take.
 const MAX_SHARED_CODING: usize = 1 << 16;
@@ -26,7 +26,8 @@ pub(crate) struct Predictors<'m> {
     model: &'m Model,
     columns: &'m Columns,
     pub priors: Priors<'m>,
-    declared_dims: HashSet<String>,
+    /// The axes of contrasts, each with the levels on it.
+    declared_dims: HashMap<String, Vec<usize>>,
     /// Those of the sum that is being declared.
     groupings: Vec<Grouping<'m>>,
 }
@@ -35,16 +36,16 @@ fn add_up<'m>(terms: impl IntoIterator<Item = Expr<'m>>) -> Option<Expr<'m>> {
     terms.into_iter().reduce(|sum, term| sum + term)
 }
 
-/// A row for each of `codes`, with a one for the coefficient of that level of `term`, if it has one.
-fn coding(term: &LinearTerm, codes: &[f64]) -> Array2<f64> {
-    let skipped = usize::from(term.reference().is_some());
-    let is_own = |(row, effect): (usize, usize)| f64::from(codes[row] as usize == effect + skipped);
-    Array2::from_shape_fn((codes.len(), term.columns.len()), is_own)
+/// A row for each of `codes`, with a one for the coefficient of that level, if it has one.
+fn coding(category: &Category, codes: &[f64]) -> Array2<f64> {
+    let is_own =
+        |(row, effect): (usize, usize)| f64::from(codes[row] as usize == category.coded[effect]);
+    Array2::from_shape_fn((codes.len(), category.coded.len()), is_own)
 }
 
 impl<'m> Predictors<'m> {
     pub fn new(model: &'m Model, columns: &'m Columns, priors: Priors<'m>) -> Self {
-        Self { model, columns, priors, declared_dims: HashSet::new(), groupings: Vec::new() }
+        Self { model, columns, priors, declared_dims: HashMap::new(), groupings: Vec::new() }
     }
 
     /// The sum of a formula's terms, whose names start with `prefix`.
@@ -61,7 +62,7 @@ impl<'m> Predictors<'m> {
         terms: &Terms<'_>,
         target: Target,
     ) -> Result<[Option<Expr<'m>>; 2]> {
-        if !terms.formula.barts.is_empty() {
+        if terms.trees_span_constant() {
             return Ok([Some(self.sum("mu", terms, target)?), None]);
         }
         if !terms.formula.intercept {
@@ -69,10 +70,13 @@ impl<'m> Predictors<'m> {
                 "the cut points are the intercepts of the ordinal family, and cannot be left out",
             ));
         }
-        let (mut summands, shift) = self.linear_terms("mu", terms, target)?;
+        let mut summands = self.barts("mu", terms, target, None)?;
+        let (linear, shift) = self.linear_terms("mu", terms, target)?;
+        summands.extend(linear);
         let scale = Scale { location: -target.scale.location, ..target.scale };
         let at_means =
             self.priors.intercept(cut_points::CENTER, scale, shift.map(|shift| -shift))?;
+        self.priors.label(cut_points::CENTER, "center of the cut points");
         self.share_intercept(-at_means, target);
         summands.extend(shift);
         summands.extend(self.groups_and_offsets(terms, target)?);
@@ -97,6 +101,7 @@ impl<'m> Predictors<'m> {
         let dim = if summands.is_empty() { "output" } else { "mu_class" };
         self.model.dimension(dim, classes)?;
         for (position, class) in classes.iter().enumerate().skip(1) {
+            self.priors.subject = format!(" for {class}");
             if let Some(sum) = add_up(self.other_terms(&format!("mu_{class}"), terms, target)?) {
                 let indicator = Array2::from_shape_fn((classes.len(), 1), |(row, _)| {
                     f64::from(row == position)
@@ -106,36 +111,19 @@ impl<'m> Predictors<'m> {
                 );
             }
         }
+        self.priors.subject.clear();
         add_up(summands).ok_or_else(|| terms.formula.place.error("this formula has no terms"))
     }
 
     fn barts(
-        &self,
+        &mut self,
         prefix: &str,
         terms: &Terms<'_>,
         target: Target,
         classes: Option<&[String]>,
     ) -> Result<Vec<Expr<'m>>> {
-        let barts = &terms.formula.barts;
-        // The trees whose center is not given share what the others leave of it.
-        let given: Vec<_> = barts.iter().filter_map(BartTerm::center).collect();
-        let share = |center: f64| {
-            (center - given.iter().sum::<f64>()) / (barts.len() - given.len()).max(1) as f64
-        };
-        let declare = |((term, data), number): ((&BartTerm, &Data), usize)| {
-            let suffix = if number == 1 { String::new() } else { number.to_string() };
-            let bart = target
-                .trees
-                .into_iter()
-                .fold(Bart::new(data).leaf_floor(target.leaf_floor), |bart, scale| {
-                    bart.center(share(scale.location)).spread(scale.unit)
-                });
-            let bart = classes.into_iter().fold(term.configure(bart), Bart::outputs);
-            self.model
-                .bart(&format!("{prefix}_bart{suffix}"), bart)
-                .map_err(|error| term.place.error(self.columns.in_file(error)))
-        };
-        barts.iter().zip(&terms.predictors).zip(1..).map(declare).collect()
+        let Self { model, columns, .. } = *self;
+        Forests { model, columns, prefix, terms, target, classes }.declare(&mut self.priors)
     }
 
     /// The intercept, linear terms, group effects and offsets.
@@ -146,9 +134,10 @@ impl<'m> Predictors<'m> {
         target: Target,
     ) -> Result<Vec<Expr<'m>>> {
         let (mut summands, shift) = self.linear_terms(prefix, terms, target)?;
-        if terms.formula.intercept && terms.formula.barts.is_empty() {
+        if terms.formula.intercept && !terms.trees_span_constant() {
             let name = format!("{prefix}_intercept");
             let intercept = self.priors.intercept(&name, target.scale, shift)?;
+            self.priors.label(&name, "intercept");
             summands.insert(0, intercept);
             self.share_intercept(intercept, target);
         }
@@ -164,8 +153,16 @@ impl<'m> Predictors<'m> {
         target: Target,
     ) -> Result<(Vec<Expr<'m>>, Option<Expr<'m>>)> {
         let (model, linear, scale) = (self.model, &terms.linear, target.scale);
-        let groupings = terms.groups.iter().map(|groups| Grouping::new(model, prefix, groups));
+        let groupings =
+            terms.groups.iter().map(|groups| Grouping::new(model, self.columns, prefix, groups));
         self.groupings = groupings.collect::<Result<_>>()?;
+        for outer in 0..self.groupings.len() {
+            let nested =
+                self.groupings.iter().filter_map(|inner| inner.nested_in(&self.groupings[outer]));
+            if let Some(inner_groups) = nested.reduce(f64::min) {
+                self.groupings[outer].blur(inner_groups, target);
+            }
+        }
         let sites = linear.terms.iter().map(|term| self.site(prefix, term));
         let sites = &sites.collect::<Result<Vec<_>>>()?;
         let coefficients =
@@ -176,6 +173,8 @@ impl<'m> Predictors<'m> {
         for ((term, site), coefficient) in linear.terms.iter().zip(sites).zip(coefficients) {
             let (summand, shift) =
                 self.summand(term, site, coefficient.value, linear.is_centred)?;
+            let kind = if term.values.numbers.is_some() { "slope" } else { "effect" };
+            self.priors.label(&site.name, &format!("{kind} of {}", term.values.label));
             self.share(term, site, coefficient)?;
             summands.push(summand);
             shifts.extend(shift);
@@ -183,9 +182,10 @@ impl<'m> Predictors<'m> {
         Ok((summands, add_up(shifts)))
     }
 
-    /// Lets the first grouping take in how far the intercept is from its prior's location.
+    /// Lets the first grouping with intercepts take in how far the intercept is from its prior's location.
     fn share_intercept(&mut self, intercept: Expr<'m>, target: Target) {
-        if let Some(grouping) = self.groupings.first_mut() {
+        if let Some(grouping) = self.groupings.iter_mut().find(|grouping| grouping.has_intercept())
+        {
             grouping.share(intercept - target.scale.location);
         }
     }
@@ -194,7 +194,7 @@ impl<'m> Predictors<'m> {
     fn groups_and_offsets(&mut self, terms: &Terms<'_>, target: Target) -> Result<Vec<Expr<'m>>> {
         let mut summands = Vec::new();
         for grouping in self.groupings.drain(..) {
-            summands.push(grouping.declare(&mut self.priors, target)?);
+            summands.extend(grouping.declare(&mut self.priors, target)?);
         }
         for offset in &terms.formula.offsets {
             summands.push(self.columns.declare(self.model, offset)?);
@@ -203,21 +203,24 @@ impl<'m> Predictors<'m> {
     }
 
     fn site(&mut self, prefix: &str, term: &LinearTerm) -> Result<Site> {
-        let dim = match &term.values {
-            Linear::Numbers(..) => None,
-            Linear::Categories(_, categories) => {
-                let all = self.model.groups(&term.label, categories.clone())?.dim();
-                let contrasts = term.reference().map(|_| format!("{}_contrast", term.label));
-                if let Some(dim) =
-                    contrasts.as_ref().filter(|&dim| self.declared_dims.insert(dim.clone()))
-                {
-                    self.model.dimension(dim, term.levels())?;
+        let (label, mut dim) = (&term.values.label, None);
+        if let Some(category) = &term.values.category {
+            dim = Some(category.declare(self.columns, self.model)?.dim());
+            if category.reference().is_some() {
+                let mut name = format!("{label}_contrast");
+                // Another formula may code the same term otherwise.
+                while self.declared_dims.get(&name).is_some_and(|coded| *coded != category.coded) {
+                    name.push('_');
                 }
-                contrasts.or(Some(all))
+                if self.declared_dims.insert(name.clone(), category.coded.clone()).is_none() {
+                    self.model.dimension(&name, category.levels())?;
+                }
+                dim = Some(name);
             }
-        };
-        let is_shared = self.constant_within_groups(term).is_some();
-        Ok(Site { name: format!("{prefix}_{}", term.label), dim, is_shared })
+        }
+        let has_slopes = self.groupings.iter().any(|grouping| grouping.has_slope(label));
+        let is_shared = has_slopes || self.constant_within_groups(term).is_some();
+        Ok(Site { name: format!("{prefix}_{label}"), dim, is_shared })
     }
 
     /// A term in each row, less its mean if `is_centred`; and that mean.
@@ -231,52 +234,69 @@ impl<'m> Predictors<'m> {
         coefficient: Expr<'m>,
         is_centred: bool,
     ) -> Result<(Expr<'m>, Option<Expr<'m>>)> {
-        let categories = match &term.values {
-            Linear::Numbers(arithmetic, _) => {
-                let (values, mean) =
-                    (self.columns.declare(self.model, arithmetic)?, term.term.scale().location);
-                return Ok(match mean {
-                    0.0 => (coefficient * values, None),
-                    _ => (coefficient * (values - mean), Some(coefficient * mean)),
-                });
-            }
-            Linear::Categories(_, categories) => categories,
+        let (model, numbers) = (self.model, term.values.declare_numbers(self.columns, self.model)?);
+        let Some(category) = &term.values.category else {
+            let (values, mean) = (numbers.expect("a term has a part"), term.term.scale().location);
+            return Ok(match mean {
+                0.0 => (coefficient * values, None),
+                _ => (coefficient * (values - mean), Some(coefficient * mean)),
+            });
         };
         let (groups, levels) =
-            (self.model.groups(&term.label, categories.clone())?, categories.levels.len());
-        let coding = coding(term, &Vec::from_iter((0..levels).map(|code| code as f64)));
+            (category.declare(self.columns, model)?, category.categories.levels.len());
+        let coding = coding(category, &Vec::from_iter((0..levels).map(|code| code as f64)));
         let name = format!("{}_coding", site.dim.as_deref().unwrap_or_default());
-        let effects = self.model.data_over(&name, &groups.dim(), coding)?.dot(coefficient);
+        let effects = model.data_over(&name, &groups.dim(), coding)?.dot(coefficient);
+        let in_rows =
+            |effects: Expr<'m>| numbers.into_iter().fold(effects.at(groups), |a, b| a * b);
         if !is_centred {
-            return Ok((effects.at(groups), None));
+            return Ok((in_rows(effects), None));
         }
-        let mut shares = vec![0.0; levels];
-        let each = (categories.codes.len() as f64).recip();
-        categories.codes.iter().flatten().for_each(|&code| shares[code as usize] += each);
+        let (mut shares, each) = (vec![0.0; levels], (self.columns.rows() as f64).recip());
+        for (row, code) in category.codes().enumerate() {
+            shares[code as usize] +=
+                each * term.values.numbers.as_ref().map_or(1.0, |all| all[row]);
+        }
         let shares =
-            self.model.data_over(&format!("{}_shares__", term.label), &groups.dim(), shares)?;
+            model.data_over(&format!("{}_shares__", term.values.label), &groups.dim(), shares)?;
         let mean = (shares * effects).sum();
-        Ok(((effects - mean).at(groups), Some(mean)))
+        Ok((
+            if numbers.is_some() { in_rows(effects) - mean } else { in_rows(effects - mean) },
+            Some(mean),
+        ))
     }
 
-    /// Lets the first grouping in whose groups a term does not vary take it in.
+    /// Lets a grouping take in a term: the first that has slopes on it, or else the first in whose
+    /// groups it does not vary.
     fn share(
         &mut self,
         term: &LinearTerm,
         site: &Site,
         coefficient: Coefficient<'m>,
     ) -> Result<()> {
+        let label = &term.values.label;
+        if let Some(grouping) = self.groupings.iter_mut().find(|grouping| grouping.has_slope(label))
+        {
+            for (at, column) in term.values.column_labels().iter().enumerate() {
+                let deviation = coefficient.deviation;
+                grouping.share_slope(
+                    column,
+                    if site.dim.is_some() { deviation.row(at) } else { deviation },
+                );
+            }
+            return Ok(());
+        }
         let Some((position, values)) = self.constant_within_groups(term) else { return Ok(()) };
         let grouping = &mut self.groupings[position];
-        grouping.share(match &site.dim {
+        grouping.share(match site.dim.as_ref().zip(term.values.category.as_ref()) {
             None => {
                 let centred: Vec<_> =
                     values.iter().map(|value| value - term.term.scale().location).collect();
-                coefficient.deviation * grouping.data(&term.label, centred)?
+                coefficient.deviation * grouping.data(label, centred)?
             }
-            Some(dim) => {
-                let mut coding = coding(term, &values);
-                if term.reference().is_some() {
+            Some((dim, category)) => {
+                let mut coding = coding(category, &values);
+                if category.reference().is_some() {
                     coding -= &coding.mean_axis(ndarray::Axis(0)).unwrap_or_default();
                 }
                 grouping.data(dim, coding)?.dot(coefficient.deviation)
@@ -285,12 +305,19 @@ impl<'m> Predictors<'m> {
         Ok(())
     }
 
-    /// The position of that grouping, and the term's value in each of its groups.
+    /// The position of the first grouping with intercepts in whose groups a term does not vary, and
+    /// the term's value in each of them.
     fn constant_within_groups(&self, term: &LinearTerm) -> Option<(usize, Vec<f64>)> {
-        let is_small = |values: &Vec<f64>| term.levels().len() * values.len() <= MAX_SHARED_CODING;
+        let [values] = &Vec::from_iter(term.values.values())[..] else { return None };
+        let width = term.values.category.as_ref().map_or(0, |category| category.coded.len());
+        let is_small = |values: &Vec<f64>| width * values.len() <= MAX_SHARED_CODING;
         let by_group = |(position, grouping): (usize, &Grouping<'m>)| {
-            Some((position, grouping.by_group(&term.values()).filter(is_small)?))
+            Some((position, grouping.by_group(values).filter(is_small)?))
         };
-        self.groupings.iter().enumerate().find_map(by_group)
+        self.groupings
+            .iter()
+            .enumerate()
+            .filter(|(_, grouping)| grouping.has_intercept())
+            .find_map(by_group)
     }
 }

@@ -15,8 +15,10 @@ const DEFAULT: &str = "  (default)";
 /// The prior that a variable was given, in the columns' own units. It prints as a prior is written.
 pub(crate) struct AppliedPrior {
     variable: String,
-    law: Law,
+    law: String,
     remark: String,
+    /// Whether the user may replace it.
+    is_open: bool,
 }
 
 impl fmt::Display for AppliedPrior {
@@ -29,11 +31,30 @@ pub(crate) struct Priors<'m> {
     model: &'m Model,
     given: &'m [Prior],
     applied: Vec<AppliedPrior>,
+    /// Ends the label of each term of the sum that is being declared, as " for the noise" does.
+    pub subject: String,
 }
 
 impl<'m> Priors<'m> {
     pub fn new(model: &'m Model, given: &'m [Prior]) -> Self {
-        Self { model, given, applied: Vec::new() }
+        Self { model, given, applied: Vec::new(), subject: String::new() }
+    }
+
+    /// Says in plain words what a variable is, which must have been declared.
+    pub fn label(&self, name: &str, words: &str) {
+        self.model
+            .set_label(name, format!("{words}{}", self.subject))
+            .expect("the variable is declared");
+    }
+
+    /// Records a prior that cannot be replaced.
+    pub fn record_fixed(&mut self, name: &str, law: &str) {
+        self.applied.push(AppliedPrior {
+            variable: name.into(),
+            law: law.into(),
+            remark: "  (fixed)".into(),
+            is_open: false,
+        });
     }
 
     fn given(&self, name: &str) -> Option<&'m Prior> {
@@ -60,8 +81,9 @@ impl<'m> Priors<'m> {
         let (law, remark) = given.map_or((default, remark), |prior| (prior.law.clone(), ""));
         self.applied.push(AppliedPrior {
             variable: name.into(),
-            law: law.clone(),
+            law: law.to_string(),
             remark: remark.into(),
+            is_open: true,
         });
         law
     }
@@ -165,7 +187,12 @@ impl<'m> Priors<'m> {
 
     /// The record, unless one of the user's priors found no variable.
     pub fn finish(self) -> Result<Vec<AppliedPrior>> {
-        let names: Vec<_> = self.applied.iter().map(|prior| prior.variable.as_str()).collect();
+        let names: Vec<_> = self
+            .applied
+            .iter()
+            .filter(|prior| prior.is_open)
+            .map(|prior| prior.variable.as_str())
+            .collect();
         let Some(Prior { variable, .. }) =
             self.given.iter().find(|prior| !names.contains(&&*prior.variable.text))
         else {

@@ -2,8 +2,7 @@
 
 use crate::error::Result;
 use crate::expr::{Expr, NodeId, Nodes, Op, Serial};
-use crate::family::ParameterRole;
-use crate::graph::{Graph, Law, Node};
+use crate::graph::{Graph, Node};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard};
@@ -105,15 +104,6 @@ impl Nodes for Builder {
 }
 
 impl Graph {
-    /// Adds the nodes that compute the mean of the variable `name`, which follows `law`.
-    pub(crate) fn add_mean(&mut self, name: &str, law: &Law) -> Result<NodeId> {
-        let is_cumulative = law.family.has(ParameterRole::CutPoints);
-        let classes = self.classes_of(self.variable(name)?).filter(|_| is_cumulative);
-        self.add_expression(name, &law.parameters, |parameters| {
-            classes.into_iter().fold(law.family.mean(parameters), Expr::increments)
-        })
-    }
-
     /// Adds the nodes of an expression in `operands` to a finished graph. An error cites `name`.
     pub(crate) fn add_expression(
         &mut self,

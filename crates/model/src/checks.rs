@@ -28,7 +28,7 @@ impl Graph {
 
     /// The values of a node that is computed from data and numbers alone.
     pub(crate) fn constant(&self, node: NodeId) -> Option<Arc<[f64]>> {
-        if self.ops_behind(&[node]).any(|op| matches!(op, Op::Variable(_))) {
+        if !self.is_data(node) {
             return None;
         }
         let lowered = Lowered::new(self, [node]);
@@ -124,14 +124,13 @@ impl Graph {
     }
 
     /// Refuses observed values that the variable's family cannot produce.
-    pub(crate) fn check_observed(&self, variable: &Variable) -> Result<()> {
+    #[doc(hidden)]
+    pub fn check_observed(&self, variable: &Variable) -> Result<()> {
         let Definition::Observed(law, input) = &variable.definition else {
             return Ok(());
         };
-        let input = &self.inputs[*input];
-        if input.values.is_empty() {
-            return Err(Error::MissingData { name: input.name.clone() });
-        }
+        let (observations, input) = (self.observations(variable)?, &self.inputs[*input]);
+        self.check_weights_and_bounds(variable)?;
         let with_role = |role| law.family.pick(role, &law.parameters);
         let bound = |role| self.constant_over(with_role(role)?, &input.dims);
         let classes = self.class_count(law);
@@ -142,15 +141,30 @@ impl Graph {
         let least = bound(ParameterRole::LowerBound);
         let most = bound(ParameterRole::UpperBound).or(bound(ParameterRole::Trials)).or(last_class);
         let support = law.family.support();
+        let truncation = law.is_truncated().then(|| self.truncation(law, variable));
         for (index, &value) in input.values.iter().enumerate() {
             let at = |bounds: &Option<Vec<f64>>| bounds.as_ref().map(|all| all[index % all.len()]);
+            let span = observations.span(index);
+            let [lower, upper] =
+                truncation.as_ref().map_or([f64::NEG_INFINITY, f64::INFINITY], |all| all[index]);
+            // All that is known of a time may be that it is past 0.
+            let is_open_start = value == 0.0 && span.is_some_and(|[start, _]| start == 0.0);
+            let under = |allowed| format!("{allowed} under {}", law.family.name());
             let allowed = match (at(&least), at(&most)) {
-                _ if !support.contains(value) => support.wording().into(),
-                (Some(least), _) if value < least => format!("at least {least}"),
-                (_, Some(most)) if value > most => format!("at most {most}"),
+                _ if !support.contains(value) && !is_open_start => under(support.wording().into()),
+                (Some(least), _) if value < least => under(format!("at least {least}")),
+                (_, Some(most)) if value > most => under(format!("at most {most}")),
+                _ if value <= lower => {
+                    format!("at least its lower bound, {}", lower.next_up() + 0.0)
+                }
+                _ if value > upper => format!("at most its upper bound, {upper}"),
+                (_, most)
+                    if span.is_some_and(|[start, _]| start >= upper || Some(start) == most) =>
+                {
+                    "less, since the truth is above it".into()
+                }
                 _ => continue,
             };
-            let allowed = format!("{allowed} under {}", law.family.name());
             let row = self.row_of(&input.dims, index);
             return Err(Error::value(&input.name, row, value, allowed));
         }

@@ -24,11 +24,15 @@ pub enum Error {
     #[error("{setting} of `{variable}` is {value}, but must be {allowed}")]
     Setting { variable: String, setting: &'static str, value: String, allowed: String },
     #[error(
-        "`{variable}` is {family}, which is discrete; a free variable must be continuous, so observe it or sum it out"
+        "`{variable}` is {family}, which is discrete at least in part; a free variable must be continuous, so observe it or sum it out"
     )]
     FreeDiscrete { variable: String, family: &'static str },
     #[error("`{variable}` holds {found}, but must hold {expected}")]
     Kind { variable: String, found: &'static str, expected: &'static str },
+    #[error("the weights, censoring and truncation of `{variable}` must be {allowed}")]
+    Observation { variable: String, allowed: &'static str },
+    #[error("{task} is not possible for this model: {reason}")]
+    Unsupported { task: &'static str, reason: String },
     #[error("the new data lack `{name}`, which the model needs for each new row")]
     MissingData { name: String },
     #[error("`{variable}` is `{level}` in row {row}, a category that the fit has not seen")]
@@ -82,6 +86,14 @@ impl Error {
         let known: Vec<_> = known.collect();
         let known = if known.is_empty() { "none".into() } else { known.join(", ") };
         Self::UnknownName { kind, name: name.into(), known }
+    }
+
+    pub(crate) fn not_observed(variable: &str) -> Self {
+        Self::Kind {
+            variable: variable.into(),
+            found: "values that are not observed",
+            expected: "observations",
+        }
     }
 
     pub(crate) fn damaged(problem: impl ToString) -> Self {

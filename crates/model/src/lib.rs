@@ -23,6 +23,7 @@
 mod ascent;
 mod bart;
 mod builder;
+mod calendar;
 mod checks;
 mod data;
 mod declare;
@@ -35,8 +36,10 @@ mod family;
 mod graph;
 mod lower;
 mod posterior;
+mod quantity;
 mod replay;
 mod rounding;
+mod special;
 mod tape;
 
 pub use bart::{
@@ -44,14 +47,16 @@ pub use bart::{
     MAX_SMOOTH_TREES, MAX_TREES, MISSING_BIN, Node, Positions, Predictor, Ramp, Region, Routing,
     Rule, Side, SmoothPrior, Split, SplitPrior, SplitState, Test, Tree, TreeKind, TreePrior, Trees,
 };
+pub use calendar::{DatePart, local_time};
 pub use data::{Categories, Column, ColumnKind, Data};
 pub use declare::{Bart, Model, Numbers};
-pub use derived::Response;
+pub use derived::{Factor, Measure, Response, Summand};
 pub use draw::{Draw, PackedDraws};
 pub use error::Error;
 pub use expr::{Expr, ExprId, Groups, GroupsId};
 pub use family::{Distribution, Family, Link, Parameter, ParameterRole, families};
-pub use graph::{Dim, Graph, Input, MAX_VALUES, Role, Variable};
+pub use graph::{Dim, Graph, Input, MAX_VALUES, Observations, Role, Variable};
 pub use posterior::{Conditional, Evaluator, ForestSite, LinearTerm, NormalMean, Point, Posterior};
-pub use replay::{Quantity, Replay};
+pub use quantity::Quantity;
+pub use replay::Replay;
 pub use rounding::rounded;

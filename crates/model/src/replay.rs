@@ -3,69 +3,33 @@
 use crate::bart::{Features, Forest};
 use crate::draw::Draw;
 use crate::error::{Error, Result};
+use crate::family::families::MvNormal;
 use crate::family::{Family, ParameterRole};
-use crate::graph::{Change, Definition, Dim, Graph, NodeId, Role, Variable};
+use crate::graph::{Change, Definition, Dim, Graph, Observations, Role, Variable};
 use crate::lower::{Lowered, Parameter};
-use crate::tape::{Machine, Slot};
+use crate::quantity::Quantity;
+use crate::tape::{Machine, Slot, entry};
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-/// Something to compute at each draw, for the variable of this name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Quantity<'a> {
-    /// Its value; for an observed variable, a fresh draw from its distribution.
-    Value(&'a str),
-    /// The log density of each of its entries. An `x` that only rescales a free `x__` has one too.
-    LogDensity(&'a str),
-    /// The expected value of each entry of an observed variable, computed from its parameters.
-    ///
-    /// For classes it is the probability of each, along a first axis. Student's t and the Cauchy
-    /// families give their median, and the asymmetric Laplace its quantile.
-    Mean(&'a str),
-}
-
-impl<'a> Quantity<'a> {
-    /// The name of the variable.
-    pub fn variable(self) -> &'a str {
-        let (Self::Value(name) | Self::LogDensity(name) | Self::Mean(name)) = self;
-        name
-    }
-
-    /// Its axes in `graph`; its values are row-major in them.
-    pub fn dims(self, graph: &Graph) -> Result<Vec<&Dim>> {
-        let variable = graph.variable(self.variable())?;
-        let mut dims = graph.dims_of(variable);
-        if let (Self::Mean(_), Some(classes)) = (self, graph.classes_of(variable)) {
-            dims.insert(0, &graph.dims[classes]);
-        }
-        Ok(dims)
-    }
-}
-
-/// Adds the mean of an observed variable to `graph`.
-fn expose_mean(graph: &mut Graph, variable: &Variable) -> Result<NodeId> {
-    let Some(law) = variable.law().filter(|_| variable.role() == Role::Observed) else {
-        let (variable, found) = (variable.name.clone(), "values that are not observed");
-        return Err(Error::Kind {
-            variable,
-            found,
-            expected: "observations, to have an expected response",
-        });
-    };
-    let mean = graph.add_mean(&variable.name, law)?;
-    graph.expose(mean);
-    Ok(mean)
-}
-
 #[derive(Debug)]
 enum Output {
     Slot(Slot),
-    /// An observed variable and its parameters.
-    Simulated(usize, Vec<Slot>),
+    Simulated(Simulation),
+}
+
+/// How to draw an observed variable.
+#[derive(Debug)]
+struct Simulation {
+    variable: usize,
+    parameters: Vec<Slot>,
+    /// The span of each entry, if there is truncation or `known`.
+    bounds: Vec<[f64; 2]>,
+    /// What the draws must agree with.
+    known: Option<Observations>,
 }
 
 #[derive(Debug)]
@@ -91,11 +55,6 @@ pub struct Replay<'g> {
     first_row: usize,
 }
 
-/// Entry `i` of an array that may be a single value.
-pub(crate) fn entry(values: &[f64], i: usize) -> f64 {
-    values[if values.len() == 1 { 0 } else { i }]
-}
-
 /// Derives a seed from another and some bytes (FNV-1a, after a multiplicative scramble).
 fn mix(seed: u64, bytes: &[u8]) -> u64 {
     let start = (seed ^ seed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ 0xcbf2_9ce4_8422_2325;
@@ -108,7 +67,9 @@ impl<'g> Replay<'g> {
         let (mut with_means, mut means) = (Cow::Borrowed(graph), HashMap::new());
         for &quantity in quantities {
             if let Quantity::Mean(name) = quantity {
-                means.insert(name, expose_mean(with_means.to_mut(), graph.variable(name)?)?);
+                let mean = with_means.to_mut().add_mean(name)?;
+                with_means.to_mut().expose(mean);
+                means.insert(name, mean);
             }
         }
         let mut lowered = Lowered::whole(&with_means);
@@ -117,33 +78,49 @@ impl<'g> Replay<'g> {
             let id = graph.position(quantity.variable())?;
             let variable = &graph.variables[id];
             outputs.push(match (quantity, &variable.definition) {
-                (Quantity::LogDensity(_), Definition::Bart(_) | Definition::Deterministic(_))
-                    if graph.rescaling(variable).is_none() =>
-                {
+                (
+                    Quantity::LogDensity(_) | Quantity::LogLikelihood(_),
+                    Definition::Bart(_) | Definition::Deterministic(_),
+                ) if graph.rescaling(variable).is_none() => {
                     return Err(Error::Kind {
                         variable: variable.name.clone(),
                         found: "a function",
                         expected: "draws from a distribution",
                     });
                 }
-                (Quantity::LogDensity(_), _) => {
+                (Quantity::LogDensity(_) | Quantity::LogLikelihood(_), _) => {
                     graph.check_observed(variable)?;
-                    Output::Slot(lowered.pointwise(id))
+                    let is_weighted = matches!(quantity, Quantity::LogLikelihood(_));
+                    Output::Slot(
+                        lowered.by_draw(id, graph.weights(variable).filter(|_| is_weighted)),
+                    )
                 }
                 (Quantity::Mean(name), _) => Output::Slot(match graph.classes_of(variable) {
                     Some(_) => lowered.by_class(means[name], &variable.dims),
                     None => lowered.filling(means[name], &variable.dims),
                 }),
-                (Quantity::Value(_), Definition::Observed(law, _)) => {
-                    Output::Simulated(id, lowered.parameters_of(law, &variable.dims))
+                (Quantity::Value(_) | Quantity::Completed(_), Definition::Observed(law, _)) => {
+                    let is_completed = matches!(quantity, Quantity::Completed(_));
+                    let has_bounds = is_completed || law.is_truncated();
+                    Output::Simulated(Simulation {
+                        variable: id,
+                        parameters: lowered.parameters_of(law, &variable.dims),
+                        bounds: if has_bounds {
+                            graph.truncation(law, variable)
+                        } else {
+                            Vec::new()
+                        },
+                        known: is_completed.then(|| graph.observations(variable)).transpose()?,
+                    })
                 }
+                (Quantity::Completed(name), _) => return Err(Error::not_observed(name)),
                 (Quantity::Value(_), _) => Output::Slot(lowered.value(id)),
             });
         }
         let program = lowered.program;
         let roots = outputs.iter().flat_map(|output| match output {
             Output::Slot(slot) => std::slice::from_ref(slot),
-            Output::Simulated(_, parameters) => parameters,
+            Output::Simulated(simulation) => &simulation.parameters,
         });
         let schedule = program.schedule(roots.clone().copied());
         let needed = program.needed_for(
@@ -199,6 +176,10 @@ impl<'g> Replay<'g> {
 
     /// Draws all variables from the prior, trees included, and computes the quantities there.
     pub fn run_prior(&mut self, seed: u64) -> Result<Draw> {
+        if let Some(term) = self.graph.variables.iter().find(|v| v.role() == Role::Potential) {
+            let reason = format!("direct draws would ignore the potential `{}`", term.name);
+            return Err(Error::Unsupported { task: "drawing from the prior", reason });
+        }
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let forests: Vec<_> = self
             .graph
@@ -256,21 +237,17 @@ impl<'g> Replay<'g> {
         }
         self.machine.run(&compiled.schedule);
         for (quantity, output) in compiled.outputs.iter().enumerate() {
-            if let Output::Simulated(id, parameters) = output {
-                self.simulate(quantity, &graph.variables[*id], parameters, seed)?;
+            if let Output::Simulated(simulation) = output {
+                self.simulate(quantity, simulation, seed)?;
             }
         }
         Ok(())
     }
 
     /// Draws an observed variable, each entry from a generator of its own.
-    fn simulate(
-        &mut self,
-        quantity: usize,
-        variable: &Variable,
-        parameters: &[Slot],
-        seed: u64,
-    ) -> Result<()> {
+    fn simulate(&mut self, quantity: usize, simulation: &Simulation, seed: u64) -> Result<()> {
+        let Simulation { variable, parameters, bounds, known } = simulation;
+        let variable = &self.graph.variables[*variable];
         let (dims, size) = (self.graph.dims_of(variable), self.graph.size(&variable.dims));
         let (seed, mut at) = (mix(seed, variable.name.as_bytes()), Vec::new());
         self.simulated[quantity].clear();
@@ -279,9 +256,21 @@ impl<'g> Replay<'g> {
                 [rows] => seed.wrapping_add(self.position_in_whole(rows, i)),
                 _ => self.locate(&dims, i, seed).1,
             };
-            let family = parameters_at(&self.machine, variable, parameters, (i, size), &mut at)?;
-            self.simulated[quantity]
-                .push(family.draw(&at, &mut Xoshiro256PlusPlus::seed_from_u64(seed)));
+            let earlier = &self.simulated[quantity];
+            let family =
+                parameters_at(&self.machine, variable, parameters, (earlier, size), &mut at)?;
+            let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+            let value =
+                match (bounds.get(i), known.as_ref().map(|known| (known.values[i], known.span(i))))
+                {
+                    (None, _) => family.draw(&at, rng),
+                    (Some(&bounds), None) => family.at(&at).draw(bounds, rng),
+                    (_, Some((exact, None))) => exact,
+                    (Some([least, most]), Some((_, Some([lower, upper])))) => {
+                        family.at(&at).draw([lower.max(*least), upper.min(*most)], rng)
+                    }
+                };
+            self.simulated[quantity].push(value);
         }
         Ok(())
     }
@@ -300,16 +289,17 @@ impl<'g> Replay<'g> {
         let variable = &self.graph.variables[parameter.variable];
         let (dims, size) = (self.graph.dims_of(variable), self.graph.size(&variable.dims));
         let mut at = Vec::new();
+        self.machine.value_mut(parameter.unconstrained).fill(0.0);
         for i in 0..size {
             let (source, seed) = self.locate(&dims, i, seed);
-            self.machine.value_mut(parameter.unconstrained)[i] = match known.zip(source) {
+            let value = match known.zip(source) {
                 Some((known, source)) => known[source],
                 None => {
                     let family = parameters_at(
                         &self.machine,
                         variable,
                         &parameter.prior,
-                        (i, size),
+                        (&self.machine.value(parameter.unconstrained)[..i], size),
                         &mut at,
                     )?;
                     family.unconstrain(
@@ -318,6 +308,7 @@ impl<'g> Replay<'g> {
                     )
                 }
             };
+            self.machine.value_mut(parameter.unconstrained)[i] = value;
         }
         Ok(())
     }
@@ -342,21 +333,30 @@ impl<'g> Replay<'g> {
     }
 }
 
-/// Gathers the parameters of entry `i` of `size` into `out`, if a draw can be made with them.
+/// Gathers into `out` the parameters of the entry that follows the `earlier` ones among `size`, if a
+/// draw can be made with them.
 fn parameters_at(
     machine: &Machine,
     variable: &Variable,
     slots: &[Slot],
-    (i, size): (usize, usize),
+    (earlier, size): (&[f64], usize),
     out: &mut Vec<f64>,
 ) -> Result<Family> {
     let family = variable.family().expect("only variables with a distribution are drawn");
+    let i = earlier.len();
     out.clear();
     for (parameter, &slot) in family.parameters().iter().zip(slots) {
         let (values, first, range) = (machine.value(slot), out.len(), parameter.role.range());
         match parameter.role {
             ParameterRole::ClassWeights => out.extend(values[i..].iter().step_by(size)),
             ParameterRole::CutPoints => out.extend(values),
+            ParameterRole::CholeskyFactor => {
+                let (mu, vector) = (machine.value(slots[0]), i - i % values.len().isqrt()..i);
+                let [shift, sd] =
+                    MvNormal::given(values, vector.map(|j| earlier[j] - entry(mu, j)));
+                out[0] += shift;
+                out.push(sd);
+            }
             _ => out.push(entry(values, i)),
         }
         parameter.check_order(&variable.name, &out[first..])?;

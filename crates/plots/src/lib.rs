@@ -9,7 +9,7 @@
 //!
 //! let share = |mean| Band { mean, lower: mean - 0.1, upper: mean + 0.1 };
 //! let shares = vec![("hour".into(), share(0.7)), ("weekday".into(), share(0.3))];
-//! let figure = [Inclusion { output: "f".into(), shares }].plot()?;
+//! let figure = [Inclusion { output: "f".into(), shares, probability: 0.94 }].plot()?;
 //! assert!(figure.svg().contains("hour"));
 //! # Ok::<(), arboleda_plots::Error>(())
 //! ```

@@ -1,7 +1,8 @@
 //! The report's sections on convergence and on how the fit matches the data.
 
 use crate::page::{Page, Part};
-use arboleda_diagnostics::{Loo, PredictiveCheck, ScalarTrace, Summary};
+use crate::words::Words;
+use arboleda_diagnostics::{Loo, PredictiveCheck, ScalarTrace, Summary, Verdict};
 use arboleda_plots::Plot;
 
 /// Of more variables than this, those that mix worst are drawn.
@@ -25,13 +26,21 @@ impl Traces {
     }
 }
 
-pub(super) fn convergence(page: &mut Page, summary: &Summary, traces: &Traces) {
+pub(super) fn convergence(
+    page: &mut Page,
+    summary: &Summary,
+    verdict: &Verdict,
+    traces: &Traces,
+    words: &Words,
+) {
     page.section("Convergence");
+    page.passages(verdict.is_sound(), &verdict.passages(), words);
     let per_row = summary.per_row();
     if !per_row.is_empty() {
         page.part("Rows", |page| {
             tell_choice(page, per_row.len());
-            let slowest = slowest(per_row.to_vec(), |rows| rows.convergence.min_ess());
+            let mut slowest = slowest(per_row.to_vec(), |rows| rows.convergence.min_ess());
+slowest.iter_mut().for_each(|rows| rows.name = words.name(&rows.name));
             let caption = "The curve of ESS should lie right of its limit, and that of R-hat left of its own.";
             page.figure(caption, &slowest.plot()?);
             Ok(())
@@ -42,7 +51,9 @@ pub(super) fn convergence(page: &mut Page, summary: &Summary, traces: &Traces) {
             tell_choice(page, traces.all);
             let caption =
                 "The traces should overlap without drifting, and the ranks should be flat.";
-            page.figure(caption, &traces.drawn.plot()?);
+            let mut drawn = traces.drawn.clone();
+            drawn.iter_mut().for_each(|trace| trace.name = words.name(&trace.name));
+            page.figure(caption, &drawn.plot()?);
             Ok(())
         });
     }
@@ -84,7 +95,12 @@ pub(super) fn predictions(
         page.part("Leave-one-out cross-validation", |page| {
             let loo = loo?;
             page.finding(loo.warning().is_none(), |page| {
-                loo.to_string().lines().for_each(|line| page.paragraph(line))
+                page.paragraph(&format!(
+                    "Left out in turn, the observations have a log density of {:.1} in all (standard error {:.1}). \
+                     The fit has {:.1} effective parameters.",
+                    loo.elpd(), loo.se(), loo.p_loo()
+                ));
+                loo.warning().iter().for_each(|warning| page.paragraph(&warning.replace("elpd", "that density")));
             });
             page.figure(
                 "An observation with a high Pareto k has a strong pull on the fit.",

@@ -1,5 +1,6 @@
 //! An HTML page that needs no other file. Every text passes through [`escape`].
 
+use crate::words::Words;
 use arboleda_diagnostics::{Passage, TextTable};
 use arboleda_plots::Figure;
 use std::fmt::Display;
@@ -19,6 +20,12 @@ pub(super) struct Page {
 
 fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// Escapes a text in which backquotes enclose names and options.
+fn marked(text: &str) -> String {
+    let mark = |(index, part)| if index % 2 == 1 { format!("<code>{part}</code>") } else { part };
+    text.split('`').map(escape).enumerate().map(mark).collect()
 }
 
 impl Page {
@@ -53,25 +60,24 @@ impl Page {
     }
 
     /// The outcome of a check, in a box.
-    pub fn passages(&mut self, is_good: bool, passages: &[Passage]) {
+    pub fn passages(&mut self, is_good: bool, passages: &[Passage], words: &Words) {
         self.finding(is_good, |page| {
             for passage in passages {
                 page.paragraph(passage.lead);
-                if !passage.items.is_empty() {
-                    page.body += "<ul>\n";
-                    passage.items.iter().for_each(|item| page.item(item));
-                    page.body += "</ul>\n";
-                }
+                page.items(passage.items.iter().map(|item| marked(&words.sentence(item))));
             }
         });
     }
 
-    /// An item of a list, in which backquotes enclose names and options.
-    fn item(&mut self, text: &str) {
-        let parts = text.split('`').map(escape).enumerate();
-        let mark =
-            |(index, part)| if index % 2 == 1 { format!("<code>{part}</code>") } else { part };
-        self.body += &format!("<li>{}</li>\n", parts.map(mark).collect::<String>());
+    pub fn list(&mut self, items: impl Iterator<Item = String>) {
+        self.items(items.map(|item| escape(&item)));
+    }
+
+    fn items(&mut self, html: impl Iterator<Item = String>) {
+        let items: String = html.map(|item| format!("<li>{item}</li>\n")).collect();
+        if !items.is_empty() {
+            self.body += &format!("<ul>\n{items}</ul>\n");
+        }
     }
 
     /// A box that stands out.
@@ -108,7 +114,9 @@ impl Page {
     }
 
     pub fn unavailable(&mut self, cause: impl Display) {
-        self.finding(false, |page| page.paragraph(&format!("Not available: {cause}.")));
+        self.finding(false, |page| {
+            page.body += &format!("<p>Not available: {}.</p>\n", marked(&cause.to_string()))
+        });
     }
 
     pub fn finish(self) -> String {

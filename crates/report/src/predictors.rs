@@ -1,8 +1,13 @@
-//! The report's section on what the trees say about the predictors.
+//! The report's section on what each predictor does.
 
 use crate::page::{Page, Part};
-use arboleda_diagnostics::{Error, Explainer, Ice, Importance, Inclusion, Order, Rows};
+use crate::words::Words;
+use arboleda_diagnostics::{
+    Error, Explainer, GroupEffects, Ice, Importance, Inclusion, Order, Rows,
+};
+use arboleda_model::Graph;
 use arboleda_plots::Plot;
+use std::collections::HashSet;
 
 const MAX_OUTPUTS: usize = 12;
 const OUTPUTS_SIDE_BY_SIDE: usize = 3;
@@ -14,56 +19,134 @@ const ICE_ROWS: usize = 40;
 /// The time of a backward search grows with the square of the number of predictors.
 const MAX_BACKWARD: usize = 50;
 
-pub(super) fn explain(page: &mut Page, explainer: &Explainer<'_>) -> Result<(), Error> {
-    page.section("Predictors");
-    let inclusion = explainer.inclusion()?;
-    let is_narrow = inclusion.iter().all(|output| output.shares.len() <= MAX_BACKWARD);
-    let importance =
-        explainer.importance(if is_narrow { Order::Backward } else { Order::Count })?;
-    let columns = best_columns(&importance);
-    if importance.len() > MAX_OUTPUTS {
-        page.paragraph(&format!(
-            "The first {MAX_OUTPUTS} of {} outputs are drawn.",
-            importance.len()
-        ));
-    }
-    if let [column] = columns[..] {
-        page.part("Fitted curve", |page| {
-            let curves = explainer.fitted_curve(column)?;
-            let caption = format!(
-                "The {}. The bands hold the curve itself, not new observations.",
-                in_words(curves.iter().map(|fitted| &fitted.curve.label))
-            );
-            by_output(page, &caption, curves, |fitted| &fitted.curve.output)
+/// The opening tells the effects of this many predictors of the trees, and of as many others.
+const MAX_TOLD: usize = 8;
+/// A term outside the trees takes a pass over them for each point, and has no steps to show.
+const TERM_POINTS: usize = 12;
+
+pub(super) struct Predictors<'f> {
+    explainer: Explainer<'f>,
+    inclusion: Vec<Inclusion>,
+    importance: Vec<Importance>,
+    /// Those of the trees, best first, and those of other terms.
+    in_trees: Vec<String>,
+    in_terms: Vec<String>,
+    groups: Vec<Part<GroupEffects>>,
+}
+
+impl<'f> Predictors<'f> {
+    pub fn new(
+        graph: &Graph,
+        explainer: Explainer<'f>,
+        groups: Vec<(&str, Part<GroupEffects>)>,
+    ) -> Result<Self, Error> {
+        let (mut inclusion, mut importance) = (Vec::new(), Vec::new());
+        if graph.variables().iter().any(|variable| variable.bart().is_some()) {
+            inclusion = explainer.inclusion()?;
+            let is_narrow = inclusion.iter().all(|output| output.shares.len() <= MAX_BACKWARD);
+            importance =
+                explainer.importance(if is_narrow { Order::Backward } else { Order::Count })?;
+        }
+        // A model without terms has nothing to explain.
+        let mut in_terms = explainer.predictors().unwrap_or_default();
+        let mut in_trees = Vec::from_iter(best_columns(&importance).into_iter().map(String::from));
+        let (explained, ranked) =
+            (HashSet::<_>::from_iter(in_terms.clone()), HashSet::<_>::from_iter(in_trees.clone()));
+        in_trees.retain(|column| explained.contains(column));
+        in_terms.retain(|column| {
+            !ranked.contains(column) && groups.iter().all(|(groups, _)| groups != column)
         });
-        return Ok(());
+        let groups = groups.into_iter().map(|(_, effects)| effects).collect();
+        Ok(Self { explainer, inclusion, importance, in_trees, in_terms, groups })
     }
 
-    page.part("Importance", |page| rankings(page, first(&importance), first(&inclusion)));
-    let best = |most: usize| explainer.clone().columns(columns.iter().copied().take(most));
-    page.part("Partial dependence", |page| {
-        if columns.len() > MAX_CURVES {
-            page.paragraph(&format!("The best {MAX_CURVES} of {} predictors.", columns.len()));
+    /// The columns whose effects are worth a sentence.
+    pub fn main(&self) -> impl Iterator<Item = &str> {
+        self.in_terms
+            .iter()
+            .take(MAX_TOLD)
+            .chain(self.in_trees.iter().take(MAX_TOLD))
+            .map(String::as_str)
+    }
+
+    pub fn explain(mut self, page: &mut Page, words: &Words) {
+        if self.in_trees.len() + self.in_terms.len() + self.groups.len() == 0 {
+            return;
         }
-        let curves = best(MAX_CURVES).partial_dependence()?;
+        page.section("Predictors");
+        if self.importance.len() > MAX_OUTPUTS {
+            page.paragraph(&format!(
+                "The first {MAX_OUTPUTS} of {} outputs are drawn.",
+                self.importance.len()
+            ));
+        }
+        match (&self.in_trees[..], &self.in_terms[..]) {
+            ([], []) => {}
+            ([column], []) | ([], [column]) => {
+                page.part("Fitted curve", |page| self.fitted_curve(page, column))
+            }
+            _ => page.part("Partial dependence", |page| self.dependence(page)),
+        }
+        for effects in self.groups.drain(..) {
+            page.part("Groups", |page| {
+                page.figure("How far each group is from a typical one, on the scale that the terms add up on.", &effects?.plot()?);
+                Ok(())
+            });
+        }
+        if self.in_trees.len() < 2 {
+            return;
+        }
+        self.importance.iter_mut().for_each(|of| of.output = words.subject(&of.output));
+        self.inclusion.iter_mut().for_each(|of| of.output = words.subject(&of.output));
+        page.part("Importance", |page| {
+            rankings(page, first(&self.importance), first(&self.inclusion))
+        });
+        page.part("Single rows", |page| {
+            let best = self.explainer.clone().columns(self.in_trees.iter().take(MAX_ICE_PANELS));
+            let curves = best.link_scale().ice(Rows::Sample(ICE_ROWS))?;
+            let caption = format!(
+                "The {} in some rows as the best predictors change, from a common start. \
+                 Curves that fan out show an interaction.",
+                in_words(curves.iter().map(|ice| &ice.label))
+            );
+            by_output(page, &caption, curves.into_iter().map(Ice::centred).collect(), |ice| {
+                &ice.output
+            })
+        });
+        page.part("Interactions", |page| interactions(page, &self.explainer, words));
+    }
+
+    fn fitted_curve(&self, page: &mut Page, column: &str) -> Part<()> {
+        let curves = self.explainer.fitted_curve(column)?;
+        let caption = format!(
+            "The {}. The bands hold the curve itself, not new observations.",
+            in_words(curves.iter().map(|fitted| &fitted.curve.label))
+        );
+        by_output(page, &caption, curves, |fitted| &fitted.curve.output)
+    }
+
+    fn dependence(&self, page: &mut Page) -> Part<()> {
+        let mut curves = Vec::new();
+        for (columns, explainer) in [
+            (&self.in_terms, self.explainer.clone().points(TERM_POINTS)),
+            (&self.in_trees, self.explainer.clone()),
+        ] {
+            if columns.len() > MAX_CURVES {
+                page.paragraph(&format!("The first {MAX_CURVES} of {} predictors.", columns.len()));
+            }
+            if !columns.is_empty() {
+                curves.extend(
+                    explainer.columns(columns.iter().take(MAX_CURVES)).partial_dependence()?,
+                );
+            }
+        }
         let caption = format!(
             "The {}, averaged over the rows, if every row had this value. Where predictors are correlated, \
              that includes rows unlike any in the data; and effects of opposite signs cancel.",
             in_words(curves.iter().map(|curve| &curve.label))
         );
         by_output(page, &caption, curves, |curve| &curve.output)
-    });
-    page.part("Single rows", |page| {
-        let curves = best(MAX_ICE_PANELS).link_scale().ice(Rows::Sample(ICE_ROWS))?;
-        let caption = format!(
-            "The {} in some rows as the best predictors change, from a common start. \
-             Curves that fan out show an interaction.",
-            in_words(curves.iter().map(|ice| &ice.label))
-        );
-        by_output(page, &caption, curves.into_iter().map(Ice::centred).collect(), |ice| &ice.output)
-    });
-    page.part("Interactions", |page| interactions(page, explainer));
-    Ok(())
+    }
 }
 
 fn first<T>(outputs: &[T]) -> &[T] {
@@ -77,7 +160,7 @@ fn in_words<'l>(labels: impl Iterator<Item = &'l String>) -> String {
         let output = label.strip_suffix(']').and_then(|label| label.split_once('['));
         output.map_or(label.as_str(), |(variable, _)| variable)
     };
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     labels.map(variable).filter(|&label| seen.insert(label)).collect::<Vec<_>>().join(" and the ")
 }
 
@@ -86,7 +169,7 @@ fn best_columns(importance: &[Importance]) -> Vec<&str> {
     let steps = importance.iter().flat_map(|output| output.steps.iter().enumerate());
     let mut ranked: Vec<_> = steps.map(|(rank, step)| (rank, step.column.as_str())).collect();
     ranked.sort_by_key(|&(rank, _)| rank);
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     ranked.into_iter().map(|(_, column)| column).filter(|&column| seen.insert(column)).collect()
 }
 
@@ -98,8 +181,9 @@ fn rankings(page: &mut Page, importance: &[Importance], inclusion: &[Inclusion])
     Ok(())
 }
 
-fn interactions(page: &mut Page, explainer: &Explainer<'_>) -> Part<()> {
-    let outputs = explainer.interactions()?;
+fn interactions(page: &mut Page, explainer: &Explainer<'_>, words: &Words) -> Part<()> {
+    let mut outputs = explainer.interactions()?;
+    outputs.iter_mut().for_each(|of| of.output = words.subject(&of.output));
     let outputs = first(&outputs);
     let strongest = outputs.iter().filter_map(|output| output.pairs.first());
     let Some(strongest) = strongest.max_by(|a, b| a.strength.mean.total_cmp(&b.strength.mean))

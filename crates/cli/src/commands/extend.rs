@@ -1,5 +1,6 @@
 //! `arboleda extend`: more draws for a saved fit, or the rest of an interrupted one.
 
+use crate::output::Interval;
 use crate::running::RunArguments;
 use anyhow::Result;
 use arboleda::Run;
@@ -31,6 +32,8 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
     #[command(flatten)]
+    interval: Interval,
+    #[command(flatten)]
     run: RunArguments,
 }
 
@@ -39,6 +42,6 @@ impl Arguments {
         let run = self.threads.into_iter().fold(Run::open(&self.fit)?, Run::threads);
         let is_idle = run.is_finished() && !self.run.until_converged;
         let draws = self.draws.map(usize::from).or(is_idle.then(|| run.settings().draw_count()));
-        self.run.carry_out(draws.into_iter().fold(run, Run::more_draws), &self.fit)
+        self.run.carry_out(draws.into_iter().fold(run, Run::more_draws), &self.fit, &self.interval)
     }
 }

@@ -1,10 +1,10 @@
 //! `arboleda fit`: from a table and formulas to a fit folder.
 
 use super::summary::DESCRIPTION;
-use crate::output::note;
+use crate::output::{Interval, note};
 use crate::running::{self, RunArguments};
 use anyhow::Result;
-use arboleda::{Destination, Likelihood, Regression, Run, Sampling, Table};
+use arboleda::{Destination, Likelihood, Link, Regression, Run, Sampling, Table};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
 
@@ -15,8 +15,10 @@ Formulas (put each in single quotes):
   claims ~ bart(.) + offset(log(holders))                   . is every column not used elsewhere
   seizures ~ bart(age, base) + treated + (1 | patient)      a linear term and a group effect
   hits | trials(shots) ~ bart(`distance (m)`)               binomial; backquotes around any name
-  price ~ log(area) + district                              without bart(), an ordinary GLM
-  alpha ~ bart(hour)                                        a further formula: sigma, nu, alpha or psi
+  y ~ bart(.) + bart(., by=treated)                         a causal forest
+  days | event(died) + weights(w) ~ bart(.)                 censoring and weights; also cens(), trunc()
+  price ~ log(area) * district + (age | seller)             without bart(), an ordinary GLM
+  alpha ~ bart(hour)                                        a further formula: sigma, nu, alpha, phi or psi
 
 Examples:
   arboleda fit bikes.csv 'count ~ bart(.)' --family negative-binomial --out bikes
@@ -42,6 +44,9 @@ pub struct Arguments {
     /// The distribution of the response
     #[arg(long, value_name = "NAME", value_parser = family_parser())]
     family: Likelihood,
+    /// The link of a family whose mu sets a probability, such as bernoulli or ordinal [default: logit]
+    #[arg(long, value_name = "NAME", value_parser = link_parser())]
+    link: Option<Link>,
     /// The folder to save the fit in, with a copy of the training data
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -63,6 +68,8 @@ pub struct Arguments {
     /// Write the draws of every row for ArviZ, even above 5,000 rows
     #[arg(long)]
     keep_rows: bool,
+    #[command(flatten)]
+    interval: Interval,
     #[command(flatten)]
     sampling: SamplingArguments,
     #[command(flatten)]
@@ -105,6 +112,14 @@ fn family_parser() -> impl TypedValueParser<Value = Likelihood> {
     PossibleValuesParser::new(Likelihood::ALL.map(Likelihood::name)).try_map(|name| name.parse())
 }
 
+fn link_parser() -> impl TypedValueParser<Value = Link> {
+    PossibleValuesParser::new(["logit", "probit", "cloglog"]).map(|name| match name.as_str() {
+        "probit" => Link::Probit,
+        "cloglog" => Link::Cloglog,
+        _ => Link::Logit,
+    })
+}
+
 impl SamplingArguments {
     fn settings(&self) -> Sampling {
         let settings = Sampling::default().chains(self.chains).tune(self.tune).draws(self.draws);
@@ -129,12 +144,12 @@ impl Arguments {
         built.notes.iter().for_each(|text| note(format_args!("note: {text}")));
         note(format_args!("{}\n", built.description));
         if self.prior_only {
-            let mut fit = arboleda::sample_prior(&built.model, settings)?;
+            let mut fit = self.interval.apply(arboleda::sample_prior(&built.model, settings)?)?;
             fit.annotate(DESCRIPTION, &built.description)?;
             return running::show_saved(&fit, &fit.save(destination)?, &self.out);
         }
         let run = Run::new(&built.model, settings)?.annotate(DESCRIPTION, &built.description)?;
-        self.run.carry_out(run.save_to(destination), &self.out)
+        self.run.carry_out(run.save_to(destination), &self.out, &self.interval)
     }
 
     fn regression(&self) -> Result<Regression> {
@@ -142,6 +157,7 @@ impl Arguments {
             Regression::new(&self.formulas[0], self.family)?.count_copies(self.count_copies);
         let all = self.formulas[1..].iter().try_fold(first, |all, formula| all.formula(formula))?;
         let all = self.priors.iter().try_fold(all, |all, prior| all.prior(prior))?;
+        let all = self.link.into_iter().try_fold(all, Regression::link)?;
         Ok(self.quantile.into_iter().try_fold(all, Regression::quantile)?)
     }
 }

@@ -1,18 +1,19 @@
 //! `arboleda ice`: how single rows would change with each column.
 
-use super::effects::{ByOutput, Curves, Subject, Value};
-use crate::output::{Plot, note};
+use super::explaining::{ByOutput, Curves, Subject, Value};
+use crate::output::{Cell, Plot, note};
 use anyhow::Result;
-use arboleda::diagnostics::{Ice, Rows};
+use arboleda::diagnostics::{Band, Ice, Interval, Rows};
 use std::num::NonZeroUsize;
 
 const HELP: &str = "\
-The CSV has variable, row, value and mean (the expected response); a model with several outputs adds
-output. Rows count from 1, among those that were fitted. The picture draws up to 100 of them.
+The CSV has variable, row, value and mean (the expected response). --interval adds lower and upper,
+and a model with several outputs adds output. Rows count from 1, among those that were fitted. The
+picture draws up to 100 of them, and the intervals of up to 10.
 
 Examples:
   arboleda ice bikes hour --plot ice.png
-  arboleda ice bikes temperature --rows 3,14,159 --centred";
+  arboleda ice bikes temperature --rows 3,14,159 --centred --interval 0.9";
 
 /// The prediction for single rows as a column is set to each of its values, as CSV
 #[derive(clap::Args)]
@@ -42,10 +43,12 @@ impl Arguments {
             [] => Rows::Sample(self.sample),
             chosen => Rows::Chosen(chosen.iter().map(|row| row.get() - 1).collect()),
         };
-        let mut results = self.curves.explainer(&self.subject, &fit)?.ice(rows)?;
-        if self.centred {
-            results = results.into_iter().map(Ice::centred).collect();
-        }
+        let explainer = self.curves.explainer(&self.subject, &fit)?;
+        let results = match (self.subject.has_interval(), self.centred) {
+            (true, centred) => explainer.ice_with_intervals(rows, centred)?,
+            (false, true) => explainer.ice(rows)?.into_iter().map(Ice::centred).collect(),
+            (false, false) => explainer.ice(rows)?,
+        };
         self.plot.draw(&results[..])?;
         let has_more_rows =
             fit.graph().dims().iter().any(|dim| dim.is_rows() && dim.size() > self.sample);
@@ -53,12 +56,16 @@ impl Arguments {
             note(format_args!("note: these are {} of the rows; --sample takes more", self.sample));
         }
 
-        let header = ["variable", "row", "value", "mean"];
-        let mut csv = ByOutput::new(&header, &fit, results.iter().map(|ice| &ice.output))?;
-        for Ice { output, grid, rows, curves, .. } in &results {
-            for ((curve, index), mean) in curves.indexed_iter() {
+        let header = ["variable", "row", "value", "mean", "lower", "upper"];
+        let header = &header[..if self.subject.has_interval() { 6 } else { 4 }];
+        let mut csv = ByOutput::new(header, &fit, results.iter().map(|ice| &ice.output))?;
+        for Ice { output, grid, rows, curves, intervals, .. } in &results {
+            for ((curve, index), &mean) in curves.indexed_iter() {
+                let interval = intervals.as_ref().map(|all| all[[curve, index]]);
+                let band = interval.map(|Interval { lower, upper }| Band { mean, lower, upper });
+                let estimate = band.as_ref().map_or(&mean as &dyn Cell, |band| band);
                 csv.row(
-                    &[&grid.column, &(rows[curve] + 1), &Value(&fit, grid, index), mean],
+                    &[&grid.column, &(rows[curve] + 1), &Value(&fit, grid, index), estimate],
                     output,
                 )?;
             }

@@ -1,6 +1,6 @@
 //! `arboleda importance`: the predictors from best to worst, and how many are enough.
 
-use super::effects::{ByOutput, Subject};
+use super::explaining::{ByOutput, Subject};
 use crate::output::{Plot, note};
 use anyhow::Result;
 use arboleda::diagnostics::{ImportanceStep, Order};
@@ -8,7 +8,7 @@ use arboleda::diagnostics::{ImportanceStep, Order};
 const HELP: &str = "\
 The CSV has variable, r2, lower, upper and inclusion, best first; a model with several outputs adds
 output. r2 is the squared correlation of the full model with the trees pruned to this predictor and
-those above it, with its 94% interval. inclusion is the predictor's share of the splits.
+those above it, with its interval. inclusion is the predictor's share of the splits.
 
 Example:
   arboleda importance bikes --method backward --plot importance.png";
@@ -47,10 +47,7 @@ impl Arguments {
         let mut csv = ByOutput::new(&header, &fit, results.iter().map(|result| &result.output))?;
         for result in &results {
             for ImportanceStep { column, r2, inclusion } in &result.steps {
-                csv.row(
-                    &[column, &r2.mean, &r2.lower, &r2.upper, &inclusion.mean],
-                    &result.output,
-                )?;
+                csv.row(&[column, r2, &inclusion.mean], &result.output)?;
             }
         }
         csv.finish()?;

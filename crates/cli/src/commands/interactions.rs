@@ -1,12 +1,12 @@
 //! `arboleda interactions`: the pairs of predictors that act together.
 
-use super::effects::{ByOutput, Subject};
+use super::explaining::{ByOutput, Subject};
 use crate::output::{Plot, note};
 use anyhow::Result;
 use arboleda::diagnostics::{Interaction, Interactions};
 
 const HELP: &str = "\
-The CSV has variable, variable2, strength, lower and upper (the 94% interval), strongest first; a
+The CSV has variable, variable2, strength, lower and upper (the interval), strongest first; a
 model with several outputs adds output. strength is the standard deviation, over the rows and on the
 link scale, of what the pair does beyond the sum of what each does alone.
 
@@ -38,12 +38,9 @@ impl Arguments {
 
         let header = ["variable", "variable2", "strength", "lower", "upper"];
         let mut csv = ByOutput::new(&header, &fit, results.iter().map(|result| &result.output))?;
-        for Interactions { output, pairs } in &results {
+        for Interactions { output, pairs, .. } in &results {
             for Interaction { columns: [first, second], strength } in pairs {
-                csv.row(
-                    &[first, second, &strength.mean, &strength.lower, &strength.upper],
-                    output,
-                )?;
+                csv.row(&[first, second, strength], output)?;
             }
         }
         csv.finish()

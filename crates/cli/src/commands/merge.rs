@@ -1,5 +1,6 @@
 //! `arboleda merge`: one fit from the chains of several.
 
+use crate::output::Interval;
 use crate::running::{show_saved, with_advice};
 use anyhow::Result;
 use arboleda::{Destination, Fit};
@@ -27,6 +28,8 @@ pub struct Arguments {
     /// Replace a fit that is already in that folder
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    interval: Interval,
 }
 
 impl Arguments {
@@ -34,6 +37,7 @@ impl Arguments {
         let destination = Destination::new(&self.out).replace(self.force);
         let destination = self.fits.iter().try_fold(destination, Destination::with_options_of)?;
         let fit = Fit::merge(self.fits.iter().map(Fit::load).collect::<Result<Vec<_>, _>>()?)?;
+        let fit = self.interval.apply(fit)?;
         show_saved(&fit, &fit.save(destination).map_err(with_advice)?, &self.out)
     }
 }

@@ -1,8 +1,10 @@
 //! A file for each command, with its `Arguments` and their `run`.
 
 pub mod compare;
+pub mod cv;
 pub mod descend;
-mod effects;
+pub mod effect;
+mod explaining;
 pub mod export;
 pub mod extend;
 pub mod fit;
@@ -14,4 +16,6 @@ mod outcome;
 pub mod pdp;
 pub mod predict;
 pub mod report;
+pub mod score;
+pub mod shapley;
 pub mod summary;

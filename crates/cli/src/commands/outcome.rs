@@ -1,4 +1,4 @@
-//! Notes on what the numbers of `predict`, `pdp` and `ice` are, where a reader would guess wrong.
+//! Notes on what the numbers of a command are, where a reader would guess wrong.
 
 use crate::output::note;
 use arboleda::model::{Family, Graph, ParameterRole, Role, Variable};
@@ -24,5 +24,17 @@ pub fn note_quantile(graph: &Graph, response: &Variable) {
     let parameters = response.family().map_or(&[][..], Family::parameters);
     if parameters.iter().any(|parameter| parameter.role == ParameterRole::Quantile) {
         note(format_args!("note: the estimates are of the {}", graph.describe_mean(response)));
+    }
+}
+
+/// Says so if an expected time stands where survival is likely to be wanted.
+pub fn note_censoring(graph: &Graph) {
+    let is_time = |variable: &Variable| {
+        matches!(variable.family(), Some(Family::Weibull | Family::LogNormal))
+    };
+    if observed(graph).any(|variable| variable.is_censored() && is_time(variable)) {
+        note(
+            "note: an expected time rests on the family's tail beyond the end of the study; --times gives survival within it",
+        );
     }
 }

@@ -1,13 +1,13 @@
 //! `arboleda pdp`: the partial dependence on each column, or on a pair.
 
-use super::effects::{ByOutput, Curves, Subject, Value};
+use super::explaining::{ByOutput, Curves, Subject, Value};
 use crate::output::Plot;
 use anyhow::{Result, bail};
 use arboleda::Fit;
 use arboleda::diagnostics::{Dependence, PairDependence};
 
 const HELP: &str = "\
-The CSV has variable, value, mean, lower and upper (the 94% interval) of the expected response; a
+The CSV has variable, value, mean, lower and upper (the interval) of the expected response; a
 model with several outputs adds output. An empty value stands for a missing one.
 
 Examples:
@@ -54,10 +54,7 @@ fn write_curves(fit: &Fit, curves: &[Dependence]) -> Result<()> {
     let mut csv = ByOutput::new(&header, fit, curves.iter().map(|curve| &curve.output))?;
     for Dependence { output, grid, estimates, .. } in curves {
         for (index, at) in estimates.iter().enumerate() {
-            csv.row(
-                &[&grid.column, &Value(fit, grid, index), &at.mean, &at.lower, &at.upper],
-                output,
-            )?;
+            csv.row(&[&grid.column, &Value(fit, grid, index), at], output)?;
         }
     }
     csv.finish()
@@ -69,10 +66,7 @@ fn write_maps(fit: &Fit, maps: &[PairDependence]) -> Result<()> {
     for PairDependence { output, grids: [first, second], estimates, .. } in maps {
         for ((i, j), at) in estimates.indexed_iter() {
             let (x, y) = (Value(fit, first, i), Value(fit, second, j));
-            csv.row(
-                &[&first.column, &x, &second.column, &y, &at.mean, &at.lower, &at.upper],
-                output,
-            )?;
+            csv.row(&[&first.column, &x, &second.column, &y, at], output)?;
         }
     }
     csv.finish()

@@ -1,9 +1,8 @@
 //! `arboleda summary`: a saved fit's model, estimates and convergence.
 
 use crate::output::{Plot, show, show_estimates};
-use crate::saved;
+use crate::saved::Folder;
 use anyhow::Result;
-use std::path::PathBuf;
 
 /// The annotation that holds a fit's formulas, family and priors as text.
 pub const DESCRIPTION: &str = "description";
@@ -14,16 +13,15 @@ pub const DESCRIPTION: &str = "description";
     after_help = "Examples:\n  arboleda summary bikes\n  arboleda summary bikes --plot traces.png"
 )]
 pub struct Arguments {
-    /// The folder of a fit
-    #[arg(value_name = "DIR")]
-    fit: PathBuf,
+    #[command(flatten)]
+    folder: Folder,
     #[command(flatten)]
     plot: Plot,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<()> {
-        let fit = saved::open(&self.fit)?;
+        let fit = self.folder.open()?;
         let description = fit.annotation(DESCRIPTION)?.unwrap_or_else(|| fit.graph().to_string());
         show(format_args!("{description}\n"))?;
         show_estimates(&fit)?;

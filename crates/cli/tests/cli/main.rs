@@ -9,6 +9,7 @@ mod meaning;
 #[cfg(target_os = "linux")]
 mod mounts;
 mod predict;
+mod questions;
 mod runs;
 mod saving;
 

@@ -104,9 +104,10 @@ fn every_family_is_saved_and_predicts_with_trees_and_without_predictors() {
         let (left, lines) = match family {
             Likelihood::Categorical => ("city", 180),
             Likelihood::Ordinal => ("ordered(city, Oslo, Lima, Málaga)", 180),
-            Likelihood::Binomial => ("count | trials(day + 30)", 60),
+            Likelihood::Binomial | Likelihood::BetaBinomial => ("count | trials(day + 30)", 60),
             Likelihood::Bernoulli => ("I(count / (count + 1e-300))", 60),
-            Likelihood::Gamma => ("I(count + 1)", 60),
+            Likelihood::Beta => ("I((count + 1) / (count + 9))", 60),
+            Likelihood::Gamma | Likelihood::LogNormal | Likelihood::Weibull => ("I(count + 1)", 60),
             _ => ("count", 60),
         };
         for right in ["bart(day, m=3) + price + shop", "1"] {

@@ -14,6 +14,15 @@ pub(crate) fn map_elements<W, T: Send>(
     workspace: impl Fn() -> W + Sync,
     statistic: impl Fn(&mut W, &[f64]) -> T + Sync,
 ) -> Vec<T> {
+    map_numbered(draws, workspace, |workspace, _, series| statistic(workspace, series))
+}
+
+/// [`map_elements`] with each element's position too.
+pub(crate) fn map_numbered<W, T: Send>(
+    draws: ArrayView3<'_, f64>,
+    workspace: impl Fn() -> W + Sync,
+    statistic: impl Fn(&mut W, usize, &[f64]) -> T + Sync,
+) -> Vec<T> {
     let (chains, length, elements) = draws.dim();
     let total = chains * length;
     let gather_and_map = |(workspace, series): &mut (W, Vec<f64>), first: usize| {
@@ -25,8 +34,9 @@ pub(crate) fn map_elements<W, T: Send>(
                 series[draw] = value;
             }
         }
-        let results =
-            (0..width).map(|element| statistic(workspace, &series[element * total..][..total]));
+        let results = (0..width).map(|element| {
+            statistic(workspace, first + element, &series[element * total..][..total])
+        });
         results.collect::<Vec<T>>()
     };
     let firsts = (0..elements).into_par_iter().step_by(BLOCK);

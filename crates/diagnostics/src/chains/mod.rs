@@ -9,7 +9,7 @@ mod ranking;
 
 use ndarray::{ArrayView2, Axis};
 
-pub(crate) use elements::{map_elements, map_series};
+pub(crate) use elements::{map_elements, map_numbered, map_series};
 pub(crate) use estimator::{Estimator, MIN_DRAWS, Mixing};
 pub(crate) use moments::{mean, variance};
 pub(crate) use ranking::Ranking;

@@ -32,6 +32,8 @@ pub struct Dependence {
     pub inner: Vec<Interval>,
     /// Up to 200 of the column's values at evenly spaced ranks, to show where the data are.
     pub rug: Vec<f64>,
+    /// That of the intervals.
+    pub probability: f64,
 }
 
 /// The partial dependence of one output on two columns.
@@ -69,7 +71,7 @@ impl Explainer<'_> {
                         continue;
                     }
                     let summarise = |draws: ArrayView1<f64>| {
-                        (Band::of(draws.to_vec()), narrowest(draws.to_vec(), 0.5))
+                        (Band::of(draws.to_vec(), self.probability), narrowest(draws.to_vec(), 0.5))
                     };
                     let (estimates, inner) = averages.columns().into_iter().map(summarise).unzip();
                     results.push(Dependence {
@@ -79,6 +81,7 @@ impl Explainer<'_> {
                         grid: grid.clone(),
                         estimates,
                         inner,
+                        probability: self.probability,
                     });
                 }
             }
@@ -112,7 +115,7 @@ impl Explainer<'_> {
                 label: output.label.clone(),
                 grids: grids.clone(),
                 estimates: Array2::from_shape_fn((height, width), |(i, j)| {
-                    Band::of(averages.column(i * width + j).to_vec())
+                    Band::of(averages.column(i * width + j).to_vec(), self.probability)
                 }),
             });
         Ok(results.collect())

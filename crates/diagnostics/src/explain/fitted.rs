@@ -9,7 +9,7 @@ const POINTS: usize = 200;
 /// One output over the whole range of one column.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FittedCurve {
-    /// The curve with its 50% and 94% HDIs, and at first no rug.
+    /// The curve with its two HDIs, and at first no rug.
     pub curve: Dependence,
     /// The column and the response of each row, if the output is on the scale of a response.
     pub data: Vec<(f64, f64)>,

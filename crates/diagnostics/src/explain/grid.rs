@@ -1,5 +1,7 @@
 //! The values that a column is set to.
 
+use std::collections::HashSet;
+
 use arboleda_model::{ColumnKind, Dim, Graph, Input};
 
 use super::outputs::{Targets, predictors_of};
@@ -8,6 +10,8 @@ use crate::Error;
 
 /// A column of whole numbers gets all its values up to this many.
 const MAX_WHOLE_VALUES: usize = 50;
+/// Groups with more levels are left out by default, since each level takes a pass over the rows.
+const MAX_GROUPS: usize = 50;
 const MAX_POINTS: usize = 1000;
 
 /// The values that a column is set to.
@@ -61,7 +65,7 @@ pub(super) struct Setting {
 
 impl Setting {
     fn new(explainer: &Explainer<'_>, column: &str, own: Option<&Chosen>) -> Result<Self, Error> {
-        let Explainer { graph, points, tail, .. } = *explainer;
+        let Explainer { fitted: graph, points, tail, .. } = *explainer;
         let named: Vec<(usize, &Input)> =
             columns(graph).filter(|(_, input)| input.name() == column).collect();
         // A column that enters both as a category and as a number is set to its levels.
@@ -107,7 +111,7 @@ impl Setting {
 impl Grid {
     /// The column's values in the rows of `graph`, coded like [`values`](Self::values).
     pub(super) fn data<'g>(&self, graph: &'g Graph) -> &'g [f64] {
-        let mut inputs = columns(graph).map(|(_, input)| input);
+        let mut inputs = graph.inputs().iter().filter(|input| !input.is_observed());
         let input = inputs.find(|input| input.name() == self.column && input.kind() == self.kind);
         input.map_or(&[], Input::values)
     }
@@ -115,12 +119,15 @@ impl Grid {
 
 /// The inputs that can be set to one value, with their positions.
 fn columns(graph: &Graph) -> impl Iterator<Item = (usize, &Input)> {
-    let inputs = graph.inputs().iter().enumerate();
-    inputs.filter(|(_, input)| !input.is_observed() && input.kind() != ColumnKind::Matrix)
+    let inputs = graph.inputs().iter().enumerate().zip(graph.needed_inputs());
+    inputs.filter_map(|(input, needed)| {
+        (needed && input.1.kind() != ColumnKind::Matrix).then_some(input)
+    })
 }
 
 fn unknown_column(graph: &Graph, name: &str) -> Error {
-    let known = listed(distinct(columns(graph).map(|(_, input)| input.name())));
+    let per_row = columns(graph).filter(|(_, input)| graph.dims_of_input(input)[0].is_rows());
+    let known = listed(distinct(per_row.map(|(_, input)| input.name())));
     Error::UnknownColumn { name: name.into(), known }
 }
 
@@ -159,14 +166,29 @@ fn typical_values(column: &[f64], points: usize, tail: f64) -> Vec<f64> {
 impl Explainer<'_> {
     /// The grids of the columns that were asked for, or of all predictors of the `targets`.
     pub(super) fn settings(&self, targets: &Targets) -> Result<Vec<Setting>, Error> {
-        let mut columns: Vec<&str> = self.columns.iter().map(String::as_str).collect();
-        if columns.is_empty() {
-            let has_a_part =
-                |bart: &_| targets.variables().any(|v| targets.graph.depends_on(v, bart));
-            let barts = all_barts(self.graph).filter(|bart| has_a_part(bart));
-            columns = distinct(barts.flat_map(|bart| predictors_of(self.graph, bart)));
-        }
+        let columns = if self.columns.is_empty() {
+            self.predictors_in(targets)
+        } else {
+            self.columns.clone()
+        };
         columns.iter().map(|column| self.setting(targets, column)).collect()
+    }
+
+    /// The columns that are explained unless others are named.
+    pub fn predictors(&self) -> Result<Vec<String>, Error> {
+        Ok(self.predictors_in(&self.targets()?))
+    }
+
+    fn predictors_in(&self, targets: &Targets) -> Vec<String> {
+        let graph = &targets.graph;
+        let in_trees: HashSet<_> =
+            all_barts(graph).flat_map(|bart| predictors_of(graph, bart)).collect();
+        let is_shown = |input: &&Input| {
+            in_trees.contains(input.name())
+                || graph.levels(input).is_none_or(|levels| levels.size() <= MAX_GROUPS)
+        };
+        let predictors = graph.predictors_of(targets.variables()).into_iter().filter(is_shown);
+        distinct(predictors.map(Input::name)).into_iter().map(String::from).collect()
     }
 
     pub(super) fn setting(&self, targets: &Targets, column: &str) -> Result<Setting, Error> {

@@ -1,17 +1,20 @@
 //! Individual conditional expectation (Goldstein, Kapelner, Bleich and Pitkin 2015).
 
-use arboleda_model::{Draw, Graph};
-use arboleda_simd as simd;
-use ndarray::{Array2, Array3, Axis, concatenate};
+use arboleda_model::Draw;
+use ndarray::{Array2, Array3, Axis};
+use rayon::prelude::*;
 
 use super::grid::Setting;
 use super::outputs::{Targets, rows_of, sample_rows};
+use super::row_values::{by_draw, joined, on_rows};
 use super::sweep::{Cells, Sweep};
 use super::{Explainer, Grid};
-use crate::Error;
+use crate::{Band, Error, Interval};
 
 /// The most values that the curves of one column may have.
 const MAX_VALUES: usize = 10_000_000;
+/// For intervals, the draws of as many rows are held at once as have this many values.
+const HELD_VALUES: usize = 1 << 23;
 /// Draws are added up in runs of at most this many, whatever the number of threads.
 const RUN: usize = 64;
 
@@ -28,7 +31,7 @@ pub enum Rows {
 }
 
 impl Rows {
-    fn among(self, rows: usize) -> Result<Vec<usize>, Error> {
+    pub(super) fn among(self, rows: usize) -> Result<Vec<usize>, Error> {
         let picked = match self {
             Self::All => (0..rows).collect(),
             Self::Chosen(chosen) => chosen,
@@ -61,16 +64,22 @@ pub struct Ice {
     pub curves: Array2<f64>,
     /// Whether the curves are [centred](Self::centred).
     pub is_centred: bool,
+    /// The interval at each of those points, [if they were asked for](Explainer::ice_with_intervals).
+    pub intervals: Option<Array2<Interval>>,
+    /// That of the intervals.
+    pub probability: f64,
 }
 
 impl Ice {
-    /// The curves shifted to start at zero, which shows how their shapes differ.
+    /// The curves shifted to start at zero, which shows how their shapes differ. Intervals cannot be
+    /// shifted, and are dropped.
     #[must_use]
     pub fn centred(mut self) -> Self {
         for mut curve in self.curves.rows_mut() {
             let first = curve[0];
             curve -= first;
         }
+        self.intervals = self.intervals.filter(|_| self.is_centred);
         self.is_centred = true;
         self
     }
@@ -85,6 +94,16 @@ impl Explainer<'_> {
     /// For each column, and each output that it has a part in: a curve for each of `rows`, of the
     /// posterior mean with the column set to each value and the row's other columns as they are.
     pub fn ice(&self, rows: Rows) -> Result<Vec<Ice>, Error> {
+        self.curves(rows, None)
+    }
+
+    /// The same with an interval at each point, which takes longer. If `is_centred`, each draw's
+    /// curve is shifted to start at zero first.
+    pub fn ice_with_intervals(&self, rows: Rows, is_centred: bool) -> Result<Vec<Ice>, Error> {
+        self.curves(rows, Some(is_centred))
+    }
+
+    fn curves(&self, rows: Rows, centring: Option<bool>) -> Result<Vec<Ice>, Error> {
         let all = self.targets()?;
         let (settings, draws) = (self.settings(&all)?, self.thinned(all.most_rows())?);
         let mut results = Vec::new();
@@ -93,61 +112,86 @@ impl Explainer<'_> {
             {
                 let axis = rows_of(&all.graph, &response.variable);
                 let rows = rows.clone().among(axis.size())?;
-                // Where a row's value depends on other rows, all must be predicted.
-                let selected = all.graph.select_rows(axis.name(), &rows);
-                let is_selected = selected.is_some();
-                let targets = Targets {
-                    graph: selected.unwrap_or_else(|| all.graph.clone()),
-                    responses: vec![response.clone()],
+                let targets =
+                    Targets { graph: all.graph.clone(), responses: vec![response.clone()] };
+                let (outputs, cells) = (targets.outputs(), Cells(vec![setting]));
+                check_size(cells.len().saturating_mul(outputs.len() * rows.len()))?;
+                let (means, intervals) = match centring {
+                    None => (posterior_means(&targets, &rows, &cells, &draws)?, None),
+                    Some(is_centred) => {
+                        let bands = self.bands(&targets, &rows, &cells, &draws, is_centred)?;
+                        (
+                            bands.map(|band| band.mean),
+                            Some(bands.map(|&Band { lower, upper, .. }| Interval { lower, upper })),
+                        )
+                    }
                 };
-                let means = posterior_means(&targets, &Cells(vec![setting]), &draws)?;
-                for (output, means) in targets.outputs().into_iter().zip(means.outer_iter()) {
-                    let place = |curve: usize| if is_selected { curve } else { rows[curve] };
-                    let shape = (rows.len(), grid.values.len());
+                for (at, output) in outputs.into_iter().enumerate() {
                     results.push(Ice {
                         output: output.name,
                         label: output.label,
                         grid: grid.clone(),
                         rows: rows.clone(),
-                        curves: Array2::from_shape_fn(shape, |(curve, cell)| {
-                            means[[cell, place(curve)]]
+                        curves: means.index_axis(Axis(0), at).t().as_standard_layout().into_owned(),
+                        is_centred: centring == Some(true),
+                        intervals: intervals.as_ref().map(|all| {
+                            all.index_axis(Axis(0), at).t().as_standard_layout().into_owned()
                         }),
-                        is_centred: false,
+                        probability: self.probability,
                     });
                 }
             }
         }
         Ok(results)
     }
+
+    /// Output × cell × row bands of a single variable.
+    fn bands(
+        &self,
+        targets: &Targets,
+        rows: &[usize],
+        cells: &Cells<'_>,
+        draws: &[&Draw],
+        is_centred: bool,
+    ) -> Result<Array3<Band>, Error> {
+        let per_row = targets.outputs().len() * cells.len() * draws.len();
+        let of_some = |rows: &[usize]| {
+            let mut values = by_draw(targets, rows, cells, draws)?;
+            if is_centred {
+                values.par_iter_mut().for_each(|values| *values -= &values.select(Axis(1), &[0]));
+            }
+            let points = Vec::from_iter(ndarray::indices(values[0].raw_dim()));
+            let band = |&point| {
+                Band::of(values.iter().map(|values| values[point]).collect(), self.probability)
+            };
+            let bands = points.par_iter().map(band).collect();
+            Ok(Array3::from_shape_vec(values[0].raw_dim(), bands).expect("each point has a band"))
+        };
+        let parts = rows.chunks((HELD_VALUES / per_row).max(1)).map(of_some);
+        Ok(joined(Axis(2), &parts.collect::<Result<Vec<_>, Error>>()?))
+    }
+}
+
+fn check_size(values: usize) -> Result<(), Error> {
+    let (task, remedy) = ("the ICE curves of a column", "use fewer rows or grid points");
+    (values <= MAX_VALUES).then_some(()).ok_or(Error::TooLarge {
+        task,
+        values,
+        limit: MAX_VALUES,
+        remedy,
+    })
 }
 
 /// Output × cell × row means over the draws, of a single variable.
 fn posterior_means(
     targets: &Targets,
+    rows: &[usize],
     cells: &Cells<'_>,
     draws: &[&Draw],
 ) -> Result<Array3<f64>, Error> {
-    let (outputs, rows) = (targets.outputs().len(), targets.most_rows());
-    let values = cells.len().saturating_mul(outputs * rows);
-    if values > MAX_VALUES {
-        return Err(Error::TooLarge {
-            task: "the ICE curves of a column",
-            values,
-            limit: MAX_VALUES,
-            remedy: "use fewer rows or grid points",
-        });
-    }
-    let means = |graph: &Graph, cells: &Cells<'_>| {
-        let sweep = Sweep::new(graph, targets, std::slice::from_ref(cells))?;
-        Ok(add_up(&sweep, [outputs, cells.len(), rows], draws)? / draws.len() as f64)
-    };
-    if !cells.bypass_trees(targets) {
-        return means(&targets.graph, cells);
-    }
-    let part = |cell| means(&cells.graph_at(&targets.graph, cell)?, &Cells::default());
-    let parts = (0..cells.len()).map(part).collect::<Result<Vec<_>, Error>>()?;
-    let parts: Vec<_> = parts.iter().map(|part| part.view()).collect();
-    Ok(concatenate(Axis(1), &parts).expect("a grid has cells, all of one shape"))
+    let sums =
+        on_rows(targets, rows, cells, |sweep, shape| Ok(vec![add_up(sweep, shape, draws)?]))?;
+    Ok(&sums[0] / draws.len() as f64)
 }
 
 fn add_up(sweep: &Sweep<'_>, shape: [usize; 3], draws: &[&Draw]) -> Result<Array3<f64>, Error> {
@@ -157,12 +201,5 @@ fn add_up(sweep: &Sweep<'_>, shape: [usize; 3], draws: &[&Draw]) -> Result<Array
             rayon::join(|| add_up(sweep, shape, first), || add_up(sweep, shape, second));
         return Ok(first? + second?);
     }
-    let ([_, cells, rows], mut run) = (shape, sweep.start());
-    let mut sums = vec![0.0; shape.iter().product()];
-    for draw in draws {
-        run.values(draw, |[_, output, cell], values, _| {
-            simd::add_scaled(&mut sums[(output * cells + cell) * rows..][..rows], 1.0, values);
-        })?;
-    }
-    Ok(Array3::from_shape_vec(shape, sums).expect("the length is the product of the shape"))
+    sweep.start().total(draws, shape)
 }

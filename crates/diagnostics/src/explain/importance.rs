@@ -32,6 +32,8 @@ pub struct Inclusion {
     pub output: String,
     /// Each predictor and its share of a draw's splits, largest first.
     pub shares: Vec<(String, Band)>,
+    /// That of the intervals.
+    pub probability: f64,
 }
 
 /// How closely submodels with the best 1, 2, ... predictors follow one output of the full model.
@@ -43,6 +45,8 @@ pub struct Importance {
     pub steps: Vec<ImportanceStep>,
     /// The r² of the full model against itself at another draw, which no submodel need beat.
     pub reference: Band,
+    /// That of the intervals.
+    pub probability: f64,
 }
 
 /// One predictor in an [`Importance`].
@@ -75,6 +79,7 @@ impl Explainer<'_> {
             Ok(Inclusion {
                 output: output.name.clone(),
                 shares: by_share(&shares).into_iter().map(named).collect(),
+                probability: self.probability,
             })
         })
     }
@@ -105,6 +110,7 @@ impl Explainer<'_> {
                 output: output.name.clone(),
                 steps: columns.iter().zip(&curve).map(step).collect(),
                 reference: curve[curve.len() - 1],
+                probability: self.probability,
             })
         })
     }
@@ -116,7 +122,7 @@ fn split_shares(output: &TreeOutput<'_>, draws: &[&Draw]) -> Vec<Band> {
     draws.retain(|shares| shares.iter().any(|&share| share > 0.0));
     let share = |column: usize| {
         let shares = draws.iter().map(|shares| shares[column]);
-        Band::of(if draws.is_empty() { vec![0.0] } else { shares.collect() })
+        Band::of(if draws.is_empty() { vec![0.0] } else { shares.collect() }, output.probability)
     };
     (0..output.predictors.len()).into_par_iter().map(share).collect()
 }
@@ -185,7 +191,7 @@ fn curve(output: &TreeOutput<'_>, draws: &[&Draw], columns: &[usize]) -> Vec<Ban
             let made = changes.partition_point(|&(at, _)| at <= step);
             changes[..made].last().map_or(0.0, |&(_, r2)| r2)
         };
-        Band::of(changes.iter().map(r2).collect())
+        Band::of(changes.iter().map(r2).collect(), output.probability)
     };
     (0..columns.len()).into_par_iter().map(at).collect()
 }

@@ -26,6 +26,8 @@ pub struct Interactions {
     /// Up to 1,000 pairs, strongest first. Pairs that never lie on one path of a tree have no
     /// interaction and are left out.
     pub pairs: Vec<Interaction>,
+    /// That of the intervals.
+    pub probability: f64,
 }
 
 /// What two predictors do together beyond the sum of what each does alone.
@@ -57,10 +59,14 @@ impl Explainer<'_> {
                 strengths.resize(draws.len(), 0.0);
                 Interaction {
                     columns: pair.map(|column| output.predictors[column].into()),
-                    strength: Band::of(strengths),
+                    strength: Band::of(strengths, self.probability),
                 }
             });
-            Ok(Interactions { output: output.name.clone(), pairs: pairs.collect() })
+            Ok(Interactions {
+                output: output.name.clone(),
+                pairs: pairs.collect(),
+                probability: self.probability,
+            })
         })
     }
 }

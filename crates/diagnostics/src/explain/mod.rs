@@ -1,6 +1,7 @@
-//! What the trees of a fit say: effects of columns, their importance and their interactions.
+//! What a fit says of its columns: their effects, their importance and their interactions.
 
 mod dependence;
+mod effect;
 mod fitted;
 mod forest;
 mod grid;
@@ -8,20 +9,24 @@ mod ice;
 mod importance;
 mod interactions;
 mod outputs;
+mod row_values;
+mod shapley;
 mod sweep;
 
 use std::collections::HashMap;
 
-use arboleda_model::{Draw, Graph, Role, Variable};
+use arboleda_model::{Draw, Graph, Measure, Role, Variable};
 
 pub use dependence::{Dependence, PairDependence};
+pub use effect::{Breakdown, Change, Effect, Effects};
 pub use fitted::FittedCurve;
 pub use grid::Grid;
 pub use ice::{Ice, Rows};
 pub use importance::{Importance, ImportanceStep, Inclusion, Order};
 pub use interactions::{Interaction, Interactions};
+pub use shapley::Shapley;
 
-use crate::{Error, evenly_spaced};
+use crate::{Error, HDI_PROBABILITY, check_probability, evenly_spaced};
 
 /// Fits of up to this many draws are never thinned by default.
 const ALWAYS_USED: usize = 200;
@@ -31,7 +36,7 @@ const DEFAULT_POINTS: usize = 30;
 /// A quantile grid leaves out this share of the rows at each end, so that no outlier stretches it.
 const TAIL: f64 = 0.01;
 
-/// Explains the BART variables of a fit.
+/// Explains what the columns of a fit do, through trees or through other terms.
 ///
 /// | Question | Method |
 /// |---|---|
@@ -39,25 +44,29 @@ const TAIL: f64 = 0.01;
 /// | How does that curve pass through the data? | [`fitted_curve`](Self::fitted_curve) |
 /// | What do two columns do together? | [`pair_dependence`](Self::pair_dependence) |
 /// | Does it do the same to every row? | [`ice`](Self::ice) |
-/// | How many columns are enough? | [`importance`](Self::importance), [`inclusion`](Self::inclusion) |
-/// | Which columns act together? | [`interactions`](Self::interactions) |
+/// | Why this prediction? | [`shapley`](Self::shapley) |
+/// | How many columns do the trees need? | [`importance`](Self::importance), [`inclusion`](Self::inclusion) |
+/// | Which columns act together in them? | [`interactions`](Self::interactions) |
 ///
 /// | Setting | Default |
 /// |---|---|
-/// | [`of`](Self::of), [`link_scale`](Self::link_scale) | The expected response, and each parameter with trees that has no part in it |
-/// | [`columns`](Self::columns) | Every predictor of those variables |
+/// | [`of`](Self::of), [`link_scale`](Self::link_scale) | The expected response, and each parameter with terms that has no part in it |
+/// | [`columns`](Self::columns) | Every predictor of those variables, but for groups with over 50 levels |
 /// | [`points`](Self::points), [`grid`](Self::grid), [`levels`](Self::levels) | Every level, or 30 quantiles |
 /// | [`draws`](Self::draws) | 10 million divided by the rows, and at least 200 |
 ///
-/// Intervals are 94% HDIs. No result depends on the number of threads.
+/// Intervals are HDIs, of 94% by default. Averages over the rows go by their weights. No result depends on the number of threads.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Explainer<'a> {
+    /// On the rows that are explained, and on those that were fitted.
     graph: &'a Graph,
+    fitted: &'a Graph,
+    probability: f64,
     draws: Vec<&'a Draw>,
     most_draws: Option<usize>,
     variables: Vec<String>,
-    link_scale: bool,
+    measures: Vec<Measure>,
     columns: Vec<String>,
     points: usize,
     tail: f64,
@@ -73,25 +82,23 @@ enum Chosen {
 }
 
 impl<'a> Explainer<'a> {
-    /// Takes draws of `graph`, chain after chain. It is an error if the model has no BART variable
-    /// or there are fewer than two draws.
+    /// Takes draws of `graph`, chain after chain. It is an error if there are fewer than two.
     #[doc(hidden)]
     pub fn new(graph: &'a Graph, draws: impl IntoIterator<Item = &'a Draw>) -> Result<Self, Error> {
         let explainer = Self {
             graph,
+            fitted: graph,
+            probability: HDI_PROBABILITY,
             draws: draws.into_iter().collect(),
             most_draws: None,
             variables: Vec::new(),
-            link_scale: false,
+            measures: vec![Measure::Expected],
             columns: Vec::new(),
             points: DEFAULT_POINTS,
             tail: TAIL,
             grids: Vec::new(),
             zones: HashMap::new(),
         };
-        if explainer.barts()?.is_empty() {
-            return Err(Error::NoBart);
-        }
         if explainer.draws.len() < 2 {
             return Err(Error::TooFewDraws {
                 task: "explaining a fit",
@@ -113,11 +120,30 @@ impl<'a> Explainer<'a> {
     /// Gives effects on the whole linear predictor: the trees with any terms that are added to them,
     /// before `exp` or `sigmoid`. For the trees alone, name their BART variable with [`of`](Self::of).
     pub fn link_scale(mut self) -> Self {
-        self.link_scale = true;
+        self.measures = vec![Measure::LinearPredictor];
         self
     }
 
-    /// Gives the effects of these columns only. A column outside the trees may be named too.
+    /// Gives effects on these measures of the response, such as its survival at a time, in place of
+    /// its expected value.
+    pub fn measures(mut self, measures: impl Into<Vec<Measure>>) -> Self {
+        self.measures = measures.into();
+        self
+    }
+
+    /// Makes the intervals hold this probability, which must be strictly between 0 and 1.
+    pub fn interval(mut self, probability: f64) -> Result<Self, Error> {
+        self.probability = probability;
+        check_probability(probability).map(|()| self)
+    }
+
+    /// Explains the rows of `graph`, which is the same model on other rows.
+    #[doc(hidden)]
+    pub fn on(self, graph: &'a Graph) -> Self {
+        Self { graph, ..self }
+    }
+
+    /// Gives the effects of these columns only. An offset's column may be named too.
     pub fn columns(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.columns = distinct(columns.into_iter().map(Into::into));
         self
@@ -172,7 +198,7 @@ impl<'a> Explainer<'a> {
         Ok(evenly_spaced(&self.draws, kept))
     }
 
-    /// The variables that were asked for, each of which must have trees behind it.
+    /// The variables that were asked for, each of which must have a value for each row.
     fn named(&self) -> Result<Vec<&'a Variable>, Error> {
         let variable = |name: &String| {
             let variable = self.graph.variable(name)?;
@@ -191,14 +217,13 @@ impl<'a> Explainer<'a> {
         let is_wanted = |bart: &&Variable| {
             named.is_empty() || named.iter().any(|v| self.graph.depends_on(v, bart))
         };
-        Ok(all_barts(self.graph).filter(is_wanted).collect())
+        let barts = Vec::from_iter(all_barts(self.graph).filter(is_wanted));
+        if barts.is_empty() { Err(Error::NoBart) } else { Ok(barts) }
     }
 }
 
 fn can_be_explained(graph: &Graph, variable: &Variable) -> bool {
-    variable.role() != Role::Free
-        && graph.dims_of(variable).last().is_some_and(|dim| dim.is_rows())
-        && all_barts(graph).any(|bart| graph.depends_on(variable, bart))
+    variable.role() != Role::Free && graph.dims_of(variable).last().is_some_and(|dim| dim.is_rows())
 }
 
 fn all_barts(graph: &Graph) -> impl Iterator<Item = &Variable> {

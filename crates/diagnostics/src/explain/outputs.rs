@@ -109,6 +109,8 @@ pub(super) struct TreeOutput<'g> {
     pub name: String,
     pub predictors: Vec<&'g str>,
     pub rows: usize,
+    /// That of the intervals.
+    pub probability: f64,
     pub forest: Arc<dyn ForestValues + 'g>,
     /// The position of that forest among the variable's.
     index: usize,
@@ -128,9 +130,14 @@ impl TreeOutput<'_> {
 
 impl<'a> Explainer<'a> {
     pub(super) fn targets(&self) -> Result<Targets, Error> {
-        let (graph, responses) = self.graph.responses(&self.named()?, self.link_scale)?;
+        let (graph, responses) = self.graph.responses(&self.named()?, &self.measures)?;
         if responses.is_empty() {
-            return Err(Error::NotExplainable { name: self.variables.join("` or `") });
+            return Err(match &self.variables[..] {
+                [] => {
+                    Error::Question("the model has no terms, so there is nothing to explain".into())
+                }
+                named => Error::NotExplainable { name: named.join("` or `") },
+            });
         }
         Ok(Targets { graph, responses })
     }
@@ -152,6 +159,7 @@ impl<'a> Explainer<'a> {
                         name: names[output].clone(),
                         predictors: predictors_of(graph, variable).collect(),
                         rows: rows_of(graph, variable).size(),
+                        probability: self.probability,
                         forest: forest.clone(),
                         index,
                         place,

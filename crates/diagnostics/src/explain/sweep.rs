@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use arboleda_model::{Draw, Graph, Predictor, Quantity, Replay, Variable};
 use arboleda_simd as simd;
+use ndarray::Array3;
 
 use super::all_barts;
 use super::forest::{ForestValues, Settings, Sweeping, forests_of};
@@ -50,12 +51,15 @@ impl Cells<'_> {
     }
 
     pub fn graph_at(&self, graph: &Graph, cell: usize) -> Result<Graph, Error> {
-        self.at(cell).try_fold(graph.clone(), |set, (input, value)| {
-            set.with_value(input, value).ok_or_else(|| Error::Grid {
+        if let Some((input, _)) = self.at(cell).find(|(_, value)| value.is_nan())
+            && let Err(_) = graph.clone().with_values([(input, f64::NAN)])
+        {
+            return Err(Error::Grid {
                 column: graph.inputs()[input].name().into(),
                 problem: "cannot have a missing value, since it is used outside the trees",
-            })
-        })
+            });
+        }
+        Ok(graph.clone().with_values(self.at(cell))?)
     }
 }
 
@@ -68,7 +72,9 @@ pub(super) struct Sweep<'a> {
     cells: Vec<usize>,
     /// The number of rows of each variable.
     rows: Vec<usize>,
-    /// If the variables are all BART variables, the positions of their forests.
+    /// For each output, each row's share of the weights, if they have any.
+    shares: Vec<Option<Vec<f64>>>,
+    /// If the variables are all BART variables and have no weights, the positions of their forests.
     link_forests: Option<Vec<usize>>,
 }
 
@@ -86,9 +92,19 @@ impl<'a> Sweep<'a> {
         let quantities: Vec<_> = variables.iter().map(|v| Quantity::Value(v.name())).collect();
         let own_forests = |v: &&Variable| v.bart().and_then(|_| graph.forests_of(v.name()).ok());
         let link_forests: Option<Vec<_>> = variables.iter().map(own_forests).collect();
+        let shares = |variable: &Variable| {
+            let weights = graph.row_weights(rows_of(graph, variable))?;
+            let total = simd::sum(&weights);
+            Some(Vec::from_iter(weights.iter().map(|weight| weight / total)))
+        };
+        let shares = Vec::from_iter(
+            targets.outputs().iter().map(|output| shares(&output.response.variable)),
+        );
+        let link_forests = link_forests.filter(|_| shares.iter().all(Option::is_none));
         Ok(Self {
             replay: Replay::new(graph, &quantities)?,
             forests,
+            shares,
             cells: grids.iter().map(Cells::len).collect(),
             rows: variables.iter().map(|v| rows_of(graph, v).size()).collect(),
             link_forests: link_forests.map(|ranges| ranges.into_iter().flatten().collect()),
@@ -123,7 +139,9 @@ impl<'a> Run<'a> {
                 let changed =
                     forests.fold(false, |changed, forest| forest.move_to(grid, cell) | changed);
                 if changed {
-                    self.replay.run_with(draw, 0, |index, out| {
+                    // A cell may put rows in a new group, whose effect must differ from draw to draw.
+                    let seed = draw.parameters.first().map_or(0, |value| value.to_bits());
+                    self.replay.run_with(draw, seed, |index, out| {
                         out.fill(0.0);
                         self.forests[index].add_to(out);
                     })?;
@@ -139,6 +157,17 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
+    /// The output × cell × row values of a single grid, added up over some draws.
+    pub fn total(&mut self, draws: &[&'a Draw], shape: [usize; 3]) -> Result<Array3<f64>, Error> {
+        let ([_, cells, rows], mut sums) = (shape, vec![0.0; shape.iter().product()]);
+        for draw in draws {
+            self.values(draw, |[_, output, cell], values, _| {
+                simd::add_scaled(&mut sums[(output * cells + cell) * rows..][..rows], 1.0, values);
+            })?;
+        }
+        Ok(Array3::from_shape_vec(shape, sums).expect("the length is the product of the shape"))
+    }
+
     /// Calls `visit` with the grid, the output, the cell and the mean of the rows there.
     pub fn means(
         &mut self,
@@ -147,10 +176,13 @@ impl<'a> Run<'a> {
         mut visit: impl FnMut([usize; 3], f64),
     ) -> Result<(), Error> {
         let Some(link_forests) = &self.sweep.link_forests else {
-            let mut means = vec![0.0; outputs];
+            let (mut means, shares) = (vec![0.0; outputs], &self.sweep.shares);
             return self.values(draw, |at @ [_, output, _], values, changed| {
                 if changed {
-                    means[output] = simd::sum(values) / values.len() as f64;
+                    means[output] = match &shares[output] {
+                        Some(shares) => simd::dot(values, shares),
+                        None => simd::sum(values) / values.len() as f64,
+                    };
                 }
                 visit(at, means[output]);
             });

@@ -78,7 +78,7 @@ impl Comparison {
             p_loo: loo.p_loo(),
             difference: loo.elpd() - best.elpd(),
             difference_se: se_of_sum(
-                loo.pointwise.iter().zip(&best.pointwise).map(|(a, b)| a.elpd - b.elpd),
+                loo.pointwise.iter().zip(&best.pointwise).map(|(a, b)| (a.weight, a.elpd - b.elpd)),
             ),
             unreliable: loo.unreliable().count(),
         });

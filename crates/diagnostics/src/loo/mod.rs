@@ -12,7 +12,7 @@ pub use comparison::{ComparedFit, Comparison};
 pub use psis::PointwiseLoo;
 
 use crate::Error;
-use crate::chains::{map_elements, map_series, mean, variance};
+use crate::chains::{map_numbered, map_series, mean};
 use crate::text::fixed;
 
 /// Above this Pareto k no practical number of draws makes the estimate reliable.
@@ -58,6 +58,16 @@ impl Loo {
 
     /// Adds observations, from their chain × draw × observation log likelihoods. On an error none is added.
     pub fn add(&mut self, log_likelihood: ArrayView3<'_, f64>) -> Result<(), Error> {
+        self.add_weighted(log_likelihood, &vec![1.0; log_likelihood.dim().2])
+    }
+
+    /// Adds observations that each count as often as their weight, from their log densities.
+    #[doc(hidden)]
+    pub fn add_weighted(
+        &mut self,
+        log_likelihood: ArrayView3<'_, f64>,
+        weights: &[f64],
+    ) -> Result<(), Error> {
         let (chains, length, _) = log_likelihood.dim();
         let found = chains * length;
         if found < psis::MIN_DRAWS {
@@ -69,12 +79,12 @@ impl Loo {
             return Err(Error::UnequalDraws { expected, found });
         }
         let tail_length = psis::tail_length(found, self.relative_efficiency);
-        let estimates = map_elements(log_likelihood, Vec::new, |buffer, series| {
+        let estimates = map_numbered(log_likelihood, Vec::new, |buffer, element, series| {
             series.clone_into(buffer);
             series
                 .iter()
                 .all(|value| value.is_finite())
-                .then(|| psis::leave_out(buffer, tail_length))
+                .then(|| psis::leave_out(buffer, weights[element], tail_length))
         });
         if let Some(place) = estimates.iter().position(Option::is_none) {
             return Err(Error::LogLikelihoodNotFinite { index: self.pointwise.len() + place });
@@ -91,17 +101,17 @@ impl Loo {
 
     /// The expected log predictive density, summed over observations. Higher is better.
     pub fn elpd(&self) -> f64 {
-        self.pointwise.iter().map(|point| point.elpd).sum()
+        self.pointwise.iter().map(|point| point.weight * point.elpd).sum()
     }
 
     /// The standard error of [`elpd`](Self::elpd), from the variance with n − 1.
     pub fn se(&self) -> f64 {
-        se_of_sum(self.pointwise.iter().map(|point| point.elpd))
+        se_of_sum(self.pointwise.iter().map(|point| (point.weight, point.elpd)))
     }
 
     /// The effective number of parameters.
     pub fn p_loo(&self) -> f64 {
-        self.pointwise.iter().map(|point| point.lppd - point.elpd).sum()
+        self.pointwise.iter().map(|point| point.weight * (point.lppd - point.elpd)).sum()
     }
 
     /// The highest Pareto k that can be trusted with S draws: 1 − 1 / log₁₀ S, and at most 0.7.
@@ -161,7 +171,10 @@ pub fn relative_efficiency<'a>(posterior: impl IntoIterator<Item = ArrayView3<'a
     if shares.is_empty() { 1.0 } else { mean(&shares) }
 }
 
-fn se_of_sum(terms: impl Iterator<Item = f64>) -> f64 {
-    let terms: Vec<f64> = terms.collect();
-    (terms.len() as f64 * variance(&terms)).sqrt()
+/// For terms that each come with how often they count.
+fn se_of_sum(terms: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
+    let count: f64 = terms.clone().map(|(weight, _)| weight).sum();
+    let mean = terms.clone().map(|(weight, term)| weight * term).sum::<f64>() / count;
+    let squares: f64 = terms.map(|(weight, term)| weight * (term - mean).powi(2)).sum();
+    (count / (count - 1.0) * squares).sqrt()
 }

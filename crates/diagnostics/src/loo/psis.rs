@@ -19,6 +19,8 @@ pub struct PointwiseLoo {
     /// is unreliable. It is infinite if the tail cannot be fitted, and NaN if it is flat, which is
     /// harmless.
     pub pareto_k: f64,
+    /// How often the observation counts.
+    pub weight: f64,
 }
 
 /// How many of the largest weights are smoothed. Rounding down follows ArviZ 1.
@@ -29,8 +31,14 @@ pub(super) fn tail_length(draws: usize, relative_efficiency: f64) -> usize {
 /// Estimates from an observation's finite log likelihoods, which it reorders.
 ///
 /// Leaving the observation out weights each draw by the inverse of its likelihood, so the tail of the
-/// weights is the draws with the lowest likelihoods.
-pub(super) fn leave_out(log_likelihoods: &mut [f64], tail_length: usize) -> PointwiseLoo {
+/// weights is the draws with the lowest likelihoods. Of an observation that counts more than once, one
+/// copy is left out, as if it were repeated; one that counts less is left out whole.
+pub(super) fn leave_out(
+    log_likelihoods: &mut [f64],
+    weight: f64,
+    tail_length: usize,
+) -> PointwiseLoo {
+    let power = weight.min(1.0);
     let draws = log_likelihoods.len() as f64;
     let mut terms = vec![0.0; log_likelihoods.len()];
     let largest = log_likelihoods.iter().copied().fold(f64::NEG_INFINITY, f64::max);
@@ -43,19 +51,25 @@ pub(super) fn leave_out(log_likelihoods: &mut [f64], tail_length: usize) -> Poin
     let (tail, body) = log_likelihoods.split_at(tail_length);
     // Weights are relative to the weight at the cutoff, and increase along the tail.
     let mut log_weights: Vec<f64> =
-        tail.iter().map(|log_likelihood| cutoff - log_likelihood).collect();
+        tail.iter().map(|log_likelihood| power * (cutoff - log_likelihood)).collect();
     let pareto_k = smooth(&mut log_weights);
 
-    // In the body, a weight times its likelihood is the same for every draw.
-    let body_mass = cutoff + (body.len() as f64).ln();
+    // In the body, a weight times its likelihood is the same for every draw if the power is 1.
+    terms.truncate(body.len());
+    terms.fill(1.0);
+    if power < 1.0 {
+        simd::map(&mut terms, body, |log_likelihood| {
+            math::exp((1.0 - power) * (log_likelihood - largest))
+        });
+    }
+    let body_mass = power * cutoff + (1.0 - power) * largest + simd::sum(&terms).ln();
     let weighted =
         log_weights.iter().zip(tail).map(|(weight, log_likelihood)| weight + log_likelihood);
-    terms.truncate(body.len());
-    simd::map(&mut terms, body, |log_likelihood| math::exp(cutoff - log_likelihood));
+    simd::map(&mut terms, body, |log_likelihood| math::exp(power * (cutoff - log_likelihood)));
     let body_weight = simd::sum(&terms);
     let elpd = log_sum_exp(weighted.chain([body_mass]))
         - log_sum_exp(log_weights.iter().copied().chain([body_weight.ln()]));
-    PointwiseLoo { elpd, lppd, pareto_k }
+    PointwiseLoo { elpd, lppd, pareto_k, weight }
 }
 
 /// Replaces sorted log weights by the quantiles of their fitted distribution, and returns its shape.

@@ -93,10 +93,11 @@ impl Finding {
     /// What to change.
     pub fn advice(&self) -> String {
         use Family::{Binomial, NegativeBinomial, Normal, Poisson, ZeroInflatedPoisson};
-        const ROW_EFFECTS: &str = "Let the probability vary from row to row: add `(1 | id)`, where `id` is a column with a label for each row.";
+        const ROW_EFFECTS: &str =
+            "Let the probability vary from row to row, with `--family beta-binomial`.";
         let advice = match *self {
             Self::Zeros { observed, predicted, .. } if observed < predicted => {
-                "If the count cannot be 0, model the count less 1, as in `I(y - 1) ~ ...`. Otherwise try `--family binomial` if it has an upper limit."
+                "If the count cannot be 0, say so with `y | trunc(lb=1) ~ ...`. Otherwise try `--family hurdle-poisson`, or `binomial` if it has an upper limit."
             }
             Self::Zeros { family, .. } => match family {
                 Poisson => {
@@ -126,7 +127,13 @@ impl Finding {
                 ZeroInflatedPoisson => {
                     "For the scatter, try `--family zero-inflated-negative-binomial`."
                 }
+                Family::HurdlePoisson => {
+                    "For the scatter, try `--family hurdle-negative-binomial`."
+                }
                 Binomial => ROW_EFFECTS,
+                Family::BetaBinomial => {
+                    "Let the scatter vary, with a formula such as `phi ~ bart(...)`."
+                }
                 _ => {
                     "Look for wild counts, or let the scatter vary, with a formula such as `alpha ~ bart(...)`."
                 }

@@ -6,8 +6,7 @@ use ndarray::{Array2, ArrayView1, Axis, aview1};
 use super::Finding;
 use crate::chains::mean;
 use crate::convergence::median;
-use crate::predictive::MAX_OBSERVATIONS;
-use crate::replayed::replayed;
+use crate::predictive::{at_entries, checked_entries};
 use crate::{Error, PredictiveCheck, Support};
 
 /// A misfit is beyond chance if at most one replicate in this many is as far out.
@@ -38,8 +37,9 @@ pub(super) fn check(
         // A probability for each class leaves no shape to get wrong.
         Support::Classes(_) => return Ok(findings),
         Support::Counts => {
-            let means = replayed(graph, draws, &[Quantity::Mean(name)], MAX_OBSERVATIONS)?;
-            findings.extend(dispersion(&check, &means[0], family));
+            let entries = checked_entries(&graph.observations(variable)?);
+            let means = at_entries(graph, draws, Quantity::Mean(name), &entries)?;
+            findings.extend(dispersion(&check, &means, family));
             findings.extend(zeros(&check, family));
         }
         Support::Numbers => {}

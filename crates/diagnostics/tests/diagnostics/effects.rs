@@ -250,7 +250,10 @@ fn bad_requests_name_their_cause() {
         (refusal(linear.explainer().grid("z", [f64::NAN])), "`z` cannot have a missing value"),
         (fixture.explainer().ice(Rows::Chosen(vec![ROWS])).unwrap_err(), "no row 131"),
         (fixture.explainer().pair_dependence("x", "x").unwrap_err(), "paired with itself"),
-        (Explainer::new(&no_trees.graph, &no_trees.draws).unwrap_err(), "no BART variable"),
+        (
+            Explainer::new(&no_trees.graph, &no_trees.draws).unwrap().inclusion().unwrap_err(),
+            "no BART variable",
+        ),
         (Explainer::new(&fixture.graph, &fixture.draws[..1]).unwrap_err(), "at least 2 draws"),
     ];
     for (error, words) in cases {

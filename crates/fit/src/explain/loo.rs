@@ -1,10 +1,11 @@
 //! PSIS-LOO of a fit, a chunk of rows at a time, and the comparison of fits.
 
-use crate::fit::size_of;
+use crate::fit::{flat, size_of};
 use crate::{Fit, Result};
 use arboleda_diagnostics::{Comparison, Error, Loo, relative_efficiency};
 use arboleda_model::{Dim, Family, Graph, Quantity, Role};
-use ndarray::{Array3, ArrayD};
+use ndarray::{ArrayViewD, AxisDescription, Slice};
+use std::ops::Range;
 
 impl Fit {
     /// How well the fit would predict each observation had it been left out. The values of several
@@ -19,8 +20,15 @@ impl Fit {
         self.install(|| {
             let mut loo = Loo::new(self.relative_efficiency()?)?;
             for variable in observed {
+                let weights = self.graph().weights(variable);
                 for chunk in self.fitted().chunks(&[Quantity::LogDensity(variable.name())])? {
-                    loo.add(flat(chunk?.values.remove(0)).view())?;
+                    let chunk = chunk?;
+                    let (densities, dims) =
+                        (flat(&chunk.values[0]), self.graph().dims_of(variable));
+                    loo.add_weighted(
+                        densities,
+                        &weights_of(weights.as_deref(), &dims, &chunk.rows, densities.dim().2),
+                    )?;
                 }
             }
             Ok(loo)
@@ -28,7 +36,7 @@ impl Fit {
     }
 
     /// Ranks two or more named fits by [`loo`](Self::loo). They must be of the same observations,
-    /// in the same order, and a discrete family cannot stand beside a continuous one: a density
+    /// in the same order and with the same weights and censoring, and a discrete family cannot stand beside a continuous one: a density
     /// changes with the unit of measurement, and a probability does not.
     pub fn compare<'f>(
         fits: impl IntoIterator<Item = (impl Into<String>, &'f Self)>,
@@ -36,9 +44,10 @@ impl Fit {
         let fits: Vec<(String, &Self)> =
             fits.into_iter().map(|(name, fit)| (name.into(), fit)).collect();
         for [(first, a), (second, b)] in fits.array_windows() {
-            let (a, b) = (observations(a.graph()), observations(b.graph()));
+            let (a, b) =
+                (observations(a.graph())?.into_iter(), observations(b.graph())?.into_iter());
             let mut names = [first.clone(), second.clone()];
-            let counts = [a.clone().count(), b.clone().count()];
+            let counts = [a.len(), b.len()];
             if counts[0] != counts[1] {
                 return Err(Error::DifferentObservations { names, counts }.into());
             }
@@ -68,7 +77,7 @@ impl Fit {
         for variable in variables.filter(|v| v.role() != Role::Observed && v.is_reported()) {
             for chunk in self.fitted().chunks(&[Quantity::Value(variable.name())])?.take(1) {
                 let size = size_of(graph, variable) as f64;
-                sum += size * relative_efficiency([flat(chunk?.values.remove(0)).view()]);
+                sum += size * relative_efficiency([flat(&chunk?.values[0])]);
                 values += size;
             }
         }
@@ -76,30 +85,40 @@ impl Fit {
     }
 }
 
-/// Chain × draw × element.
-fn flat(draws: ArrayD<f64>) -> Array3<f64> {
-    let shape = draws.shape();
-    let shape = (shape[0], shape[1], shape[2..].iter().product());
-    draws.into_shape_with_order(shape).expect("only axes are joined")
+/// The weights of the `entries` in a chunk with some `rows`, of a variable with the axes `dims`.
+fn weights_of(all: Option<&[f64]>, dims: &[&Dim], rows: &Range<usize>, entries: usize) -> Vec<f64> {
+    let Some(all) = all else { return vec![1.0; entries] };
+    let shape = Vec::from_iter(dims.iter().map(|dim| dim.size()));
+    let all = ArrayViewD::from_shape(shape, all).expect("each entry has a weight");
+    let axis = dims.iter().position(|dim| dim.is_rows());
+    let own = |of: AxisDescription| {
+        if Some(of.axis.index()) == axis { Slice::from(rows.clone()) } else { Slice::from(..) }
+    };
+    all.slice_each_axis(own).iter().copied().collect()
 }
 
-/// An observed value. A class is known by its label, which does not depend on the order of the levels.
-#[derive(PartialEq)]
+/// An observed value, with its span if it is censored and its weight. A class is known by its label,
+/// which does not depend on the order of the levels.
+#[derive(Clone, PartialEq)]
 enum Observation<'g> {
-    Number(f64),
-    Class(&'g str),
+    Number(f64, Option<[f64; 2]>, f64),
+    Class(&'g str, f64),
 }
 
 /// Each observed value, with the family that scores it.
-fn observations(graph: &Graph) -> impl Iterator<Item = (Observation<'_>, Family)> + Clone {
-    let observed = graph.inputs().iter().filter(|input| input.is_observed());
-    let with_family =
-        observed.filter_map(|input| Some((input, graph.variable(input.name()).ok()?.family()?)));
-    with_family.flat_map(|(input, family)| {
-        let classes = graph.levels(input).and_then(Dim::labels);
-        input.values().iter().map(move |&value| match classes {
-            Some(classes) => (Observation::Class(&classes[value as usize]), family),
-            None => (Observation::Number(value), family),
-        })
-    })
+fn observations(graph: &Graph) -> Result<Vec<(Observation<'_>, Family)>> {
+    let mut all = Vec::new();
+    for input in graph.inputs().iter().filter(|input| input.is_observed()) {
+        let variable = graph.variable(input.name())?;
+        let (known, family) =
+            (graph.observations(variable)?, variable.family().expect("it is observed"));
+        let classes = graph.levels(input).and_then(Dim::labels).filter(|_| family.has_classes());
+        all.extend(known.values.iter().enumerate().map(|(at, &value)| match classes {
+            Some(classes) => {
+                (Observation::Class(&classes[value as usize], known.weight(at)), family)
+            }
+            None => (Observation::Number(value, known.span(at), known.weight(at)), family),
+        }));
+    }
+    Ok(all)
 }

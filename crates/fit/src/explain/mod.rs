@@ -1,24 +1,57 @@
 //! What a fit says of its predictors, and how well it matches the data. Each result has a
 //! [picture](arboleda_plots::Plot).
 
+mod column;
+mod effect;
+mod forecast;
 mod loo;
+mod score;
 mod traces;
+mod validation;
 
-use crate::{Fit, Result};
+pub use effect::Contrast;
+pub use validation::{CrossValidation, Folds};
+
+use crate::{Fit, Prediction, Result};
 use arboleda_diagnostics::{
-    Dependence, Explainer, Ice, Importance, Interactions, Order, PredictiveCheck, Rows,
+    Dependence, Error, Explainer, Ice, Importance, Interactions, Order, PredictiveCheck, Rows,
+    Shapley,
 };
+use arboleda_model::{Role, Variable};
 
 impl Fit {
-    /// Explains the trees, with a choice of variables, columns, grids and scale. It runs on the
+    /// Explains the fit, with a choice of variables, columns, grids and scale. It runs on the
     /// current rayon pool.
     ///
-    /// It is an error if the model has no BART variable, or the fit has a single draw.
+    /// It is an error if the fit has a single draw.
     pub fn explainer(&self) -> Result<Explainer<'_>> {
         let columns = self.graph().inputs().iter().map(|input| input.name());
         let zones = columns.filter_map(|column| Some((column, self.time_zone(column)?)));
-        let explainer = Explainer::new(self.graph(), self.raw_draws())?;
+        let explainer =
+            Explainer::new(self.graph(), self.raw_draws())?.interval(self.interval())?;
         Ok(zones.fold(explainer, |explainer, (column, zone)| explainer.time_zone(column, zone)))
+    }
+
+    /// The same for the rows of one of this fit's predictions.
+    pub fn explainer_of<'a>(&'a self, prediction: &'a Prediction) -> Result<Explainer<'a>> {
+        Ok(self.explainer()?.on(prediction.graph()))
+    }
+
+    /// The observed variable that questions are about unless another is named: the only one or, among
+    /// several, the one that `mu` feeds.
+    pub fn response(&self) -> Result<&Variable> {
+        let graph = self.graph();
+        let observed =
+            Vec::from_iter(graph.variables().iter().filter(|v| v.role() == Role::Observed));
+        let fed = graph.variable("mu").map(|mu| graph.observed_from(mu)).unwrap_or_default();
+        match (&observed[..], &fed[..]) {
+            (&[only], _) | (_, &[only]) => Ok(only),
+            _ => Err(Error::Question(format!(
+                "the model has {} observed variables, so one must be named",
+                observed.len()
+            ))
+            .into()),
+        }
     }
 
     /// That of a column's dates in the table of the fit, if they had one.
@@ -37,6 +70,11 @@ impl Fit {
         self.install(|| Ok(self.explainer()?.ice(rows)?))
     }
 
+    /// What each column adds to the prediction of some fitted rows; see [`Explainer::shapley`].
+    pub fn shapley(&self, rows: Rows) -> Result<Vec<Shapley>> {
+        self.install(|| Ok(self.explainer()?.shapley(rows)?))
+    }
+
     /// Which predictors matter, and how many are enough; see [`Explainer::importance`].
     pub fn importance(&self, order: Order) -> Result<Vec<Importance>> {
         self.install(|| Ok(self.explainer()?.importance(order)?))
@@ -49,6 +87,8 @@ impl Fit {
 
     /// An observed variable beside data sets that are simulated from the fit.
     pub fn predictive_check(&self, variable: &str) -> Result<PredictiveCheck> {
-        self.install(|| Ok(PredictiveCheck::new(self.graph(), self.raw_draws(), variable)?))
+        let check =
+            self.install(|| PredictiveCheck::new(self.graph(), self.raw_draws(), variable))?;
+        Ok(PredictiveCheck { probability: self.interval(), ..check })
     }
 }

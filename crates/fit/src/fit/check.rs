@@ -146,8 +146,8 @@ pub(crate) struct Check {
 }
 
 impl Check {
-    /// Continues a `verdict` that has seen no variable yet.
-    pub fn new(whole: &Graph, probe: &Probe, chains: &Chains, verdict: Verdict) -> Result<Self> {
+    /// Continues a `check` that has seen no variable yet.
+    pub fn new(whole: &Graph, probe: &Probe, chains: &Chains, mut check: Self) -> Result<Self> {
         // Under an identity link the mean is the BART variable by another name, and is measured once.
         let mut originals: Vec<_> =
             reported(whole).map(|variable| whole.original_of(variable)).collect();
@@ -170,7 +170,6 @@ impl Check {
         let condensed: HashMap<_, _> =
             originals.iter().map(|variable| variable.name()).zip(condensed).collect();
 
-        let mut check = Self { summary: Summary::default(), verdict };
         for variable in reported(whole) {
             let (name, dims, original) =
                 (variable.name(), whole.dims_of(variable), whole.original_of(variable));

@@ -7,6 +7,7 @@ mod findings;
 mod labels;
 mod leaf_scale;
 mod new_rows;
+mod outlook;
 mod prediction;
 
 use arboleda_table::Notation;
@@ -16,11 +17,16 @@ pub use findings::Findings;
 pub(crate) use labels::labels;
 pub(crate) use leaf_scale::LeafScale;
 pub use new_rows::NewRows;
+pub(crate) use new_rows::Reading;
+pub use outlook::Total;
+pub(crate) use prediction::flat;
 pub use prediction::{Chunk, Prediction};
 
 use crate::record::{ChainId, ChainRecord, Record, Rows};
 use crate::{Error, Result};
-use arboleda_diagnostics::{Error as CheckError, ModelCheck, Summary, Verdict};
+use arboleda_diagnostics::{
+    Error as CheckError, HDI_PROBABILITY, ModelCheck, Summary, Verdict, check_probability,
+};
 use arboleda_model::{Draw, Graph, Quantity};
 use arboleda_samplers::{Sampling, Stats};
 use check::{Check, Probe};
@@ -67,7 +73,12 @@ impl Fit {
             chain.stats.shrink_to_fit();
         }
         let chains = Arc::new(Chains::new(draws, ids, &rest.settings)?);
-        let fitted = Prediction { graph: rest.graph.clone(), chains, first_row: 0 };
+        let fitted = Prediction {
+            graph: rest.graph.clone(),
+            chains,
+            first_row: 0,
+            interval: HDI_PROBABILITY,
+        };
         Ok(Self { fitted, stats, rest, probe: OnceLock::new(), check: OnceLock::new() })
     }
 
@@ -98,6 +109,21 @@ impl Fit {
                 stats: stats.by_ref().take(of_chain(chain)).chain(&chain.stats).collect(),
             })
             .collect()
+    }
+
+    /// The fit whose intervals all hold this probability, in place of 94%: in its summary,
+    /// predictions, explanations, scores and report. It is not saved with the fit.
+    pub fn with_interval(mut self, probability: f64) -> Result<Self> {
+        check_probability(probability)?;
+        if probability != self.interval() {
+            (self.fitted.interval, self.check) = (probability, OnceLock::new());
+        }
+        Ok(self)
+    }
+
+    /// The probability that its intervals hold.
+    pub fn interval(&self) -> f64 {
+        self.fitted.interval
     }
 
     /// The model, which prints readably.
@@ -225,9 +251,10 @@ impl Fit {
         self.fitted.draws(variable)
     }
 
-    /// The log likelihood of each value of an observed variable, as chain × draw × its own axes.
+    /// The log likelihood of each value of an observed variable, times any weight, as chain × draw ×
+    /// its own axes.
     pub fn log_likelihood(&self, variable: &str) -> Result<ArrayD<f64>> {
-        self.fitted.whole(Quantity::LogDensity(variable))
+        self.fitted.whole(Quantity::LogLikelihood(variable))
     }
 
     /// The log likelihood of other rows, which must have a column for the observed variable.
@@ -237,7 +264,7 @@ impl Fit {
         rows: impl Into<NewRows<'a>>,
     ) -> Result<ArrayD<f64>> {
         self.graph().variable(variable)?;
-        self.on(rows.into(), Some(variable))?.whole(Quantity::LogDensity(variable))
+        self.on(rows.into(), Reading::Response(variable))?.whole(Quantity::LogLikelihood(variable))
     }
 
     /// The fit on its own rows, for their bands or for their draws in chunks.
@@ -251,7 +278,7 @@ impl Fit {
     /// not seen is drawn from its distribution; an unseen category of a predictor is an error.
     /// Tables from [`Table::chunks`](arboleda_table::Table::chunks) get the same draws as the whole file would.
     pub fn predict<'a>(&self, rows: impl Into<NewRows<'a>>) -> Result<Prediction> {
-        self.on(rows.into(), None)
+        self.on(rows.into(), Reading::Predictors)
     }
 
     /// Draws from the prior of the same model; see [`sample_prior`](crate::sample_prior).
@@ -294,9 +321,9 @@ impl Fit {
         LeafScale::all(self.graph(), &self.fitted.chains)
     }
 
-    fn on(&self, rows: NewRows<'_>, response: Option<&str>) -> Result<Prediction> {
-        let graph = rows.put_in(self.graph(), &self.rest.notations, response)?;
-        Ok(Prediction { graph, chains: self.fitted.chains.clone(), first_row: rows.first_row() })
+    pub(crate) fn on(&self, rows: NewRows<'_>, reading: Reading<'_>) -> Result<Prediction> {
+        let graph = rows.put_in(self.graph(), &self.rest.notations, reading)?;
+        Ok(Prediction { first_row: rows.first_row(), ..self.fitted.with_graph(graph) })
     }
 
     fn probe(&self) -> &Probe {
@@ -308,7 +335,8 @@ impl Fit {
             let verdict = Verdict::new(self.chains(), self.draws_per_chain(), self.divergences());
             let verdict =
                 verdict.with_moves(self.moves()).with_thinning(self.settings().thinning());
-            Check::new(self.graph(), self.probe(), &self.fitted.chains, verdict)
+            let summary = Summary::with_probability(self.interval())?;
+            Check::new(self.graph(), self.probe(), &self.fitted.chains, Check { summary, verdict })
         };
         cached(&self.check, || self.install(check).expect(NO_NEW_VALUES))
     }

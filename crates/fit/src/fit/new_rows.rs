@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::record::Notations;
 use arboleda_model::{Categories, Column, Data};
-use arboleda_model::{ColumnKind, Dim, Error as ModelError, Graph, Input};
+use arboleda_model::{ColumnKind, Dim, Error as ModelError, Family, Graph, Input};
 use arboleda_table::Table;
 use ndarray::Array2;
 
@@ -29,40 +29,65 @@ impl<'a> From<&'a Data> for NewRows<'a> {
     }
 }
 
+/// What is read of new rows.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reading<'a> {
+    Predictors,
+    /// Those, and the weights if the rows have them.
+    Weights,
+    /// Those, and this observed variable with its censoring.
+    Response(&'a str),
+}
+
 impl NewRows<'_> {
-    /// The model on these rows. Of the observed values, only those of `response` are read.
+    /// The model on these rows.
     pub(super) fn put_in(
         self,
         graph: &Graph,
         notations: &Notations,
-        response: Option<&str>,
+        reading: Reading<'_>,
     ) -> Result<Graph> {
-        let is_per_row = |input: &&Input| graph.dims_of_input(input)[0].is_rows();
+        let is_per_row = |input: &Input| graph.dims_of_input(input)[0].is_rows();
+        let (needed, weights) = (graph.needed_inputs(), graph.weight_inputs());
         let mut columns = Vec::new();
-        for input in graph.inputs() {
-            let wanted = match self {
-                _ if input.is_observed() => response == Some(input.name()),
-                Self::Table(_) => is_per_row(&input),
-                Self::Data(_) => true,
+        for (id, input) in graph.inputs().iter().enumerate() {
+            let wanted = match reading {
+                _ if input.is_observed() => reading == Reading::Response(input.name()),
+                _ if input.is_derived()
+                    || (matches!(self, Self::Table(_)) && !is_per_row(input)) =>
+                {
+                    false
+                }
+                Reading::Predictors => needed[id],
+                Reading::Weights => needed[id] || weights[id],
+                Reading::Response(_) => true,
             };
             if wanted {
                 let column = self
                     .column(graph, input, notations)?
-                    .filter(|column| !input.is_observed() || column.kind() == input.kind());
-                if column.is_none() && input.is_observed() {
+                    .map(|column| as_observed(graph, input, column));
+                let column =
+                    column.filter(|column| !input.is_observed() || column.kind() == input.kind());
+                if column.is_none() && input.is_observed() && !input.is_derived() {
                     return Err(ModelError::MissingData { name: input.name().into() }.into());
                 }
                 columns.extend(column.map(|column| (input.name().to_owned(), column)));
             }
         }
         // Without predictors, only the length of the response says how many rows there are.
-        let per_row = || graph.inputs().iter().filter(is_per_row);
-        if response.is_none() && per_row().all(Input::is_observed) {
+        let per_row = || graph.inputs().iter().zip(&needed).filter(|(input, _)| is_per_row(input));
+        if !matches!(reading, Reading::Response(_)) && per_row().all(|(_, needed)| !needed) {
+            let observed = per_row().map(|(input, _)| input).filter(|input| input.is_observed());
             columns.extend(
-                per_row().map(|input| (input.name().to_owned(), blank(graph, input, self.rows()))),
+                observed.map(|input| (input.name().to_owned(), blank(graph, input, self.rows()))),
             );
         }
-        Ok(graph.with_rows(&columns.into_iter().collect()).map_err(|error| self.in_file(error))?)
+        let graph =
+            graph.with_rows(&columns.into_iter().collect()).map_err(|error| self.in_file(error))?;
+        if let Reading::Response(name) = reading {
+            graph.check_observed(graph.variable(name)?).map_err(|error| self.in_file(error))?;
+        }
+        Ok(graph)
     }
 
     /// The rows of the file that come before these.
@@ -84,7 +109,12 @@ impl NewRows<'_> {
         }
     }
 
-    fn column(self, graph: &Graph, input: &Input, notations: &Notations) -> Result<Option<Column>> {
+    pub(crate) fn column(
+        self,
+        graph: &Graph,
+        input: &Input,
+        notations: &Notations,
+    ) -> Result<Option<Column>> {
         match self {
             Self::Table(table) => {
                 let (name, notation) = (input.name(), notations.get(input.name()).cloned());
@@ -117,6 +147,26 @@ impl NewRows<'_> {
             *row = self.row_number(*row - 1);
         }
         error
+    }
+}
+
+/// The two labels of a Bernoulli variable may be given as 0 and 1.
+fn as_observed(graph: &Graph, input: &Input, column: Column) -> Column {
+    let is_binary =
+        || graph.variable(input.name()).is_ok_and(|own| own.family() == Some(Family::Bernoulli));
+    let labels =
+        graph.levels(input).and_then(Dim::labels).filter(|_| input.is_observed() && is_binary());
+    match (labels, column) {
+        (Some(labels), Column::Numbers(positions))
+            if positions.iter().all(|at| at.fract() == 0.0 && *at >= 0.0) =>
+        {
+            Categories {
+                levels: labels.to_vec(),
+                codes: positions.iter().map(|&at| Some(at as u32)).collect(),
+            }
+            .into()
+        }
+        (_, column) => column,
     }
 }
 

@@ -7,7 +7,7 @@ use crate::error::SizeLimit;
 use arboleda_diagnostics::Band;
 use arboleda_model::Quantity;
 use arboleda_model::{Dim, Error as ModelError, Graph};
-use ndarray::{ArrayD, Axis, Slice};
+use ndarray::{ArrayD, ArrayView3, Axis, Slice};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -23,6 +23,8 @@ const CHUNK_VALUES: usize = 1 << 22;
 /// What a fit says of some rows. Values are computed when they are asked for, each from one draw's
 /// trees and that same draw's parameters.
 ///
+/// Intervals hold 94%, unless the fit [says otherwise](crate::Fit::with_interval).
+///
 /// The noise in the draws of an observed variable is fixed by the fit's seed and the row's number,
 /// so every method sees the same draws.
 #[derive(Clone)]
@@ -31,6 +33,8 @@ pub struct Prediction {
     pub(crate) chains: Arc<Chains>,
     /// The rows of the file that come before these.
     pub(crate) first_row: usize,
+    /// The probability that its intervals hold.
+    pub(crate) interval: f64,
 }
 
 /// Every draw of some consecutive rows.
@@ -43,7 +47,19 @@ pub struct Chunk {
     pub values: Vec<ArrayD<f64>>,
 }
 
+/// Chain × draw × entry.
+pub(crate) fn flat(draws: &ArrayD<f64>) -> ArrayView3<'_, f64> {
+    let shape = draws.shape();
+    let shape = (shape[0], shape[1], shape[2..].iter().product());
+    draws.view().into_shape_with_order(shape).expect("only axes are joined")
+}
+
 impl Prediction {
+    /// The same draws, applied to another form of the model.
+    pub(crate) fn with_graph(&self, graph: Graph) -> Self {
+        Self { graph, chains: self.chains.clone(), ..*self }
+    }
+
     /// The model on these rows, which has the axes and labels of each variable.
     pub fn graph(&self) -> &Graph {
         &self.graph
@@ -60,12 +76,12 @@ impl Prediction {
         Ok(self.arrays(&self.graph, &[quantity], 0)?.remove(0))
     }
 
-    /// The mean and the 94% interval of each entry of these variables, for any number of rows.
+    /// The mean and the interval of each entry of these variables, for any number of rows.
     pub fn bands<const N: usize>(&self, variables: [&str; N]) -> Result<[ArrayD<Band>; N]> {
         self.bands_of(variables.map(Quantity::Value))
     }
 
-    /// The expected response in each row of an observed variable, with its 94% interval. It is
+    /// The expected response in each row of an observed variable, with its interval. It is
     /// computed from each draw's parameters, without noise; see [`Quantity::Mean`].
     pub fn expected(&self, observed: &str) -> Result<ArrayD<Band>> {
         let [bands] = self.bands_of([Quantity::Mean(observed)])?;
@@ -91,9 +107,8 @@ impl Prediction {
                     true => Slice::from(chunk.rows.clone()),
                     false => Slice::from(..),
                 });
-                let flat = values.to_shape((self.chains.count, self.chains.length(), part.len()));
-                let flat = flat.expect("a chunk has the entries of its rows");
-                let computed = self.chains.install(|| Band::of_each(flat.view()));
+                let computed =
+                    self.chains.install(|| Band::of_each_holding(flat(values), self.interval));
                 part.iter_mut().zip(computed).for_each(|(band, computed)| *band = computed);
             }
         }
@@ -111,7 +126,7 @@ impl Prediction {
         let axis = self.row_axis(quantities)?;
         let rows = axis.map_or(1, Dim::size);
         let sizes = quantities.iter().map(|&quantity| entries_of(&self.graph, quantity));
-        let per_row = sizes.sum::<Result<usize>>()?.div_ceil(rows) * self.chains.draws.len();
+        let per_row = sizes.sum::<Result<usize>>()?.div_ceil(rows).max(1) * self.chains.draws.len();
         // A single row would broadcast, and hide that rows are tied to another axis.
         let axis = axis.filter(|axis| self.graph.select_rows(axis.name(), &[0, 0]).is_some());
         let step = axis.map_or(rows, |_| (CHUNK_VALUES / per_row).max(1));
@@ -138,7 +153,8 @@ impl Prediction {
         let is_stale = |axis: &Dim| {
             axis.is_rows() && !axis.is_changed() && dims.iter().any(|dim| dim.name() == axis.name())
         };
-        let mut predictors = self.graph.inputs().iter().filter(|input| !input.is_observed());
+        let inputs = self.graph.inputs().iter().zip(self.graph.needed_inputs());
+        let mut predictors = inputs.filter_map(|(input, needed)| needed.then_some(input));
         match predictors.find(|input| is_stale(self.graph.dims_of_input(input)[0])) {
             Some(input) => Err(ModelError::MissingData { name: input.name().into() }.into()),
             None => Ok(()),

@@ -57,7 +57,11 @@ pub(super) fn posterior(graph: &Graph, most_rows: usize) -> Vec<Plan<'_>> {
     let mut plans = plans(graph, most_rows, POSTERIOR, &[LOG_LIKELIHOOD, POSTERIOR_PREDICTIVE]);
     // ArviZ adds up the whole group, so a part of it would mislead.
     let variables = graph.prior_variables();
-    if !variables.is_empty() && variables.iter().all(|v| is_written(graph, v, most_rows)) {
+    let has_potential = graph.variables().iter().any(|v| v.role() == Role::Potential);
+    if !variables.is_empty()
+        && !has_potential
+        && variables.iter().all(|v| is_written(graph, v, most_rows))
+    {
         plans.push(Plan { graph, file: LOG_PRIOR, variables });
     }
     plans
@@ -99,16 +103,24 @@ impl<'g> Plan<'g> {
     }
 
     fn quantities(&self) -> impl Iterator<Item = Quantity<'g>> {
-        let quantity = if self.holds_densities() { Quantity::LogDensity } else { Quantity::Value };
+        let quantity =
+            if self.holds_densities() { Quantity::LogLikelihood } else { Quantity::Value };
         self.variables.iter().map(move |variable| quantity(variable.name()))
     }
 
     fn append(&self, writer: &mut GroupWriter, draws: usize, values: Vec<Vec<f64>>) -> Result<()> {
-        let columns = self.variables.iter().zip(values).map(|(variable, values)| {
+        let mut columns = Vec::new();
+        for ((variable, quantity), values) in
+            self.variables.iter().zip(self.quantities()).zip(values)
+        {
             let discrete =
                 !self.holds_densities() && variable.family().is_some_and(Family::is_discrete);
-            column(variable.name(), &self.graph.dims_of(variable), integers_if(discrete, values))
-        });
+            columns.push(column(
+                variable.name(),
+                &quantity.dims(self.graph)?,
+                integers_if(discrete, values),
+            ));
+        }
         Ok(writer.append(draws, columns)?)
     }
 }
@@ -120,7 +132,7 @@ pub(super) fn write(
     source: &Prediction,
     forests: Option<&ForestValues>,
 ) -> Result<()> {
-    let Prediction { graph, chains, first_row } = source;
+    let Prediction { graph, chains, first_row, .. } = source;
     let open = |plan: &Plan<'_>| {
         let dims = plan.variables.iter().flat_map(|variable| graph.dims_of(variable));
         GroupWriter::new(

@@ -104,7 +104,7 @@ impl<'l> Run<'l> {
         Self::of(record, steps, Some(folder)).if_resumable()
     }
 
-    fn of(record: Record, steps_shown: usize, folder: Option<RunFolder>) -> Self {
+    pub(crate) fn of(record: Record, steps_shown: usize, folder: Option<RunFolder>) -> Self {
         Self {
             record,
             steps_shown,

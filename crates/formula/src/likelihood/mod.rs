@@ -6,7 +6,7 @@ pub(crate) use parameter::{Parameter, Surroundings};
 
 use crate::error::Error;
 use arboleda_model::{Distribution, Expr, Family, Link, ParameterRole, families};
-use parameter::{ALPHA, NU, PSI, SIGMA};
+use parameter::{ALPHA, HAZARD_SHAPE, NU, PHI, PSI, SIGMA};
 use std::fmt;
 use std::str::FromStr;
 
@@ -14,7 +14,11 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ResponseKind {
     Real,
+    /// Positive numbers, whose logarithms are taken as real ones are.
+    Logged,
     Positive,
+    /// Between 0 and 1.
+    Proportions,
     Counts,
     /// 0 and 1, or two labels.
     Binary,
@@ -33,9 +37,11 @@ pub(crate) struct Entry {
     /// The parameter of the distribution that `mu` sets, and whose link it takes.
     mu: &'static str,
     pub parameters: &'static [Parameter],
-    /// Takes `mu`, and the `parameters` followed by any trials, quantile or cut points.
-    pub distribution: for<'m> fn(Expr<'m>, &[Expr<'m>]) -> Distribution<'m>,
+    distribution: Constructor,
 }
+
+/// Takes `mu`, and the other parameters followed by any trials, quantile or cut points.
+type Constructor = for<'m> fn(Expr<'m>, &[Expr<'m>]) -> Distribution<'m>;
 
 macro_rules! list {
     ($($(#[$doc:meta])* $variant:ident $fields:tt)*) => {
@@ -132,6 +138,48 @@ list! {
         mu: "mu", parameters: &[],
         distribution: |mu, rest| families::OrderedLogistic::new(mu, rest[0]),
     }
+    /// Positive numbers whose logarithm is normal, with mean `mu` and standard deviation `sigma`.
+    LogNormal {
+        name: "log-normal", response: Logged, family: Family::LogNormal,
+        mu: "mu", parameters: &[SIGMA],
+        distribution: |mu, rest| families::LogNormal::new(mu, rest[0]),
+    }
+    /// Times that outlast `t` with probability `exp(-(t / mu)^alpha)`.
+    Weibull {
+        name: "weibull", response: Positive, family: Family::Weibull,
+        mu: "scale", parameters: &[HAZARD_SHAPE],
+        distribution: |mu, rest| families::Weibull::new(rest[0], mu),
+    }
+    /// Shares with mean `mu` and variance `mu (1 - mu) / (1 + phi)`.
+    Beta {
+        name: "beta", response: Proportions, family: Family::BetaProportion,
+        mu: "mu", parameters: &[PHI],
+        distribution: |mu, rest| families::BetaProportion::new(mu, rest[0]),
+    }
+    /// The successes in `trials()`, whose probability is a beta variable with mean `mu`.
+    BetaBinomial {
+        name: "beta-binomial", response: Successes, family: Family::BetaBinomial,
+        mu: "p", parameters: &[PHI],
+        distribution: |mu, rest| families::BetaBinomial::new(rest[1], mu, rest[0]),
+    }
+    /// With probability `psi` a Poisson count that is not 0, and otherwise 0.
+    HurdlePoisson {
+        name: "hurdle-poisson", response: Counts, family: Family::HurdlePoisson,
+        mu: "mu", parameters: &[PSI],
+        distribution: |mu, rest| families::HurdlePoisson::new(rest[0], mu),
+    }
+    /// With probability `psi` a negative binomial count that is not 0, and otherwise 0.
+    HurdleNegativeBinomial {
+        name: "hurdle-negative-binomial", response: Counts, family: Family::HurdleNegativeBinomial,
+        mu: "mu", parameters: &[PSI, ALPHA],
+        distribution: |mu, rest| families::HurdleNegativeBinomial::new(rest[0], mu, rest[1]),
+    }
+    /// With probability `psi` a gamma variable with mean `mu`, and otherwise 0.
+    HurdleGamma {
+        name: "hurdle-gamma", response: Positive, family: Family::HurdleGamma,
+        mu: "rate", parameters: &[PSI, Parameter { stands_for: "shape", ..ALPHA }],
+        distribution: |mu, rest| families::HurdleGamma::new(rest[0], rest[1], rest[1] / mu),
+    }
 }
 
 impl Likelihood {
@@ -151,6 +199,26 @@ impl Entry {
     /// That of `mu`.
     pub fn link(&self) -> Link {
         self.role(self.mu).link()
+    }
+
+    /// Whether `mu` sets a probability, which another link may serve.
+    pub fn takes_link(&self) -> bool {
+        self.link() == Link::Logit || self.response == ResponseKind::OrderedClasses
+    }
+
+    /// The link of `mu` and the distribution, if the user chose a `link`.
+    /// Cut points come before the link, so there it picks the distribution.
+    pub fn with_link(&self, link: Option<Link>) -> (Link, Constructor) {
+        match (self.response, link) {
+            (ResponseKind::OrderedClasses, Some(Link::Probit)) => {
+                (self.link(), |mu, rest| families::OrderedProbit::new(mu, rest[0]))
+            }
+            (ResponseKind::OrderedClasses, Some(Link::Cloglog)) => {
+                (self.link(), |mu, rest| families::OrderedCloglog::new(mu, rest[0]))
+            }
+            (ResponseKind::OrderedClasses, _) | (_, None) => (self.link(), self.distribution),
+            (_, Some(link)) => (link, self.distribution),
+        }
     }
 
     pub fn takes_quantile(&self) -> bool {

@@ -76,7 +76,12 @@ impl Noise {
             );
             Pilot::new(&design, &explained, outliers)
         };
-        let groups: Vec<_> = terms.groups.iter().map(Groups::term).collect();
+        let groups: Vec<_> = terms
+            .groups
+            .iter()
+            .filter(|groups| groups.term.intercept)
+            .map(Groups::indicators)
+            .collect();
         let (all, apart): (Vec<_>, Vec<_>) = (
             groups.iter().collect(),
             groups.iter().filter(|term| !term.fixes_any(&predictors)).collect(),

@@ -3,13 +3,13 @@
 use super::size::check_size;
 use super::statement::Regression;
 use crate::columns::Columns;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::likelihood::ResponseKind;
 use crate::noise::{Copies, Noise, Setting, held_out_floor};
 use crate::notes;
 use crate::response::Response;
 use crate::terms::Terms;
-use arboleda_model::{Distribution, Model, ParameterRole, TreeKind, Variable};
+use arboleda_model::{Distribution, Model, TreeKind, Variable};
 use arboleda_table::Table;
 
 /// A regression on a table.
@@ -34,20 +34,23 @@ impl Regression {
             if entry.response == ResponseKind::Classes { response.classes.len() } else { 1 };
         formulas.iter().try_for_each(|formula| check_size(&columns, formula, classes))?;
 
-        let terms = formulas.iter().map(|formula| Terms::read(&columns, formula));
+        let terms = formulas.iter().map(|formula| Terms::read(&columns, formula, classes > 1));
         let terms = terms.collect::<Result<Vec<_>>>()?;
-        let may_collapse = entry.is_measurement() && !self.mu.barts.is_empty();
+        // Weights say how often each row counts, and equal bounds are no equal values.
+        let additions = &self.mu.additions;
+        let is_plain = additions.weights.is_none() && !additions.is_censored();
+        let may_collapse = entry.is_measurement() && !self.mu.barts.is_empty() && is_plain;
         let copies = (may_collapse && !self.counts_copies)
             .then(|| Copies::find(&response.values, &terms[0]));
         let copies = copies.unwrap_or_default();
         let mut others = self.others.iter();
-        let of_scale =
-            others.find(|(parameter, _)| entry.role(parameter.stands_for) == ParameterRole::Scale);
+        let of_scale = others.find(|(parameter, _)| parameter.is_noise());
         let (varies, has_trees) =
             (of_scale.is_some(), of_scale.is_some_and(|(_, formula)| !formula.barts.is_empty()));
         let setting = Setting { family: entry.family, quantile: self.quantile, varies, has_trees };
-        let mut noise = (entry.response == ResponseKind::Real)
-            .then(|| Noise::new(&response.values, &terms[0], &copies, setting));
+        let measured = response.on_scale_of_noise();
+        let mut noise =
+            measured.as_ref().map(|values| Noise::new(values, &terms[0], &copies, setting));
         let wild = noise.as_ref().map(|noise| noise.wild.clone()).unwrap_or_default();
 
         let model_with = |noise: Option<&Noise>| -> Result<_> {
@@ -65,25 +68,32 @@ impl Regression {
             barts.any(|bart| bart.trees(TreeKind::Smooth) > 0 || bart.learns_tree_prior());
         let has_one_default_sigma =
             !varies && self.priors.iter().all(|prior| prior.variable.text != "sigma");
-        if let Some(noise) = noise.as_mut()
+        if let Some((noise, measured)) = noise.as_mut().zip(measured)
+            && !(additions.is_censored() || additions.is_truncated())
             && is_flexible
             && has_one_default_sigma
             && !entry.family.has_heavy_tails()
             && let Some(floor) =
-                held_out_floor(&graph, &response.values)?.filter(|&floor| floor > noise.floor)
+                held_out_floor(&graph, &measured)?.filter(|&floor| floor > noise.floor)
         {
             noise.floor = floor;
             (graph, model, priors) = model_with(Some(noise))?;
         }
-        for input in graph.inputs() {
-            // Codings and computed responses are data too, but no columns.
+        for input in graph.inputs().iter().filter(|input| !input.is_derived()) {
+            // Codings are data too, but no columns.
             if let Ok(notation) = table.notation(input.name()) {
                 model.set_notation(input.name(), notation)?;
             }
         }
         let description = self.describe(&graph, &priors, &terms, noise.as_ref().filter(|_| varies));
-        let label = columns.label(&self.mu.left);
-        let mut notes: Vec<_> = columns.left_out.iter().cloned().collect();
+        let (label, mut notes) = (&columns.label(&self.mu.left), columns.left_out.clone());
+        notes.extend(
+            response
+                .weights
+                .as_deref()
+                .filter(|_| !additions.scales_weights)
+                .and_then(notes::on_weights),
+        );
         notes.extend(response.note(label));
         notes.extend(notes::on_copies(label, copies.count));
         notes
@@ -99,12 +109,22 @@ impl Regression {
         response: &Response,
         distribution: Distribution<'_>,
     ) -> Result<()> {
-        let label = columns.label(&self.mu.left);
-        let observe = |name: &str| model.observe(name, distribution.clone(), response.column());
+        let (left, label) = (&self.mu.left, &columns.label(&self.mu.left));
+        let observe = |name: &str| match response.classes.is_empty()
+            && (name != label || left.as_column().is_none())
+        {
+            // New rows then need only the columns that the response is computed from.
+            true => Ok::<_, Error>(model.observe_computed(
+                name,
+                distribution.clone(),
+                columns.declare(model, left)?,
+            )),
+            false => Ok(model.observe(name, distribution.clone(), response.column())),
+        };
         // A response may well be called `alpha` or `output`.
-        let observed = match observe(label) {
+        let observed = match observe(label)? {
             Err(arboleda_model::Error::DuplicateName { .. }) => {
-                observe(&format!("{label}_observed"))
+                observe(&format!("{label}_observed"))?
             }
             observed => observed,
         };

@@ -12,7 +12,7 @@ use crate::response::Response;
 use crate::target::Target;
 use crate::terms::Terms;
 use arboleda_linear::Scale;
-use arboleda_model::{Distribution, Expr, Model, ParameterRole};
+use arboleda_model::{Distribution, Expr, Family, Model};
 
 impl Regression {
     /// Declares all but the observation, and returns its distribution. `terms` are those of each formula.
@@ -26,8 +26,10 @@ impl Regression {
     ) -> Result<(Distribution<'m>, Vec<AppliedPrior>)> {
         let entry = self.likelihood.entry();
         let mut predictors = Predictors::new(model, columns, Priors::new(model, &self.priors));
-        let target =
-            noise.map_or_else(|| response.target().less(&terms[0].offsets), |noise| noise.target);
+        let target = noise.map_or_else(
+            || response.target(self.link).less(&terms[0].offsets),
+            |noise| noise.target,
+        );
         let (sum, cut_points) = match entry.response {
             ResponseKind::Classes => {
                 (Some(predictors.sum_by_class(&terms[0], &response.classes, target)?), None)
@@ -39,11 +41,13 @@ impl Regression {
             }
             _ => (Some(predictors.sum("mu", &terms[0], target)?), None),
         };
-        let mu = sum.map(|sum| model.deterministic("mu", entry.link().invert(sum)));
-        let mu = mu.transpose()?.unwrap_or(0.0.into());
+        let (link, distribution) = entry.with_link(self.link);
+        let mu = sum.map(|sum| model.deterministic("mu", link.invert(sum))).transpose()?;
+        let mu =
+            mu.inspect(|_| predictors.priors.label("mu", "fitted value")).unwrap_or(0.0.into());
 
         // The least standard deviation of a positive response, as a share of its mean.
-        let least_variation = (entry.response == ResponseKind::Positive && !self.others.is_empty())
+        let least_variation = (entry.family == Family::Gamma && !self.others.is_empty())
             .then(|| rounding_of_positive(&response.values))
             .filter(|&rounding| rounding > 0.0)
             .map(|rounding| rounding / mu);
@@ -57,13 +61,24 @@ impl Regression {
                 noise,
                 least_variation,
             )?);
+            predictors.priors.label(parameter.name, parameter.label);
         }
         rest.extend(
-            self.mu.trials.as_ref().map(|trials| columns.declare(model, trials)).transpose()?,
+            self.mu
+                .additions
+                .trials
+                .as_ref()
+                .map(|trials| columns.declare(model, trials))
+                .transpose()?,
         );
         rest.extend(entry.takes_quantile().then(|| Expr::from(self.quantile)));
         rest.extend(cut_points);
-        Ok(((entry.distribution)(mu, &rest), predictors.priors.finish()?))
+        let distribution = response.with_additions(
+            (columns, model),
+            &self.mu.additions,
+            distribution(mu, &rest),
+        )?;
+        Ok((distribution, predictors.priors.finish()?))
     }
 
     /// Declares a parameter besides `mu`: by its formula, or else as one number for all rows.
@@ -77,7 +92,7 @@ impl Regression {
         least_variation: Option<Expr<'m>>,
     ) -> Result<Expr<'m>> {
         let (name, role) = (parameter.name, self.likelihood.entry().role(parameter.stands_for));
-        let noise = noise.filter(|_| role == ParameterRole::Scale);
+        let noise = noise.filter(|_| parameter.is_noise());
         let left = noise.map_or(1.0, |noise| noise.left);
         let Some(position) = self.others.iter().position(|(other, _)| other.name == name) else {
             let has_trees = !self.mu.barts.is_empty();
@@ -89,7 +104,9 @@ impl Regression {
             trees: noise.map(|_| Scale::around(location)),
             ..Target::around(location, parameter.information)
         };
+        predictors.priors.subject = format!(" for the {}", parameter.label);
         let value = role.link().invert(predictors.sum(name, terms, target.less(&terms.offsets))?);
+        predictors.priors.subject.clear();
         let value = match (noise, least_variation) {
             (Some(noise), _) => noise.above_floor(value),
             // One over a shape is the squared coefficient of variation, to which rounding adds its own.

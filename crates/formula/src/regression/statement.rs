@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::likelihood::{Likelihood, Parameter, ResponseKind};
 use crate::syntax::{Formula, Prior};
+use arboleda_model::Link;
 
 /// A regression as the user states it. The text is checked as it is given, and the columns by
 /// [`build`](Self::build).
@@ -13,6 +14,7 @@ pub struct Regression {
     pub(super) mu: Formula,
     pub(super) others: Vec<(Parameter, Formula)>,
     pub(super) priors: Vec<Prior>,
+    pub(super) link: Option<Link>,
     pub(super) quantile: f64,
     pub(super) counts_copies: bool,
 }
@@ -26,10 +28,10 @@ impl Regression {
             let message = format!("ordered() is for the ordinal family, not {likelihood}");
             return Err(mu.left.place.error(message));
         }
-        match (&mu.trials, likelihood.entry().response == ResponseKind::Successes) {
-            (Some(trials), false) => Err(trials.place.error(format!("trials() is for the binomial family, not {likelihood}"))),
-            (None, true) => Err(mu.left.place.error("the binomial family needs the trials, as in hits | trials(shots); for 0 and 1, use bernoulli")),
-            _ => Ok(Self { likelihood, mu, others: Vec::new(), priors: Vec::new(), quantile: 0.5, counts_copies: false }),
+        match (&mu.additions.trials, likelihood.entry().response == ResponseKind::Successes) {
+            (Some(trials), false) => Err(trials.place.error(format!("trials() is for the binomial family and the beta-binomial, not {likelihood}"))),
+            (None, true) => Err(mu.left.place.error(format!("the {likelihood} family needs the trials, as in hits | trials(shots); for 0 and 1, use bernoulli"))),
+            _ => Ok(Self { likelihood, mu, others: Vec::new(), priors: Vec::new(), link: None, quantile: 0.5, counts_copies: false }),
         }
     }
 
@@ -39,7 +41,7 @@ impl Regression {
         let (left, parameters) = (&formula.left, likelihood.entry().parameters);
         let name = left
             .as_column()
-            .filter(|_| formula.trials.is_none() && formula.order.is_none())
+            .filter(|_| formula.additions.all().next().is_none() && formula.order.is_none())
             .map(|name| name.text.as_str());
         let Some(&parameter) = parameters.iter().find(|parameter| Some(parameter.name) == name)
         else {
@@ -79,6 +81,25 @@ impl Regression {
             )));
         }
         Ok(Self { quantile, ..self })
+    }
+
+    /// The link of a family whose `mu` sets a probability: [`Link::Logit`], which is the default,
+    /// [`Link::Probit`] or [`Link::Cloglog`].
+    pub fn link(self, link: Link) -> Result<Self> {
+        let takes_link = Likelihood::ALL.into_iter().filter(|family| family.entry().takes_link());
+        if !self.likelihood.entry().takes_link() {
+            let names = Vec::from_iter(takes_link.map(Likelihood::name)).join(", ");
+            return Err(Error::new(format!(
+                "the link of the {} family is fixed; these take another: {names}",
+                self.likelihood
+            )));
+        }
+        match link {
+            Link::Logit | Link::Probit | Link::Cloglog => Ok(Self { link: Some(link), ..self }),
+            _ => Err(Error::new(format!(
+                "the link is {link:?}, but must be logit, probit or cloglog"
+            ))),
+        }
     }
 
     /// Whether rows that repeat both the predictors and a measured response each count in full

@@ -3,10 +3,9 @@
 use crate::columns::Columns;
 use crate::error::Result;
 use crate::likelihood::{Likelihood, ResponseKind};
+use crate::notes::listed;
 use crate::syntax::{Formula, Name, as_written};
 use arboleda_model::{Categories, MAX_OUTPUTS};
-
-const LABELS_LISTED: usize = 12;
 
 /// Each row's position among the classes, and their labels.
 pub(super) fn read(
@@ -61,12 +60,4 @@ fn own_order(columns: &Columns, name: &Name, levels: &[String]) -> Result<Vec<St
             listed(levels, ", ")
         ))
     })
-}
-
-/// The first few labels, in quotes.
-pub(super) fn listed(labels: &[String], separator: &str) -> String {
-    let mut listed: Vec<_> =
-        labels.iter().take(LABELS_LISTED).map(|label| format!("{label:?}")).collect();
-    listed.extend((labels.len() > LABELS_LISTED).then(|| "...".into()));
-    listed.join(separator)
 }

@@ -2,7 +2,7 @@
 
 use super::tokens::{Name, Tokens};
 use crate::error::{Place, Result};
-use arboleda_model::Expr;
+use arboleda_model::{DatePart, Expr};
 use std::f64::consts::{LN_2, LN_10};
 
 const MAX_NESTING: usize = 64;
@@ -11,20 +11,38 @@ const MAX_STEPS: usize = 1000;
 type Function = for<'m> fn(Expr<'m>) -> Expr<'m>;
 type Operator = for<'m> fn(Expr<'m>, Expr<'m>) -> Expr<'m>;
 
-const FUNCTIONS: [(&str, Function); 7] = [
+const FUNCTIONS: [(&str, Function); 10] = [
     ("log", |x| x.log()),
     ("log1p", |x| (x + 1.0).log()),
     ("log2", |x| x.log() / LN_2),
     ("log10", |x| x.log() / LN_10),
     ("exp", |x| x.exp()),
     ("sqrt", |x| x.sqrt()),
+    ("abs", |x| x.abs()),
+    ("sin", |x| x.sin()),
+    ("cos", |x| x.cos()),
     ("I", |x| x),
 ];
+
+const DATE_PARTS: [(&str, DatePart); 5] = [
+    ("year", DatePart::Year),
+    ("month", DatePart::Month),
+    ("weekday", DatePart::Weekday),
+    ("yearday", DatePart::Yearday),
+    ("hour", DatePart::Hour),
+];
+
+/// A column, or a part of its dates with the name of that function.
+#[derive(Clone, Debug)]
+pub(crate) struct Operand {
+    pub column: Name,
+    pub part: Option<(&'static str, DatePart)>,
+}
 
 #[derive(Clone, Debug)]
 enum Step {
     Number(f64),
-    Column(Name),
+    Operand(Operand),
     Function(Function),
     Operator(Operator),
     Power(f64),
@@ -39,7 +57,10 @@ pub(crate) struct Arithmetic {
 
 impl From<Name> for Arithmetic {
     fn from(name: Name) -> Self {
-        Self { place: name.place.clone(), steps: vec![Step::Column(name)] }
+        Self {
+            place: name.place.clone(),
+            steps: vec![Step::Operand(Operand { column: name, part: None })],
+        }
     }
 }
 
@@ -70,17 +91,22 @@ impl Arithmetic {
         Ok(Self { steps, place })
     }
 
-    /// The column, if the expression is nothing more.
-    pub fn as_column(&self) -> Option<&Name> {
+    /// The column or the part of a date, if the expression is nothing more.
+    pub fn as_operand(&self) -> Option<&Operand> {
         match &self.steps[..] {
-            [Step::Column(name)] => Some(name),
+            [Step::Operand(operand)] => Some(operand),
             _ => None,
         }
     }
 
+    /// The column, if the expression is nothing more.
+    pub fn as_column(&self) -> Option<&Name> {
+        self.as_operand().filter(|operand| operand.part.is_none()).map(|operand| &operand.column)
+    }
+
     pub fn columns(&self) -> impl Iterator<Item = &Name> {
         self.steps.iter().filter_map(|step| match step {
-            Step::Column(name) => Some(name),
+            Step::Operand(operand) => Some(&operand.column),
             _ => None,
         })
     }
@@ -93,26 +119,22 @@ impl Arithmetic {
 
     /// About how many arrays it takes to compute.
     pub fn cost(&self) -> usize {
-        let arrays = |step: &Step| match step {
-            Step::Power(exponent) => 1 + 2 * exponent.abs().log2() as usize,
-            _ => 1,
-        };
-        self.steps.iter().map(arrays).sum()
+        self.steps.len()
     }
 
-    /// The expression in a model, given each column's.
+    /// The expression in a model, given each operand's.
     pub fn declare<'m>(
         &self,
-        mut column: impl FnMut(&Name) -> Result<Expr<'m>>,
+        mut operand: impl FnMut(&Operand) -> Result<Expr<'m>>,
     ) -> Result<Expr<'m>> {
         let mut stack = Vec::new();
         let pop = |stack: &mut Vec<Expr<'m>>| stack.pop().expect("the parser puts operands first");
         for step in &self.steps {
             let value = match step {
                 Step::Number(number) => Expr::from(*number),
-                Step::Column(name) => column(name)?,
+                Step::Operand(own) => operand(own)?,
                 Step::Function(function) => function(pop(&mut stack)),
-                Step::Power(exponent) => power(pop(&mut stack), *exponent),
+                Step::Power(exponent) => pop(&mut stack).pow(*exponent),
                 Step::Operator(operator) => {
                     let right = pop(&mut stack);
                     operator(pop(&mut stack), right)
@@ -121,20 +143,6 @@ impl Arithmetic {
             stack.push(value);
         }
         Ok(pop(&mut stack))
-    }
-}
-
-/// A whole power is a product, by repeated squaring, so that it also suits a negative base.
-fn power(base: Expr<'_>, exponent: f64) -> Expr<'_> {
-    match exponent {
-        0.0 => 0.0 * base + 1.0,
-        1.0 => base,
-        ..0.0 => 1.0 / power(base, -exponent),
-        _ if exponent.fract() != 0.0 => (exponent * base.log()).exp(),
-        _ => {
-            let root = power(base, (exponent / 2.0).floor());
-            if exponent % 2.0 == 0.0 { root * root } else { root * root * base }
-        }
     }
 }
 
@@ -179,6 +187,13 @@ impl Parser<'_> {
 
     fn operand(&mut self, depth: usize) -> Result<()> {
         if let Some(name) = self.tokens.word_before('(') {
+            if let Some(&part) = DATE_PARTS.iter().find(|(known, _)| *known == name.text) {
+                let column = self.tokens.column()?;
+                self.steps.push(Step::Operand(Operand { column, part: Some(part) }));
+                return self
+                    .tokens
+                    .expect(')', &format!("`)`, since {}() takes one column of dates", part.0));
+            }
             let known = FUNCTIONS.iter().find(|(known, _)| *known == name.text);
             let &(_, function) = known.ok_or_else(|| {
                 name.place.error(format!(
@@ -186,7 +201,7 @@ impl Parser<'_> {
                      columns and these functions of columns: {}. A name with brackets goes in \
                      backquotes, like `distance (m)`",
                     name.text,
-                    FUNCTIONS.map(|(name, _)| name).join(", "),
+                    [&FUNCTIONS.map(|(name, _)| name)[..], &DATE_PARTS.map(|(name, _)| name)].concat().join(", "),
                 ))
             })?;
             self.bracketed(depth)?;
@@ -196,7 +211,7 @@ impl Parser<'_> {
         } else if let Some(number) = self.tokens.number() {
             self.steps.push(Step::Number(number));
         } else {
-            self.steps.push(Step::Column(self.tokens.column()?));
+            self.steps.push(Step::Operand(Operand { column: self.tokens.column()?, part: None }));
         }
         Ok(())
     }

@@ -1,60 +1,30 @@
 //! The grammar of formulas.
 //!
 //! ```text
-//! formula  = response ["|" "trials(" sum ")"] "~" term {"+" term | "-" (variable | "0" | "1")}
+//! formula  = response ["|" addition {"+" addition}] "~" term {"+" term | "-" (crossing | "0" | "1")}
 //! response = operand | "ordered(" column "," label {"," label} ")"
-//! term     = "0" | "1" | "." | variable | "offset(" sum ")" | "(1 |" column ")"
-//!          | "bart(" argument {"," argument} ")"
-//! variable = column | "factor(" column ")" | operand
-//! argument = ("." | variable) {"-" variable} | setting "=" (number | "[" number {"," number} "]")
+//! addition = ("trials(" | "event(") sum ")" | "weights(" sum [", scale=" truth] ")"
+//!          | "cens(" sum ["," sum] ")" | "trunc(" bound ["," bound] ")"
+//! term     = "0" | "1" | "." | crossing | "offset(" sum ")" | "bart(" argument {"," argument} ")"
+//!          | "(" varying {"+" varying} ("|" | "||") crossing ")"
+//! varying  = "0" | "1" | crossing
+//! crossing = part {(":" | "*" | "/") part}
+//! part     = variable | "(" crossing {"+" crossing} ")"
+//! variable = column | "factor(" operand [", reference=" label] ")" | operand
+//! argument = ("." | variable) {"-" variable} | "by=" variable
+//!          | setting "=" (number | "[" number {"," number} "]")
 //! ```
 
+use super::additions::Additions;
 use super::arithmetic::Arithmetic;
+use super::bart::BartTerm;
+use super::crossing;
+use super::group::GroupTerm;
 use super::tokens::{Name, Token, Tokens};
+use super::variable::{Term, Variable};
 use crate::error::{Place, Result};
-use arboleda_model::{Bart, MAX_OUTPUTS, MAX_SMOOTH_TREES, MAX_TREES};
+use arboleda_model::MAX_OUTPUTS;
 use std::collections::HashSet;
-
-/// Something with a value in each row.
-#[derive(Clone, Debug)]
-pub(crate) enum Variable {
-    /// A column of whatever kind it is.
-    Column(Name),
-    /// A column as categories.
-    Factor(Name),
-    Computed(Arithmetic),
-}
-
-/// A step in making a list of variables. The steps are taken from left to right.
-#[derive(Clone, Debug)]
-pub(crate) enum Term {
-    Add(Variable),
-    Remove(Variable),
-    /// `.`, which adds the columns of the table.
-    Dot(Place),
-}
-
-#[derive(Clone, Debug)]
-enum Setting {
-    Trees(usize),
-    Smooth(usize),
-    Alpha(f64),
-    /// `None` if it is learned, as for the next one.
-    Beta(Option<f64>),
-    SplitPrior(Option<Vec<f64>>),
-    LeafSd(Vec<f64>),
-    LeafFloor(f64),
-    Spread(Vec<f64>),
-    Center(Vec<f64>),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct BartTerm {
-    /// None of them adds a [`Variable::Computed`].
-    pub predictors: Vec<Term>,
-    settings: Vec<Setting>,
-    pub place: Place,
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Formula {
@@ -62,183 +32,18 @@ pub(crate) struct Formula {
     pub left: Arithmetic,
     /// The classes of the response from lowest to highest, if `ordered()` gives them.
     pub order: Option<Vec<Name>>,
-    pub trials: Option<Arithmetic>,
+    pub additions: Additions,
     /// False after `0` or `- 1`.
     pub intercept: bool,
     pub barts: Vec<BartTerm>,
     pub linear: Vec<Term>,
     pub offsets: Vec<Arithmetic>,
-    pub groups: Vec<Name>,
+    pub groups: Vec<GroupTerm>,
     pub place: Place,
 }
 
-impl Variable {
-    pub fn columns(&self) -> Vec<&Name> {
-        match self {
-            Self::Column(name) | Self::Factor(name) => vec![name],
-            Self::Computed(arithmetic) => arithmetic.columns().collect(),
-        }
-    }
-
-    pub fn place(&self) -> &Place {
-        match self {
-            Self::Column(name) | Self::Factor(name) => &name.place,
-            Self::Computed(arithmetic) => &arithmetic.place,
-        }
-    }
-
-    fn parse(tokens: &mut Tokens) -> Result<Self> {
-        if tokens.call_of("factor") {
-            let name = tokens.column()?;
-            tokens.expect(')', "`)`, since factor() takes one column")?;
-            Ok(Self::Factor(name))
-        } else if tokens.at_call() {
-            Arithmetic::parse_operand(tokens).map(Self::Computed)
-        } else {
-            tokens.column().map(Self::Column)
-        }
-    }
-}
-
-impl Term {
-    pub fn added(&self) -> Option<&Variable> {
-        if let Self::Add(variable) = self { Some(variable) } else { None }
-    }
-
-    fn removed(&self) -> Option<&Variable> {
-        if let Self::Remove(variable) = self { Some(variable) } else { None }
-    }
-
-    pub fn dot(&self) -> Option<&Place> {
-        if let Self::Dot(place) = self { Some(place) } else { None }
-    }
-
-    /// Parses a term that adds.
-    fn parse(tokens: &mut Tokens) -> Result<Self> {
-        let start = tokens.here();
-        if tokens.take('.') { Ok(Self::Dot(start)) } else { Variable::parse(tokens).map(Self::Add) }
-    }
-}
-
-impl Setting {
-    /// Parses what follows `name =`.
-    fn parse(name: &Name, tokens: &mut Tokens) -> Result<Self> {
-        Ok(match name.text.as_str() {
-            "m" => Self::Trees(trees(name, "trees", MAX_TREES, tokens)?),
-            "smooth" => Self::Smooth(trees(name, "smooth trees", MAX_SMOOTH_TREES, tokens)?),
-            "alpha" => Self::Alpha(tokens.signed_number()?),
-            "beta" => Self::Beta(unless_learned(Tokens::signed_number, tokens)?),
-            "split_prior" => Self::SplitPrior(unless_learned(numbers, tokens)?),
-            "leaf_sd" => Self::LeafSd(numbers(tokens)?),
-            "leaf_floor" => Self::LeafFloor(tokens.signed_number()?),
-            "spread" => Self::Spread(numbers(tokens)?),
-            "center" => Self::Center(numbers(tokens)?),
-            other => {
-                return Err(name.place.error(format!(
-                    "bart() has no setting `{other}`; it has m, smooth, alpha, beta, split_prior, leaf_sd, leaf_floor, spread and center"
-                )));
-            }
-        })
-    }
-}
-
-/// The value of the setting `name`, which is a number of trees of some `kind`.
-fn trees(name: &Name, kind: &str, most: usize, tokens: &mut Tokens) -> Result<usize> {
-    match tokens.signed_number()? {
-        count if count.fract() == 0.0 && (0.0..=most as f64).contains(&count) => Ok(count as usize),
-        _ => Err(tokens.since(&name.place).error(format!(
-            "{}, the number of {kind}, must be a whole number from 0 to {most}",
-            name.text
-        ))),
-    }
-}
-
-/// What `parse` gives, or `None` for the word `learned`.
-fn unless_learned<T>(
-    parse: fn(&mut Tokens) -> Result<T>,
-    tokens: &mut Tokens,
-) -> Result<Option<T>> {
-    match tokens.name() {
-        None => parse(tokens).map(Some),
-        Some(word) if word.text == "learned" => Ok(None),
-        Some(word) => Err(word.place.error("expected a number or `learned`")),
-    }
-}
-
-/// A number, or a list of them.
-fn numbers(tokens: &mut Tokens) -> Result<Vec<f64>> {
-    let is_list = tokens.take('[');
-    let mut numbers = vec![tokens.signed_number()?];
-    while is_list && !tokens.take(']') {
-        tokens.expect(',', "`,` or `]`")?;
-        numbers.push(tokens.signed_number()?);
-    }
-    Ok(numbers)
-}
-
-impl BartTerm {
-    /// The center of its first output, if it is given.
-    pub fn center(&self) -> Option<f64> {
-        self.settings.iter().find_map(|setting| match setting {
-            Setting::Center(center) => Some(center[0]),
-            _ => None,
-        })
-    }
-
-    /// Gives `bart` the settings that the term names.
-    pub fn configure<'d>(&self, bart: Bart<'d>) -> Bart<'d> {
-        self.settings.iter().cloned().fold(bart, |bart, setting| match setting {
-            Setting::Trees(m) => bart.trees(m),
-            Setting::Smooth(smooth) => bart.smooth(smooth),
-            Setting::Alpha(alpha) => bart.alpha(alpha),
-            Setting::Beta(Some(beta)) => bart.beta(beta),
-            Setting::Beta(None) => bart.learned_beta(),
-            Setting::SplitPrior(Some(weights)) => bart.split_prior(weights),
-            Setting::SplitPrior(None) => bart.learned_split_prior(),
-            Setting::LeafSd(leaf_sd) => bart.leaf_sd(leaf_sd),
-            Setting::LeafFloor(share) => bart.leaf_floor(share),
-            Setting::Spread(spread) => bart.spread(spread),
-            Setting::Center(center) => bart.center(center),
-        })
-    }
-
-    /// Parses what follows `bart(`, which is at `start`.
-    fn parse(tokens: &mut Tokens, start: &Place) -> Result<Self> {
-        let (mut predictors, mut settings) = (Vec::new(), Vec::<Setting>::new());
-        loop {
-            if let Some(name) = tokens.word_before('=') {
-                let setting = Setting::parse(&name, tokens)?;
-                if settings
-                    .iter()
-                    .any(|other| std::mem::discriminant(other) == std::mem::discriminant(&setting))
-                {
-                    return Err(name.place.error(format!("`{}` is set twice", name.text)));
-                }
-                settings.push(setting);
-            } else {
-                match Term::parse(tokens)? {
-                    Term::Add(Variable::Computed(arithmetic)) => {
-                        return Err(arithmetic.place.error(
-                            "bart() takes plain columns and factor(); trees split on the order of values, so they need no transformation",
-                        ));
-                    }
-                    term => predictors.push(term),
-                }
-                while tokens.take('-') {
-                    predictors.push(Term::Remove(Variable::parse(tokens)?));
-                }
-            }
-            if tokens.take(')') {
-                break;
-            }
-            tokens.expect(',', "`,` or `)`")?;
-        }
-        let place = tokens.since(start);
-        if predictors.is_empty() {
-            return Err(place.error("bart() needs at least one column, or `.`"));
-        }
-        Ok(Self { predictors, settings, place })
-    }
+fn first_dot(terms: &[Term]) -> Option<&Place> {
+    terms.iter().find_map(Term::dot)
 }
 
 impl Formula {
@@ -249,12 +54,12 @@ impl Formula {
             true => (tokens.column()?.into(), Some(order(tokens)?)),
             false => (response(tokens, &place)?, None),
         };
-        let trials = tokens.take('|').then(|| trials(tokens)).transpose()?;
+        let additions = Additions::parse(tokens)?;
         tokens.expect('~', "`~`, as in 'y ~ bart(x)' with the quotes")?;
         let mut formula = Self {
             left,
             order,
-            trials,
+            additions,
             intercept: true,
             barts: Vec::new(),
             linear: Vec::new(),
@@ -266,7 +71,7 @@ impl Formula {
         formula.check_dots()?;
         let (mut offsets, mut groups) = (HashSet::new(), HashSet::new());
         formula.offsets.retain(|offset| offsets.insert(offset.identity()));
-        formula.groups.retain(|group| groups.insert(group.text.clone()));
+        formula.groups.retain(|group| groups.insert(group.identity()));
         Ok(formula)
     }
 
@@ -277,14 +82,14 @@ impl Formula {
             } else if let Token::Number(0.0 | 1.0) = tokens.peek() {
                 self.intercept = tokens.number() == Some(0.0);
             } else {
-                self.linear.push(Term::Remove(Variable::parse(tokens)?));
+                self.linear.extend(crossing::parse(tokens)?.into_iter().map(Term::Remove));
             }
             match tokens.peek() {
                 Token::End => return Ok(()),
                 Token::Sign('-') => {}
                 Token::Sign('*' | ':' | '/' | '^') => {
                     return Err(tokens.here().error(
-                        "terms are joined by `+`. Arithmetic goes inside I(), like I(a * b), and bart(a, b) finds interactions itself",
+                        "only columns are joined by `:`, `*` and `/`. Arithmetic goes inside I(), like I(x^2), and a forest is multiplied with bart(..., by=z)",
                     ));
                 }
                 _ => tokens.expect('+', "`+` or the end of the formula")?,
@@ -301,14 +106,12 @@ impl Formula {
         } else if tokens.call_of("offset") {
             self.offsets.push(Arithmetic::parse(tokens)?);
             tokens.expect(')', "an operator or `)`")?;
-        } else if tokens.take('(') {
-            if tokens.number() != Some(1.0) || !tokens.take('|') {
-                return Err(start.error("a term in brackets is a group effect, written (1 | column); slopes by group are not supported"));
-            }
-            self.groups.push(tokens.column()?);
-            tokens.expect(')', "`)`, since a group is one column")?;
+        } else if tokens.at_brackets_with('|') {
+            self.groups.extend(GroupTerm::parse(tokens)?);
+        } else if tokens.take('.') {
+            self.linear.push(Term::Dot(start));
         } else {
-            self.linear.push(Term::parse(tokens)?);
+            self.linear.extend(crossing::parse(tokens)?.into_iter().map(Term::Add));
         }
         Ok(())
     }
@@ -318,40 +121,56 @@ impl Formula {
         self.barts.iter().map(|bart| &bart.predictors).chain([&self.linear])
     }
 
-    /// Of each list that has one, the first `.`.
-    pub fn dots(&self) -> impl Iterator<Item = &Place> {
-        self.lists().filter_map(|terms| terms.iter().find_map(Term::dot))
+    /// The same without the forests that are multiplied, whose columns act through another.
+    fn plain_lists(&self) -> impl Iterator<Item = &Vec<Term>> {
+        let plain = self.barts.iter().filter(|bart| bart.by.is_none());
+        plain.map(|bart| &bart.predictors).chain([&self.linear])
+    }
+
+    pub fn has_dot(&self) -> bool {
+        self.lists().any(|terms| first_dot(terms).is_some())
     }
 
     fn check_dots(&self) -> Result<()> {
-        self.dots().nth(1).map_or(Ok(()), |second| {
-            Err(second.error("a formula may have only one `.`: in one bart(), or outside them"))
+        self.plain_lists().filter_map(|terms| first_dot(terms)).nth(1).map_or(Ok(()), |second| {
+            Err(second.error("a formula may have only one `.`: in one bart(), or outside them; only a bart() with by= takes another"))
         })
     }
 
     /// The columns right of `~` that `.` leaves out, because the formula gives them another role.
     ///
-    /// As in R, a linear `.` keeps the column of a term such as `I(x^2)`.
+    /// As in R, a linear `.` keeps the column of a term such as `I(x^2)`. Trees keep a column from
+    /// which they also compute another, and one whose slope varies by group.
     pub fn outside_dot(&self) -> Vec<&Name> {
-        if !self.linear.iter().any(|term| term.dot().is_some()) {
-            let removed = self.linear.iter().filter_map(Term::removed);
-            return self.predictor_columns().chain(removed.flat_map(Variable::columns)).collect();
-        }
-        let in_trees = self.barts.iter().flat_map(|bart| &bart.predictors).filter_map(Term::added);
-        let linear = self.linear.iter().filter_map(Term::added);
-        let factors = linear.filter(|variable| matches!(variable, Variable::Factor(_)));
-        let columns = in_trees.chain(factors).flat_map(Variable::columns);
-        columns.chain(self.offset_and_group_columns()).collect()
+        let plain = self.barts.iter().filter(|bart| bart.by.is_none());
+        let in_trees = plain.flat_map(|bart| &bart.predictors).filter_map(Term::added);
+        let in_trees = in_trees.filter(|variable| variable.arithmetic().as_column().is_some());
+        let is_linear_dot = first_dot(&self.linear).is_some();
+        let linear = self.linear.iter().filter_map(|term| match term {
+            Term::Add(factor @ Variable::Factor(_)) => Some(factor),
+            Term::Add(variable) | Term::Remove(variable) => (!is_linear_dot).then_some(variable),
+            Term::Dot(_) => None,
+        });
+        let multipliers = self.barts.iter().filter_map(|bart| bart.by.as_ref());
+        let groups = self.groups.iter().map(|group| &group.groups);
+        let variables = in_trees.chain(linear).chain(multipliers).chain(groups);
+        variables
+            .flat_map(Variable::columns)
+            .chain(self.offsets.iter().flat_map(Arithmetic::columns))
+            .collect()
     }
 
-    fn offset_and_group_columns(&self) -> impl Iterator<Item = &Name> {
-        self.offsets.iter().flat_map(Arithmetic::columns).chain(&self.groups)
-    }
-
-    /// The columns that the terms right of `~` add.
-    pub fn predictor_columns(&self) -> impl Iterator<Item = &Name> {
+    /// The variables that the terms right of `~` add.
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
         let added = self.lists().flatten().filter_map(Term::added);
-        added.flat_map(Variable::columns).chain(self.offset_and_group_columns())
+        let multipliers = self.barts.iter().filter_map(|bart| bart.by.as_ref());
+        added.chain(multipliers).chain(self.groups.iter().flat_map(GroupTerm::variables))
+    }
+
+    /// Their columns, and those of the offsets.
+    pub fn predictor_columns(&self) -> impl Iterator<Item = &Name> {
+        let offsets = self.offsets.iter().flat_map(Arithmetic::columns);
+        self.variables().flat_map(Variable::columns).chain(offsets)
     }
 
     /// The columns that follow a minus.
@@ -361,17 +180,8 @@ impl Formula {
 
     /// The columns left of `~`.
     pub fn response_columns(&self) -> impl Iterator<Item = &Name> {
-        std::iter::once(&self.left).chain(&self.trials).flat_map(Arithmetic::columns)
+        std::iter::once(&self.left).chain(self.additions.all()).flat_map(Arithmetic::columns)
     }
-}
-
-fn trials(tokens: &mut Tokens) -> Result<Arithmetic> {
-    if !tokens.call_of("trials") {
-        return Err(tokens.unexpected("trials(), as in hits | trials(shots)"));
-    }
-    let trials = Arithmetic::parse(tokens)?;
-    tokens.expect(')', "an operator or `)`")?;
-    Ok(trials)
 }
 
 fn response(tokens: &mut Tokens, start: &Place) -> Result<Arithmetic> {

@@ -155,6 +155,17 @@ impl Tokens {
         matches!(self.peek(), Token::Word(_)) && self.ahead(1).0 == Token::Sign('(')
     }
 
+    /// Whether brackets are next that hold this sign, outside any brackets within them.
+    pub fn at_brackets_with(&self, sign: char) -> bool {
+        let mut depth = 0;
+        let rest = self.tokens[self.next..].iter().map(|(token, _)| token);
+        let mut inside = rest.map_while(|token| {
+            depth += i32::from(*token == Token::Sign('(')) - i32::from(*token == Token::Sign(')'));
+            (depth > 0).then_some((token, depth))
+        });
+        inside.any(|found| found == (&Token::Sign(sign), 1))
+    }
+
     pub fn name(&mut self) -> Option<Name> {
         let (Token::Word(text) | Token::Quoted(text), place) = self.ahead(0).clone() else {
             return None;

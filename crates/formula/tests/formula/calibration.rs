@@ -14,11 +14,13 @@ const REPLICATES: u64 = 40;
 
 /// A regression whose prior owes nothing to the data.
 fn regression(family: Likelihood) -> Regression {
-    let trials = if family == Binomial { "| trials(5)" } else { "" };
+    let trials = if matches!(family, Binomial | BetaBinomial) { "| trials(5)" } else { "" };
     let formula = format!("y {trials} ~ bart(a, b, m=5, center=1, spread=0.5)");
     let prior = match family {
-        Normal | StudentT | AsymmetricLaplace => Some("sigma ~ gamma(4, 10)"),
+        Normal | StudentT | AsymmetricLaplace | LogNormal => Some("sigma ~ gamma(4, 10)"),
         NegativeBinomial | Gamma | ZeroInflatedNegativeBinomial => Some("alpha ~ gamma(4, 1)"),
+        Weibull | HurdleNegativeBinomial | HurdleGamma => Some("alpha ~ gamma(4, 1)"),
+        Beta | BetaBinomial => Some("phi ~ gamma(20, 1)"),
         Ordinal => Some("cutpoints_gap ~ gamma(8, 6)"),
         _ => None,
     };
@@ -31,8 +33,11 @@ fn regression(family: Likelihood) -> Regression {
 /// The share of rows that one simulation covers.
 fn coverage(family: Likelihood, seed: u64) -> f64 {
     let (regression, rng) = (regression(family), &mut rng(seed));
-    let placeholder =
-        |row: usize| if matches!(family, Categorical | Ordinal) { (row % 3) as f64 } else { 1.0 };
+    let placeholder = |row: usize| match family {
+        Categorical | Ordinal => (row % 3) as f64,
+        Beta => 0.5,
+        _ => 1.0,
+    };
     let rows: Vec<_> =
         (0..ROWS).map(|row| [placeholder(row), rng.random(), rng.random()]).collect();
     let graph = graph_of(&regression, "y,a,b", &rows);

@@ -34,15 +34,13 @@ fn faults_of_syntax() {
         ("y ~ bart(age, m=5, m=6)", "m", "set twice"),
         ("y ~ bart(age, m=2.5)", "m=2.5", "whole number from 0 to 10000"),
         ("y ~ bart(age, m=1e12)", "m=1e12", "whole number from 0 to 10000"),
-        ("y ~ bart(log(age))", "log(age)", "need no transformation"),
         ("y ~ brat(age)", "brat", "not a function"),
         ("y ~ dose (mg)", "dose", "goes in backquotes"),
         ("y ~ `dose (mg)", "`", "never closed"),
-        ("y ~ age * weeks", "*", "inside I()"),
+        ("y ~ age ^ 2", "^", "inside I()"),
         ("y ~ age - weeks", "weeks", "a minus takes out"),
         ("y ~ bart(.) + .", ".", "only one `.`"),
-        ("y ~ (age | patient)", "(", "(1 | column)"),
-        ("y | weights(age) ~ 1", "weights", "expected trials()"),
+        ("y | weigh(age) ~ 1", "weigh", "trials"),
         ("y ~ 0", "y ~ 0", "no terms"),
     ] {
         assert_points_at(build(&[formula], Poisson, &[]), place, cause);

@@ -29,7 +29,8 @@ const CODINGS: [&str; 6] = [
 fn response(family: Likelihood, row: usize, rng: &mut Rng) -> f64 {
     match family {
         Bernoulli | Categorical | Ordinal => (row % 2) as f64,
-        Normal | StudentT | AsymmetricLaplace | Gamma => 50.0 + normal(rng),
+        Normal | StudentT | AsymmetricLaplace | Gamma | LogNormal | Weibull => 50.0 + normal(rng),
+        Beta => rng.random_range(0.1..0.9),
         _ => rng.random_range(0..6).into(),
     }
 }
@@ -46,8 +47,10 @@ fn moments(graph: &Graph, family: Likelihood) -> (Array1<f64>, Array2<f64>) {
             (0..graph.parameter_count()).map(|i| f64::from(moved == Some(i))).collect();
         replay.run(&Draw { parameters, forests: Vec::new() }, 0).unwrap();
         let mu = replay.values(free.len()).iter().take(ROWS).map(|&mu| match family {
-            Normal | StudentT | AsymmetricLaplace => mu,
-            Bernoulli | Binomial | Categorical | Ordinal => (mu / (1.0 - mu)).ln(),
+            Normal | StudentT | AsymmetricLaplace | LogNormal => mu,
+            Bernoulli | Binomial | Beta | BetaBinomial | Categorical | Ordinal => {
+                (mu / (1.0 - mu)).ln()
+            }
             _ => mu.ln(),
         });
         let densities: Vec<_> = (0..free.len()).flat_map(|i| replay.values(i).to_vec()).collect();
@@ -78,7 +81,7 @@ proptest! {
             [response(family, row, rng), 10.0 * normal(rng), normal(rng).exp(), level, 2.0 - level]
         };
         let rows: Vec<_> = (0..ROWS).map(row).collect();
-        let trials = if family == Binomial { "| trials(6)" } else { "" };
+        let trials = if matches!(family, Binomial | BetaBinomial) { "| trials(6)" } else { "" };
         let [(mean, covariance), (other_mean, other_covariance)] = [CODINGS[0], coding].map(|terms| {
             let regression = Regression::new(&format!("y {trials} ~ {terms}"), family).unwrap();
             moments(&graph_of(&regression, "y,a,b,g,reversed", &rows), family)

@@ -13,6 +13,7 @@ mod ordinal;
 mod priors;
 mod properties;
 mod simulation;
+mod terms;
 
 use arboleda_formula::{Error, Likelihood, Regression, RegressionModel};
 use arboleda_model::{Graph, Quantity, Replay};

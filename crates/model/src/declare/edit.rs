@@ -125,12 +125,14 @@ impl Graph {
         column: &Column,
         first: Option<DimId>,
     ) -> Result<usize> {
-        let known = self
-            .inputs
-            .iter()
-            .position(|input| input.name == name && input.kind == column.kind() && !input.observed);
-        let id = self.add_or_match(name, column, first, known)?;
+        let id = self.add_or_match(name, column, first, self.find_input(name, column.kind()))?;
         self.check_finite(&self.inputs[id], false).map(|()| id)
+    }
+
+    pub(super) fn find_input(&self, name: &str, kind: ColumnKind) -> Option<usize> {
+        self.inputs
+            .iter()
+            .position(|input| input.name == name && input.kind == kind && !input.observed)
     }
 
     /// Adds named data, or checks that they equal the input `known` of their name and kind.
@@ -164,6 +166,7 @@ impl Graph {
                 levels,
                 observed: false,
                 padded: false,
+                derivation: None,
                 values,
             });
         }
@@ -185,8 +188,9 @@ impl Graph {
         dims: Vec<DimId>,
         definition: Definition,
     ) -> Result<usize> {
-        let variable = Variable { name: self.claim(name)?, dims, definition };
+        let variable = Variable { name: self.claim(name)?, dims, definition, label: None };
         self.check_discounts(&variable)?;
+        self.check_observation_terms(&variable)?;
         self.variables.push(variable);
         Ok(self.variables.len() - 1)
     }
@@ -236,6 +240,12 @@ impl Graph {
                 let positions: Vec<_> = (0..count).map(|class| class.to_string()).collect();
                 Some(self.levels_dim(&format!("{name}_class"), &positions)?)
             }
+            (Column::Categories(Categories { levels, .. }), None) if levels.len() == 2 => {
+                Some(self.levels_dim(&format!("{name}_class"), levels)?)
+            }
+            (Column::Categories(_), None) => {
+                return Err(Error::shape(name, "its labels must be two: that of 0, and that of 1"));
+            }
             _ => None,
         };
         let kind = match column.kind() {
@@ -250,6 +260,7 @@ impl Graph {
             levels,
             observed: true,
             padded: false,
+            derivation: None,
             values,
         });
         let id = self.add_variable(name, dims, Definition::Observed(law, self.inputs.len() - 1))?;

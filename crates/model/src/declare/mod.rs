@@ -1,7 +1,9 @@
 //! The user's way to a [`Graph`]: a model, and what it takes in.
 
 mod bart;
+mod columns;
 mod edit;
+mod lkj;
 
 pub use bart::{Bart, Numbers};
 
@@ -10,7 +12,7 @@ use crate::data::{Categories, Column, ColumnKind};
 use crate::defaults::fill_in_defaults;
 use crate::error::{Error, Result};
 use crate::expr::{Expr, ExprId, Groups, GroupsId, Op};
-use crate::family::{Distribution, Parameter};
+use crate::family::{Censoring, Distribution, Family, Parameter};
 use crate::graph::{Definition, Graph, Law};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -139,7 +141,7 @@ impl Model {
     /// Declares a free variable, which must be continuous. Its shape is that of
     /// [`over`](Distribution::over) or [`shape`](Distribution::shape), or else of its parameters.
     pub fn random(&self, name: &str, distribution: Distribution<'_>) -> Result<Expr<'_>> {
-        if distribution.family.is_discrete() {
+        if !distribution.family.is_continuous() {
             return Err(Error::FreeDiscrete {
                 variable: name.into(),
                 family: distribution.family.name(),
@@ -173,8 +175,53 @@ impl Model {
         Ok(Expr::of(&self.builder, node))
     }
 
+    /// Adds the sum of an expression to the log density: a likelihood or a penalty of your own.
+    ///
+    /// Nothing can be drawn from it, so it has no part in predictions or LOO, and the model has no
+    /// direct draws from its prior.
+    pub fn potential<'m>(&'m self, name: &str, log_density: Expr<'m>) -> Result<()> {
+        let node = self.builder.accept(name, log_density)?;
+        self.edit(|graph| {
+            graph
+                .add_variable(name, graph.nodes[node].dims.clone(), Definition::Potential(node))
+                .map(drop)
+        })
+    }
+
+    /// Puts one expression at each position of the dimension `dim`, which becomes their first axis.
+    pub fn stack<'m>(&'m self, dim: &str, parts: &[Expr<'m>]) -> Result<Expr<'m>> {
+        let (axis, len) =
+            self.builder.read(|graph| graph.dim(dim).map(|axis| (axis, graph.dims[axis].len)))?;
+        let nodes = parts
+            .iter()
+            .map(|part| part.resolve(&self.builder, dim))
+            .collect::<Result<Vec<_>>>()?;
+        let shape = |&node: &usize| self.builder.read(|graph| graph.lens(&graph.nodes[node].dims));
+        if nodes.len() != len || nodes.iter().any(|node| shape(node) != shape(&nodes[0])) {
+            return Err(Error::shape(
+                dim,
+                format!("stacking along it takes {len} parts of one shape"),
+            ));
+        }
+        let placed = nodes
+            .into_iter()
+            .zip(0..)
+            .map(|(node, at)| Expr::computing(&self.builder, Op::Place(node, axis, at)));
+        Ok(placed.reduce(|sum, part| sum + part).expect("a dimension has a position"))
+    }
+
+    /// Says in plain words what a variable is, such as "noise", for the readers of a report.
+    pub fn set_label(&self, variable: &str, label: impl Into<String>) -> Result<()> {
+        self.edit(|graph| {
+            let id = graph.position(variable)?;
+            graph.variables[id].label = Some(label.into());
+            Ok(())
+        })
+    }
+
     /// Declares that `values` were drawn from `distribution`. If its family
-    /// [has classes](crate::Family::has_classes), they may be categories, whose levels are the classes.
+    /// [has classes](crate::Family::has_classes), they may be categories, whose levels are the
+    /// classes. Those of a Bernoulli variable may be two labels, of which the second is 1.
     pub fn observe(
         &self,
         name: &str,
@@ -182,7 +229,8 @@ impl Model {
         values: impl Into<Column>,
     ) -> Result<()> {
         let (law, column) = (self.law(name, &distribution)?, values.into());
-        if column.kind() == ColumnKind::Categories && !law.family.has_classes() {
+        let takes_labels = law.family.has_classes() || law.family == Family::Bernoulli;
+        if column.kind() == ColumnKind::Categories && !takes_labels {
             return Err(column.wrong_kind(name, ColumnKind::Numbers));
         }
         self.edit(|graph| {
@@ -205,7 +253,27 @@ impl Model {
         let parameters =
             distribution.parameters.iter().zip(names).map(resolve).collect::<Result<_>>()?;
         let discounts = distribution.discounts.as_slice().into();
-        let law = Law { family: distribution.family, parameters, discounts };
+        // Records may have gaps, so their values are checked with the observed ones.
+        let record =
+            |data: Option<Expr<'_>>| data.map(|data| data.resolve(&self.builder, name)).transpose();
+        let censoring = distribution.censoring.map(|Censoring { coding, flags, upper }| {
+            Ok::<_, Error>(Censoring {
+                coding,
+                flags: flags.resolve(&self.builder, name)?,
+                upper: record(upper)?,
+            })
+        });
+        let [lower, upper] = distribution
+            .truncation
+            .map(|bound| bound.map(|bound| self.builder.accept(name, bound)).transpose());
+        let law = Law {
+            family: distribution.family,
+            parameters,
+            discounts,
+            weights: record(distribution.weights)?,
+            censoring: censoring.transpose()?,
+            truncation: [lower?, upper?],
+        };
         self.builder.read(|graph| graph.check_parameters(name, &law))?;
         Ok(law)
     }

@@ -82,7 +82,7 @@ fn measure(graph: &Graph) -> Vec<Output> {
 /// since their joint mode is degenerate. Where the rest are too many, scales and shapes still are.
 fn fitted_parameters(graph: &Graph) -> Vec<usize> {
     let free = graph.variables.iter().enumerate().filter(|(_, v)| v.role() == Role::Free);
-    let priors: Vec<_> = free.clone().flat_map(|(_, v)| v.operands()).copied().collect();
+    let priors: Vec<_> = free.clone().flat_map(|(_, v)| v.operands()).collect();
     let in_priors: Vec<_> = graph.ops_behind(&priors).collect();
     let (mut small, mut bounded, mut start) = (Vec::new(), Vec::new(), 0);
     for (id, variable) in free {

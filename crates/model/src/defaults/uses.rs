@@ -24,7 +24,7 @@ impl<'g> Use<'g> {
         role: ParameterRole,
         link: Link,
     ) -> Option<Self> {
-        // Whatever goes through a sigmoid is a log odds, wherever it ends up.
+        // Whatever becomes a probability is on about the scale of log odds, wherever it ends up.
         if link != role.link() {
             return (link == Link::Logit).then_some(Self::Logit);
         }
@@ -39,7 +39,7 @@ impl<'g> Use<'g> {
 /// The BART variables that a parameter is a link of, up to other summands and to factors that are
 /// data: each with its link and the output, unless it is all of them.
 fn sources(graph: &Graph, parameter: NodeId) -> Vec<(usize, Link, Option<usize>)> {
-    let is_data = |node| graph.ops_behind(&[node]).all(|op| !matches!(op, Op::Variable(_)));
+    let is_data = |node| graph.is_data(node);
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     // `scaled` marks a product above the link, where it is a summand under a logarithm only.
     let mut pending = vec![(parameter, Link::Identity, None, false)];
@@ -51,9 +51,11 @@ fn sources(graph: &Graph, parameter: NodeId) -> Vec<(usize, Link, Option<usize>)
         match (graph.nodes[node].op, link) {
             (Op::Variable(variable), _) if !scaled => found.push((variable, link, output)),
             (Op::Unary(Unary::Exp, a), Link::Identity) => follow(a, Link::Log, false),
-            (Op::Unary(Unary::Sigmoid, a) | Op::Softmax(a), Link::Identity) => {
-                follow(a, Link::Logit, false)
-            }
+            (
+                Op::Unary(Unary::Sigmoid | Unary::NormalCdf | Unary::InverseCloglog, a)
+                | Op::Softmax(a),
+                Link::Identity,
+            ) => follow(a, Link::Logit, false),
             (Op::Unary(Unary::Neg, a) | Op::Group(a, _), _) => follow(a, link, scaled),
             (Op::Binary(Binary::Add | Binary::Sub, a, b), _) => {
                 [a, b].into_iter().for_each(|a| follow(a, link, scaled))

@@ -1,12 +1,14 @@
-//! What an explanation of a fit asks of its graph: what the trees feed, and what if a column were fixed.
+//! What an explanation of a fit asks of its graph: what its columns feed, and which columns do.
 
+use super::Measure;
 use crate::error::Result;
+use crate::expr::Statistic;
 use crate::family::{Link, ParameterRole};
-use crate::graph::{Definition, Graph, Law, NodeId, Op, Role, Variable};
+use crate::graph::{Definition, Derivation, Graph, Input, Law, NodeId, Op, Role, Variable};
 use crate::tape::{Binary, Unary};
 use std::sync::Arc;
 
-/// A function of the trees that an explanation shows. It has a value for each row.
+/// A function of the columns that an explanation shows. It has a value for each row.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Response {
@@ -20,6 +22,8 @@ pub struct Response {
     /// The observed values that scatter around it, if any do. Successes are divided by their trials
     /// to go with a probability.
     pub observations: Arc<[f64]>,
+    /// The observed variable that it is the mean of, if any.
+    pub mean_of: Option<String>,
 }
 
 /// A node that may become a [`Response`].
@@ -30,6 +34,7 @@ struct Candidate {
     name: String,
     label: String,
     observations: Arc<[f64]>,
+    mean_of: Option<String>,
     natural_link: Link,
 }
 
@@ -49,17 +54,20 @@ impl Outcome {
 }
 
 impl Graph {
-    /// What an explanation of the trees shows, and this graph with the variables that compute it.
+    /// What an explanation shows, and this graph with the variables that compute it.
     ///
     /// Unless some variables are `named`, that is the expected value of each observed variable,
-    /// and then each parameter that has no part in it. On the `link_scale` it is the whole linear
-    /// predictor of each parameter. Whatever lacks trees, or a value for each row, is left out.
+    /// and then each parameter that has no part in it. On the link scale it is the whole linear
+    /// predictor of each parameter, and measures of survival stand alone. Whatever is not random,
+    /// or lacks a value for each row, is left out.
     #[doc(hidden)]
     pub fn responses(
         &self,
         named: &[&Variable],
-        link_scale: bool,
+        measures: &[Measure],
     ) -> Result<(Self, Vec<Response>)> {
+        let link_scale = measures.contains(&Measure::LinearPredictor);
+        let has_parameters = link_scale || measures.contains(&Measure::Expected);
         let mut graph = self.clone();
         let observed = self.variables.iter().filter(|variable| variable.role() == Role::Observed);
         let outcomes: Vec<_> =
@@ -67,12 +75,11 @@ impl Graph {
         let mut candidates = Vec::new();
         for outcome in &outcomes {
             if named.is_empty() || named.iter().any(|variable| variable.name == outcome.name) {
-                match link_scale {
-                    true => candidates.extend_from_slice(&outcome.in_mean),
-                    false => candidates.push(outcome.mean.clone()),
+                for &measure in measures {
+                    candidates.extend(graph.measure(outcome, measure)?);
                 }
             }
-            if named.is_empty() {
+            if named.is_empty() && has_parameters {
                 candidates.extend_from_slice(&outcome.others);
             }
         }
@@ -81,6 +88,7 @@ impl Graph {
         let shown = graph.ancestors(candidates.iter().map(|candidate| candidate.node));
         let is_left_out = |bart: &&Variable| {
             named.is_empty()
+                && has_parameters
                 && bart.role() == Role::Bart
                 && self.node_of(bart).is_some_and(|node| !shown[node])
         };
@@ -133,18 +141,31 @@ impl Graph {
         self.variables.iter().filter(is_fed).collect()
     }
 
+    fn measure(&mut self, outcome: &Outcome, measure: Measure) -> Result<Vec<Candidate>> {
+        let (statistic, time, words) = match measure {
+            Measure::Expected => return Ok(vec![outcome.mean.clone()]),
+            Measure::LinearPredictor => return Ok(outcome.in_mean.clone()),
+            Measure::Survival(time) => (Statistic::Survival, time, "survival at"),
+            Measure::RestrictedMean(time) => {
+                (Statistic::RestrictedMean, time, "restricted mean to")
+            }
+        };
+        let node = self.add_survival(&outcome.name, statistic, time)?;
+        Ok(vec![Candidate::plain(node, &format!("{words} {time}"), Link::Identity)])
+    }
+
     fn outcome(&mut self, observed: &Variable) -> Result<Outcome> {
-        let Definition::Observed(law @ Law { family, parameters, .. }, input) =
-            &observed.definition
+        let Definition::Observed(Law { family, parameters, .. }, input) = &observed.definition
         else {
             unreachable!("only observed variables are outcomes");
         };
         let (name, values) = (observed.name.clone(), self.inputs[*input].values.clone());
-        let node = self.add_mean(&name, law)?;
+        let node = self.add_mean(&name)?;
         let goes_with_values = |node: NodeId| self.nodes[node].dims == observed.dims;
         let mean = Candidate {
             label: self.describe_mean(observed),
             observations: if goes_with_values(node) { values.clone() } else { Arc::default() },
+            mean_of: Some(name.clone()),
             ..Candidate::plain(node, &name, Link::Identity)
         };
         let trials = family.pick(ParameterRole::Trials, parameters);
@@ -180,6 +201,8 @@ impl Graph {
         let (node, link) = match (self.nodes[of.node].op, of.natural_link) {
             (Op::Unary(Unary::Exp, sum), _) => (sum, "log"),
             (Op::Unary(Unary::Sigmoid, sum), _) => (sum, "logit"),
+            (Op::Unary(Unary::NormalCdf, sum), _) => (sum, "probit"),
+            (Op::Unary(Unary::InverseCloglog, sum), _) => (sum, "cloglog"),
             (Op::Unary(Unary::Softplus, sum) | Op::Softmax(sum), _) => (sum, "link"),
             (Op::Binary(Binary::Mul | Binary::Div, ..), Link::Log | Link::Softmax) => {
                 (self.add_expression(&of.name, &[of.node], |p| p[0].log())?, "log")
@@ -206,7 +229,7 @@ impl Graph {
         named: &[&Variable],
         link_scale: bool,
     ) -> Response {
-        let Candidate { node, name, label, observations, .. } = candidate;
+        let Candidate { node, name, label, observations, mean_of, .. } = candidate;
         let names = || self.names_of(node);
         let known = match link_scale {
             true => names().next(),
@@ -216,14 +239,11 @@ impl Graph {
         };
         let name = known.map_or(name, |variable| variable.name.clone());
         let variable = known.cloned().unwrap_or_else(|| self.expose(node).clone());
-        Response { variable, name, label, observations }
+        Response { variable, name, label, observations, mean_of }
     }
 
     fn can_be_shown(&self, node: NodeId) -> bool {
-        let is_bart =
-            |op| matches!(op, Op::Variable(id) if self.variables[id].role() == Role::Bart);
-        self.nodes[node].dims.last().is_some_and(|&dim| self.dims[dim].rows)
-            && self.ops_behind(&[node]).any(is_bart)
+        self.nodes[node].dims.last().is_some_and(|&dim| self.dims[dim].rows) && !self.is_data(node)
     }
 
     fn is_value_of(&self, variable: &Variable, node: NodeId) -> bool {
@@ -234,7 +254,7 @@ impl Graph {
         }
     }
 
-    fn node_of(&self, variable: &Variable) -> Option<NodeId> {
+    pub(super) fn node_of(&self, variable: &Variable) -> Option<NodeId> {
         (0..self.nodes.len()).find(|&node| self.is_value_of(variable, node))
     }
 
@@ -257,18 +277,67 @@ impl Graph {
         steps.into_iter().map(|(variable, _)| variable).collect()
     }
 
-    /// The model with `value` in every row of the input at this position in [`inputs`](Self::inputs).
-    ///
-    /// `None` if there is no such input, or if it holds categories and `value` is neither the
-    /// position of a level nor a missing value that only trees would meet.
+    /// The reported variables that have an effect for each level of an input, if those effects
+    /// are drawn from a distribution that is learned; and otherwise none.
     #[doc(hidden)]
-    pub fn with_value(mut self, input: usize, value: f64) -> Option<Self> {
-        let levels = self.levels(self.inputs.get(input)?).map(|dim| dim.len as f64);
-        if levels.is_some_and(|levels| value < 0.0 || value >= levels) {
-            return None;
+    pub fn group_effects(&self, groups: &Input) -> Vec<&Variable> {
+        let along = || {
+            self.variables
+                .iter()
+                .filter(|variable| groups.levels.is_some_and(|levels| variable.dims == [levels]))
+        };
+        let is_pooled = |variable: &Variable| {
+            variable.role() == Role::Free
+                && !variable.operands().into_iter().all(|node| self.is_data(node))
+        };
+        let has_pooled = |variable: &&Variable| {
+            along().any(|source| is_pooled(source) && self.depends_on(variable, source))
+        };
+        along().filter(|variable| variable.is_reported()).filter(has_pooled).collect()
+    }
+
+    /// The columns whose effects on some `variables` are estimated: the predictors of their trees,
+    /// and the columns of terms with a coefficient or an effect for each group. Offsets and trials
+    /// are not. A combination of columns gives its parts.
+    #[doc(hidden)]
+    pub fn predictors_of<'v>(
+        &self,
+        variables: impl IntoIterator<Item = &'v Variable>,
+    ) -> Vec<&Input> {
+        let (mut inputs, mut scaled) = (Vec::new(), Vec::new());
+        let mut roots = Vec::new();
+        for variable in variables {
+            roots.extend(
+                self.node_of(variable).map_or_else(|| variable.operands(), |node| vec![node]),
+            );
         }
-        self.inputs[input].values = vec![value; self.inputs[input].values.len()].into();
-        self.check_operands().ok().map(|()| self)
+        let is_linked = |node: NodeId| {
+            use Unary::{Exp, InverseCloglog, NormalCdf, Sigmoid};
+            matches!(self.nodes[node].op, Op::Unary(Exp | Sigmoid | NormalCdf | InverseCloglog, _))
+        };
+        for op in self.ops_behind(&roots) {
+            match op {
+                Op::Variable(id) if let Some(bart) = self.variables[id].bart() => {
+                    inputs.extend(bart.predictors().iter().map(|predictor| predictor.input))
+                }
+                Op::Group(effects, groups) if !self.is_data(effects) => inputs.push(groups),
+                Op::Binary(Binary::Mul | Binary::Div | Binary::Pow, a, b) => {
+                    let is_term = |&(data, other): &(NodeId, NodeId)| {
+                        self.is_data(data) && !self.is_data(other) && !is_linked(other)
+                    };
+                    scaled
+                        .extend([(a, b), (b, a)].into_iter().filter(is_term).map(|(data, _)| data));
+                }
+                _ => {}
+            }
+        }
+        inputs.extend(self.inputs_behind(&scaled));
+        let parts = |id: usize| match &self.inputs[id].derivation {
+            Some(Derivation::Combination(parts)) if parts.len() > 1 => parts.clone(),
+            _ => vec![id],
+        };
+        let inputs = inputs.into_iter().flat_map(parts).map(|id| &self.inputs[id]);
+        inputs.filter(|input| matches!(input.dims[..], [dim] if self.dims[dim].rows)).collect()
     }
 }
 
@@ -279,6 +348,7 @@ impl Candidate {
             name: name.into(),
             label: name.into(),
             observations: Arc::default(),
+            mean_of: None,
             natural_link,
         }
     }

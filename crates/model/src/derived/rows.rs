@@ -2,7 +2,7 @@
 
 use crate::data::{Column, ColumnKind, Data};
 use crate::error::{Error, Result};
-use crate::graph::{Change, Definition, DimId, Graph, Input, Op};
+use crate::graph::{Change, Definition, DimId, Graph, Input, Op, Variable};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -10,11 +10,19 @@ impl Graph {
     /// The model with its named data replaced by the columns of `data` that have the same names.
     ///
     /// Other columns are ignored, but once one input along an axis is replaced, all must be, except
-    /// observed values. A group that the fit has not seen lengthens the group's axis.
+    /// observed values and what comes with them. A group that the fit has not seen lengthens the group's axis.
     pub fn with_rows(&self, data: &Data) -> Result<Self> {
         let mut graph = self.clone();
         let mut replaced = vec![false; self.inputs.len()];
         for (id, input) in self.inputs.iter().enumerate() {
+            let sources = self.sources_of(id);
+            if input.is_derived() && sources.iter().all(|&source| replaced[source]) {
+                graph.rederive(id)?;
+                replaced[id] = true;
+            }
+            if replaced[id] || (input.is_derived() && !input.observed) {
+                continue;
+            }
             let mut named =
                 data.iter().filter(|(name, _)| *name == input.name).map(|(_, column)| column);
             match named.clone().find(|column| column.kind() == input.kind) {
@@ -32,10 +40,12 @@ impl Graph {
             graph.pad(&mut replaced);
         }
         graph.check_levels(&replaced)?;
-        for (input, _) in graph.inputs.iter_mut().zip(&replaced).filter(|(_, replaced)| !**replaced)
+        let is_any_replaced = replaced.contains(&true);
+        for ((input, needed), replaced) in
+            graph.inputs.iter_mut().zip(self.needed_inputs()).zip(replaced)
         {
-            let stale = input.dims.iter().any(|&dim| graph.dims[dim].is_changed());
-            if !input.observed && (stale || !replaced.contains(&true)) {
+            let stale = !replaced && input.dims.iter().any(|&dim| graph.dims[dim].is_changed());
+            if needed && (stale || !is_any_replaced) {
                 return Err(Error::MissingData { name: input.name.clone() });
             } else if stale {
                 input.values = Arc::default();
@@ -43,9 +53,40 @@ impl Graph {
         }
         graph.check_new_values()?;
         graph.check_shapes("the new rows")?;
-        let operands = graph.variables.iter().flat_map(|variable| variable.operands());
-        graph.check_computed_data(operands.copied())?;
+        graph.check_computed_data(graph.variables.iter().flat_map(Variable::operands))?;
+        graph.variables.iter().try_for_each(|variable| graph.check_weights_and_bounds(variable))?;
         Ok(graph)
+    }
+
+    /// The model with one value in every row of some inputs, given by their positions in
+    /// [`inputs`](Self::inputs). That of categories is the position of a level.
+    #[doc(hidden)]
+    pub fn with_values(mut self, values: impl IntoIterator<Item = (usize, f64)>) -> Result<Self> {
+        let mut set = vec![false; self.inputs.len()];
+        for (id, value) in values {
+            let input = &self.inputs[id];
+            if self.levels(input).is_some_and(|levels| value < 0.0 || value >= levels.len as f64) {
+                return Err(Error::value(&input.name, 0, value, "the position of a level"));
+            }
+            (self.inputs[id].values, set[id]) = (vec![value; input.values.len()].into(), true);
+        }
+        for (id, needed) in self.needed_inputs().into_iter().enumerate() {
+            if needed && !set[id] && self.sources_of(id).iter().any(|&source| set[source]) {
+                self.rederive(id)?;
+                set[id] = true;
+            }
+        }
+        self.pad(&mut set);
+        self.check_levels(&set)?;
+        self.check_operands()?;
+        self.check_computed_data(self.variables.iter().flat_map(Variable::operands))?;
+        Ok(self)
+    }
+
+    fn rederive(&mut self, id: usize) -> Result<()> {
+        let Input { name, derivation, .. } = &self.inputs[id];
+        let column = self.derive(name, derivation.as_ref().expect("it has sources"))?;
+        self.store(id, &column)
     }
 
     /// Gives new groups their zeros, which counts as replacing the input.
@@ -74,9 +115,14 @@ impl Graph {
         }
         axis.change = Some(Change { fitted_len: axis.fitted_len(), sources: Arc::default() });
         (axis.len, axis.labels) = (rows, None);
-        let mut values = column.flat(&name)?;
-        if values.len() != self.size(&dims) {
-            return Err(Error::shape(&name, format!("it must be {}", self.describe(&dims))));
+        self.store(id, column)
+    }
+
+    fn store(&mut self, id: usize, column: &Column) -> Result<()> {
+        let Input { name, dims, .. } = &self.inputs[id];
+        let mut values = column.flat(name)?;
+        if values.len() != self.size(dims) {
+            return Err(Error::shape(name, format!("it must be {}", self.describe(dims))));
         }
         if let (Column::Categories(categories), Some(levels)) = (column, self.inputs[id].levels) {
             values = self.recode(levels, &values, &categories.levels);
@@ -107,11 +153,6 @@ impl Graph {
             (axis.len, axis.labels) = (all.len(), Some(all.into()));
         }
         codes
-    }
-
-    fn predictor_inputs(&self) -> impl Iterator<Item = usize> {
-        let barts = self.variables.iter().filter_map(|variable| variable.bart());
-        barts.flat_map(|bart| bart.predictors()).map(|predictor| predictor.input)
     }
 
     /// Refuses a new level of a tree's predictor, of a response, or of an axis that has data for
@@ -149,10 +190,9 @@ impl Graph {
 
     /// Only trees can do without a value.
     pub(super) fn check_operands(&self) -> Result<()> {
-        self.nodes.iter().try_for_each(|node| match node.op {
-            Op::Input(id) | Op::Group(_, id) => self.check_finite(&self.inputs[id], false),
-            _ => Ok(()),
-        })
+        let operands = Vec::from_iter(self.variables.iter().flat_map(Variable::operands));
+        let mut inputs = self.inputs_behind(&operands);
+        inputs.try_for_each(|id| self.check_finite(&self.inputs[id], false))
     }
 
     /// Checks that every node and variable still comes out with the shape it has.
@@ -163,7 +203,9 @@ impl Graph {
                 Definition::Free(law) | Definition::Observed(law, _) => {
                     self.infer_law(law, &variable.dims)
                 }
-                Definition::Deterministic(node) => Ok(self.nodes[*node].dims.clone()),
+                Definition::Deterministic(node) | Definition::Potential(node) => {
+                    Ok(self.nodes[*node].dims.clone())
+                }
                 Definition::Bart(_) => self.within_limit(variable.dims.clone()),
             };
             (variable.name(), &variable.dims, inferred)

@@ -3,7 +3,9 @@
 use crate::bart::{BartVariable, Predictor};
 use crate::data::ColumnKind;
 use crate::error::{Error, Result};
-use crate::graph::{Definition, Dim, DimId, Graph, Input, MAX_VALUES, Op, Role, Variable};
+use crate::graph::{
+    Definition, Derivation, Dim, DimId, Graph, Input, Law, MAX_VALUES, Op, Role, Variable,
+};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -57,6 +59,10 @@ impl Graph {
         for (id, node) in self.nodes.iter().enumerate() {
             require(self.has_dims(&node.dims) && self.op_is_sound(node.op, id), "node", id)?;
         }
+        for (id, input) in self.inputs.iter().enumerate() {
+            let is_sound = |derivation| self.derivation_is_sound(derivation, id);
+            require(input.derivation.as_ref().is_none_or(is_sound), "input", id)?;
+        }
         for (id, variable) in self.variables.iter().enumerate() {
             require(self.variable_is_sound(variable, id), "variable", id)?;
         }
@@ -71,6 +77,7 @@ impl Graph {
             variable.law().map_or(Ok(()), |law| self.check_parameters(&variable.name, law))?;
             variable.bart().map_or(Ok(()), |bart| bart.check(&variable.name))?;
             self.check_discounts(variable)?;
+            self.check_observation_terms(variable)?;
             self.check_observed(variable)
         })
     }
@@ -102,24 +109,41 @@ impl Graph {
                     self.inputs.get(input).is_some_and(|input| !input.observed)
                 }
                 Op::Variable(variable) => self.variables.get(variable).is_some_and(is_sampled),
+                Op::Place(_, dim, index) => self.dims.get(dim).is_some_and(|dim| index < dim.len),
                 _ => true,
             }
     }
 
+    fn derivation_is_sound(&self, derivation: &Derivation, id: usize) -> bool {
+        let input = &self.inputs[id];
+        let kind = match derivation {
+            Derivation::Computed(node) => match self.nodes.get(*node) {
+                Some(own) if own.dims == input.dims && self.is_data(*node) => ColumnKind::Numbers,
+                _ => return false,
+            },
+            Derivation::DatePart { .. } => ColumnKind::Numbers,
+            Derivation::Combination(_) => ColumnKind::Categories,
+        };
+        let sources = self.sources(derivation);
+        let is_earlier = |&source: &usize| source < id && self.inputs[source].dims == input.dims;
+        input.kind == kind && !sources.is_empty() && sources.iter().all(is_earlier)
+    }
+
     fn variable_is_sound(&self, variable: &Variable, id: usize) -> bool {
-        let operands = variable.operands();
+        let mut operands = variable.operands();
+        operands.extend(variable.law().into_iter().flat_map(Law::records));
         let defined = self.has_dims(&variable.dims)
             && operands.iter().all(|&node| node < self.nodes.len())
             && self
-                .ops_behind(operands)
+                .ops_behind(&operands)
                 .all(|op| !matches!(op, Op::Variable(other) if other >= id))
             && variable
                 .law()
                 .is_none_or(|law| law.parameters.len() == law.family.parameters().len());
         defined
             && match &variable.definition {
-                Definition::Free(law) => !law.family.is_discrete(),
-                Definition::Deterministic(_) => true,
+                Definition::Free(law) => law.family.is_continuous(),
+                Definition::Deterministic(_) | Definition::Potential(_) => true,
                 Definition::Observed(_, input) => self.inputs.get(*input).is_some_and(|input| {
                     input.observed && input.name == variable.name && input.dims == variable.dims
                 }),

@@ -8,6 +8,7 @@ family! {
 
 impl Functions<3> for AsymmetricLaplace {
     const MEAN_WORDING: &str = "quantile of";
+    const HAS_MEAN: bool = false;
     const HAS_HEAVY_TAILS: bool = true;
 
     /// `|gap| ± gap` is exactly zero on one side, so an extreme quantile cancels no digits.
@@ -35,5 +36,12 @@ impl Functions<3> for AsymmetricLaplace {
 
     fn typical([mu, sigma, _]: [f64; 3]) -> (f64, f64) {
         (mu, sigma)
+    }
+
+    fn log_tail([mu, sigma, quantile]: [f64; 3], x: f64, tail: Tail) -> f64 {
+        match (x - mu) / sigma {
+            z @ ..0.0 => tail.given(Tail::Lower, quantile.ln() + (1.0 - quantile) * z),
+            z => tail.given(Tail::Upper, (-quantile).ln_1p() - quantile * z),
+        }
     }
 }

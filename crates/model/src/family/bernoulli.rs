@@ -20,4 +20,12 @@ impl Functions<1> for Bernoulli {
     fn mean([p]: [Expr<'_>; 1]) -> Expr<'_> {
         p
     }
+
+    fn log_tail([p]: [f64; 1], x: f64, tail: Tail) -> f64 {
+        Binomial::log_tail([1.0, p], x, tail)
+    }
+
+    fn tail_mean([p]: [f64; 1], x: f64, tail: Tail) -> f64 {
+        Binomial::tail_mean([1.0, p], x, tail)
+    }
 }

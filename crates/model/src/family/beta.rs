@@ -26,4 +26,13 @@ impl Functions<2> for Beta {
     fn typical([alpha, beta]: [f64; 2]) -> (f64, f64) {
         ((alpha / beta).ln(), (alpha.recip() + beta.recip()).sqrt())
     }
+
+    fn log_tail(shapes: [f64; 2], x: f64, tail: Tail) -> f64 {
+        let x = x.min(1.0);
+        ln_beta_tail(shapes, [x, 1.0 - x], tail)
+    }
+
+    fn tail_mean(shapes @ [alpha, beta]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        alpha / (alpha + beta) * Family::Beta.at(&shapes).size_bias(&[alpha + 1.0, beta], x, tail)
+    }
 }

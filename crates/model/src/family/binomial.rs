@@ -8,10 +8,7 @@ family! {
 impl Functions<2> for Binomial {
     fn density(sum: &mut Sum<'_>, x: Slot, [trials, p]: [Slot; 2]) {
         Self::one_sequence(sum, x, trials, p);
-        let failures = sum.program.binary(Binary::Sub, trials, x);
-        sum.add_log_factorial(1.0, trials);
-        sum.add_log_factorial(-1.0, x);
-        sum.add_log_factorial(-1.0, failures);
+        Self::sequences(sum, x, trials);
     }
 
     fn draw([trials, p]: [f64; 2], rng: &mut impl Rng) -> f64 {
@@ -21,9 +18,28 @@ impl Functions<2> for Binomial {
     fn mean([trials, p]: [Expr<'_>; 2]) -> Expr<'_> {
         trials * p
     }
+
+    fn log_tail([trials, p]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        match x < trials {
+            true => ln_beta_tail([trials - x, x + 1.0], [1.0 - p, p], tail),
+            false => tail.given(Tail::Lower, 0.0),
+        }
+    }
+
+    fn tail_mean(parameters @ [trials, p]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        trials * p * Family::Binomial.at(&parameters).size_bias(&[trials - 1.0, p], x, tail)
+    }
 }
 
 impl Binomial {
+    /// Adds the log number of the sequences of `trials` outcomes with `x` successes.
+    pub(super) fn sequences(sum: &mut Sum<'_>, x: Slot, trials: Slot) {
+        let failures = sum.program.binary(Binary::Sub, trials, x);
+        sum.add_log_factorial(1.0, trials);
+        sum.add_log_factorial(-1.0, x);
+        sum.add_log_factorial(-1.0, failures);
+    }
+
     /// Adds the log probability of one sequence of `trials` outcomes with `x` successes.
     pub(super) fn one_sequence(sum: &mut Sum<'_>, x: Slot, trials: Slot, p: Slot) {
         if let Some(log_odds) = sum.program.argument_of(Unary::Sigmoid, p) {

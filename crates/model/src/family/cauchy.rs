@@ -7,6 +7,7 @@ family! {
 
 impl Functions<2> for Cauchy {
     const MEAN_WORDING: &str = "median of";
+    const HAS_MEAN: bool = false;
     const HAS_HEAVY_TAILS: bool = true;
 
     fn density(sum: &mut Sum<'_>, x: Slot, [mu, sigma]: [Slot; 2]) {
@@ -26,5 +27,10 @@ impl Functions<2> for Cauchy {
 
     fn typical([mu, sigma]: [f64; 2]) -> (f64, f64) {
         (mu, sigma)
+    }
+
+    fn log_tail([mu, sigma]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        let outer = (sigma.atan2((x - mu).abs()) / PI).ln();
+        tail.given(if x < mu { Tail::Lower } else { Tail::Upper }, outer)
     }
 }

@@ -22,4 +22,12 @@ impl Functions<1> for Exponential {
     fn typical([rate]: [f64; 1]) -> (f64, f64) {
         (-rate.ln(), 1.0)
     }
+
+    fn log_tail([rate]: [f64; 1], x: f64, tail: Tail) -> f64 {
+        tail.given(Tail::Upper, -rate * x)
+    }
+
+    fn tail_mean([rate]: [f64; 1], x: f64, tail: Tail) -> f64 {
+        Gamma::tail_mean([1.0, rate], x, tail)
+    }
 }

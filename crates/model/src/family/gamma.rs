@@ -23,6 +23,14 @@ impl Functions<2> for Gamma {
     fn typical([shape, rate]: [f64; 2]) -> (f64, f64) {
         ((shape / rate).ln(), shape.sqrt().recip())
     }
+
+    fn log_tail([shape, rate]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        ln_gamma_tail(shape, rate * x, tail)
+    }
+
+    fn tail_mean(parameters @ [shape, rate]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        shape / rate * Family::Gamma.at(&parameters).size_bias(&[shape + 1.0, rate], x, tail)
+    }
 }
 
 impl Gamma {

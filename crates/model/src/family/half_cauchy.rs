@@ -7,6 +7,7 @@ family! {
 
 impl Functions<1> for HalfCauchy {
     const MEAN_WORDING: &str = "median of";
+    const HAS_MEAN: bool = false;
 
     fn density(sum: &mut Sum<'_>, x: Slot, [sigma]: [Slot; 1]) {
         let zero = sum.program.number(0.0);
@@ -24,5 +25,9 @@ impl Functions<1> for HalfCauchy {
 
     fn typical([sigma]: [f64; 1]) -> (f64, f64) {
         (sigma.ln(), 1.0)
+    }
+
+    fn log_tail([sigma]: [f64; 1], x: f64, tail: Tail) -> f64 {
+        LN_2 + Family::Cauchy.at(&[0.0, sigma]).log_probability(tail.above_zero(x))
     }
 }

@@ -23,4 +23,12 @@ impl Functions<1> for HalfNormal {
     fn typical([sigma]: [f64; 1]) -> (f64, f64) {
         (sigma.ln(), 1.0)
     }
+
+    fn log_tail([sigma]: [f64; 1], x: f64, tail: Tail) -> f64 {
+        LN_2 + Family::Normal.at(&[0.0, sigma]).log_probability(tail.above_zero(x))
+    }
+
+    fn tail_mean([sigma]: [f64; 1], x: f64, tail: Tail) -> f64 {
+        Family::Normal.at(&[0.0, sigma]).mean(tail.above_zero(x))
+    }
 }

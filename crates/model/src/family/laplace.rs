@@ -25,4 +25,18 @@ impl Functions<2> for Laplace {
     fn typical([mu, sigma]: [f64; 2]) -> (f64, f64) {
         (mu, sigma)
     }
+
+    fn log_tail([mu, sigma]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        AsymmetricLaplace::log_tail([mu, 0.5 * sigma, 0.5], x, tail)
+    }
+
+    fn tail_mean([mu, sigma]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        let distance = (x - mu).abs();
+        if tail.sign() * (x - mu) >= 0.0 {
+            return x + tail.sign() * sigma;
+        }
+        // The whole has the mean `mu`, and the other side is exponential.
+        let other = 0.5 * (-distance / sigma).exp();
+        mu + tail.sign() * (distance + sigma) * other / (1.0 - other)
+    }
 }

@@ -23,4 +23,14 @@ impl Functions<2> for LogNormal {
     fn typical([mu, sigma]: [f64; 2]) -> (f64, f64) {
         (mu, sigma)
     }
+
+    fn log_tail(parameters: [f64; 2], x: f64, tail: Tail) -> f64 {
+        Normal::log_tail(parameters, x.ln(), tail)
+    }
+
+    fn tail_mean(parameters @ [mu, sigma]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        let bias =
+            Family::LogNormal.at(&parameters).size_bias(&[mu + sigma * sigma, sigma], x, tail);
+        (mu + 0.5 * sigma * sigma).exp() * bias
+    }
 }

@@ -4,30 +4,39 @@
 //! `list!` below. All else follows from its support and the roles of its parameters.
 
 mod distribution;
+mod ordered;
 mod parameter;
+mod tails;
 mod terms;
 mod transform;
+mod zeros;
 
-pub(crate) use distribution::Axis;
 pub use distribution::Distribution;
+pub(crate) use distribution::{Axis, Censoring, Flags};
 pub(crate) use parameter::{EffectScale, Range};
 pub use parameter::{Link, Parameter, ParameterRole};
+pub(crate) use tails::{Member, OfMember};
 pub(crate) use terms::add_up;
 pub(crate) use transform::constrain;
 
 use crate::expr::Expr;
+use crate::special::{Tail, ln_beta_tail, ln_gamma_tail, ln_normal_cdf, normal_hazard};
 use crate::tape::{Binary, Program, Slot, Term, Unary};
 use families::*;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 use std::f64::consts::{LN_2, PI};
 use terms::Sum;
+use zeros::ExtraZeros;
 
 /// What a family computes from its `N` parameters. `Values` are those of a single draw, in
 /// which a parameter with an axis of its own has all the entries along it.
 trait Functions<const N: usize, Values = [f64; N]> {
     /// What goes before the name of a variable to say what [`mean`](Self::mean) is of it.
     const MEAN_WORDING: &str = "expected";
+
+    /// Whether [`mean`](Self::mean) is the mean, and not a quantile in its place.
+    const HAS_MEAN: bool = true;
 
     /// Whether a location under it sets outliers aside, rather than having its scale widen for them.
     const HAS_HEAVY_TAILS: bool = false;
@@ -41,6 +50,18 @@ trait Functions<const N: usize, Values = [f64; N]> {
     /// The mean, or what stands in for it under another [wording](Self::MEAN_WORDING). For
     /// classes it is the probability of each; with cut points, that of lying below each of them.
     fn mean(parameters: [Expr<'_>; N]) -> Expr<'_>;
+
+    /// The log probability of one side of `x`, which is finite, not below the support, and whole for
+    /// counts. Classes and vectors have no sides.
+    fn log_tail(_parameters: Values, _x: f64, _tail: Tail) -> f64 {
+        f64::NAN
+    }
+
+    /// The mean of the values on one side of `x`, if it [has one](Self::HAS_MEAN). That side has some
+    /// probability, but it may be the whole support.
+    fn tail_mean(_parameters: Values, _x: f64, _tail: Tail) -> f64 {
+        f64::NAN
+    }
 
     /// An unconstrained value in the bulk of the distribution, and a step that stays in it.
     fn typical(_parameters: Values) -> (f64, f64) {
@@ -122,6 +143,18 @@ macro_rules! list {
                 match self { $(Self::$name => $name::mean(all(parameters)),)* }
             }
 
+            pub(crate) fn has_mean(self) -> bool {
+                match self { $(Self::$name => $name::HAS_MEAN,)* }
+            }
+
+            fn log_tail(self, parameters: &[f64], x: f64, tail: Tail) -> f64 {
+                match self { $(Self::$name => $name::log_tail(all(parameters), x, tail),)* }
+            }
+
+            fn tail_mean(self, parameters: &[f64], x: f64, tail: Tail) -> f64 {
+                match self { $(Self::$name => $name::tail_mean(all(parameters), x, tail),)* }
+            }
+
             pub(crate) fn mean_wording(self) -> &'static str {
                 match self { $(Self::$name => $name::MEAN_WORDING,)* }
             }
@@ -154,6 +187,15 @@ list! {
     binomial::Binomial,
     categorical::Categorical,
     ordered_logistic::OrderedLogistic,
+    ordered_probit::OrderedProbit,
+    ordered_cloglog::OrderedCloglog,
+    weibull::Weibull,
+    beta_proportion::BetaProportion,
+    beta_binomial::BetaBinomial,
+    hurdle_poisson::HurdlePoisson,
+    hurdle_negative_binomial::HurdleNegativeBinomial,
+    hurdle_gamma::HurdleGamma,
+    mv_normal::MvNormal,
 }
 
 /// The parameters in the form that a family takes them.
@@ -170,6 +212,16 @@ impl Family {
     /// Whether its values are classes, so that its mean has a first axis of them.
     pub fn has_classes(self) -> bool {
         self.has(ParameterRole::ClassWeights) || self.has(ParameterRole::CutPoints)
+    }
+
+    /// Whether a draw is a vector, along the last axis of the variable.
+    pub fn is_multivariate(self) -> bool {
+        self.has(ParameterRole::CholeskyFactor)
+    }
+
+    /// Whether it has a density everywhere, as a free variable must.
+    pub(crate) fn is_continuous(self) -> bool {
+        !self.is_discrete() && self != Self::HurdleGamma
     }
 
     /// Whether one of its parameters has this role.

@@ -25,4 +25,16 @@ impl Functions<2> for NegativeBinomial {
     fn mean([mu, _]: [Expr<'_>; 2]) -> Expr<'_> {
         mu
     }
+
+    fn log_tail([mu, alpha]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        match x {
+            0.0 => tail.given(Tail::Lower, -alpha * (mu / alpha).ln_1p()),
+            _ => ln_beta_tail([alpha, x + 1.0], [alpha, mu].map(|part| part / (alpha + mu)), tail),
+        }
+    }
+
+    fn tail_mean(parameters @ [mu, alpha]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        let biased = [mu + mu / alpha, alpha + 1.0];
+        mu * Family::NegativeBinomial.at(&parameters).size_bias(&biased, x, tail)
+    }
 }

@@ -23,4 +23,12 @@ impl Functions<2> for Normal {
     fn typical([mu, sigma]: [f64; 2]) -> (f64, f64) {
         (mu, sigma)
     }
+
+    fn log_tail([mu, sigma]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        ln_normal_cdf(tail.sign() * (mu - x) / sigma)
+    }
+
+    fn tail_mean([mu, sigma]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        mu + tail.sign() * sigma * normal_hazard(tail.sign() * (x - mu) / sigma)
+    }
 }

@@ -2,6 +2,8 @@
 
 use crate::error::{Error, Result};
 use crate::expr::Expr;
+use statrs::function::erf::erfc_inv;
+use std::f64::consts::SQRT_2;
 
 /// A parameter of a [`Family`](super::Family).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +23,7 @@ pub enum ParameterRole {
     Location,
     /// It shifts their logarithms.
     LocationOfLog,
-    /// It shifts an unseen quantity on the scale of log odds, which cut points turn into a class.
+    /// It shifts an unseen quantity on the scale of a link, which cut points turn into a class.
     LatentLocation,
     /// It stretches the values, in their own units.
     Scale,
@@ -45,6 +47,8 @@ pub enum ParameterRole {
     ClassWeights,
     /// A rising vector that all values share, with an entry between each class and the next.
     CutPoints,
+    /// A lower triangular matrix that all vectors share. Times its transpose, it is their covariance.
+    CholeskyFactor,
 }
 
 /// A function that takes the range of a parameter to the whole real line.
@@ -59,6 +63,10 @@ pub enum Link {
     Logit,
     /// The logarithm of each class's weight, up to a constant.
     Softmax,
+    /// The quantile of the standard normal distribution.
+    Probit,
+    /// `ln(-ln(1 - p))`, the complementary log-log.
+    Cloglog,
 }
 
 impl Link {
@@ -69,6 +77,19 @@ impl Link {
             Self::Log => linked.exp(),
             Self::Logit => linked.sigmoid(),
             Self::Softmax => linked.softmax(),
+            Self::Probit => linked.normal_cdf(),
+            Self::Cloglog => linked.inverse_cloglog(),
+        }
+    }
+
+    /// A value of the parameter on the real line.
+    pub fn of(self, value: f64) -> f64 {
+        match self {
+            Self::Identity => value,
+            Self::Log | Self::Softmax => value.ln(),
+            Self::Logit => (value / (1.0 - value)).ln(),
+            Self::Probit => -SQRT_2 * erfc_inv(2.0 * value),
+            Self::Cloglog => (-(-value).ln_1p()).ln(),
         }
     }
 }
@@ -101,7 +122,7 @@ impl ParameterRole {
             Self::Location | Self::LocationOfLog | Self::LowerBound | Self::UpperBound => {
                 Link::Identity
             }
-            Self::LatentLocation | Self::CutPoints => Link::Identity,
+            Self::LatentLocation | Self::CutPoints | Self::CholeskyFactor => Link::Identity,
             Self::Scale | Self::Rate | Self::Shape | Self::CountMean | Self::Trials => Link::Log,
             Self::Probability | Self::Quantile => Link::Logit,
             Self::ClassWeights => Link::Softmax,
@@ -115,6 +136,7 @@ impl ParameterRole {
             Self::LatentLocation | Self::CutPoints => EffectScale::LogOdds,
             Self::LocationOfLog | Self::Scale | Self::Rate | Self::Shape => EffectScale::One,
             Self::Trials | Self::LowerBound | Self::UpperBound => EffectScale::One,
+            Self::CholeskyFactor => EffectScale::One,
         }
     }
 
@@ -123,7 +145,7 @@ impl ParameterRole {
             Self::Location | Self::LocationOfLog | Self::LowerBound | Self::UpperBound => {
                 Range::Real
             }
-            Self::LatentLocation | Self::CutPoints => Range::Real,
+            Self::LatentLocation | Self::CutPoints | Self::CholeskyFactor => Range::Real,
             Self::Scale | Self::Rate | Self::Shape => Range::Positive,
             Self::CountMean | Self::ClassWeights => Range::NonNegative,
             Self::Probability => Range::Probability,

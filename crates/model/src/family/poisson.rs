@@ -20,4 +20,15 @@ impl Functions<1> for Poisson {
     fn mean([mu]: [Expr<'_>; 1]) -> Expr<'_> {
         mu
     }
+
+    fn log_tail([mu]: [f64; 1], x: f64, tail: Tail) -> f64 {
+        match x {
+            0.0 => tail.given(Tail::Lower, -mu),
+            _ => ln_gamma_tail(x + 1.0, mu, tail.opposite()),
+        }
+    }
+
+    fn tail_mean([mu]: [f64; 1], x: f64, tail: Tail) -> f64 {
+        mu * Family::Poisson.at(&[mu]).size_bias(&[mu], x, tail)
+    }
 }

@@ -7,6 +7,7 @@ family! {
 
 impl Functions<3> for StudentT {
     const MEAN_WORDING: &str = "location of";
+    const HAS_MEAN: bool = false;
     const HAS_HEAVY_TAILS: bool = true;
 
     fn density(sum: &mut Sum<'_>, x: Slot, [nu, mu, sigma]: [Slot; 3]) {
@@ -33,5 +34,12 @@ impl Functions<3> for StudentT {
 
     fn typical([_, mu, sigma]: [f64; 3]) -> (f64, f64) {
         (mu, sigma)
+    }
+
+    fn log_tail([nu, mu, sigma]: [f64; 3], x: f64, tail: Tail) -> f64 {
+        let odds = ((x - mu) / sigma).powi(2) / nu;
+        let shares = [odds, odds.recip()].map(|odds| (1.0 + odds).recip());
+        let outer = ln_beta_tail([0.5 * nu, 0.5], shares, Tail::Lower) - LN_2;
+        tail.given(if x < mu { Tail::Lower } else { Tail::Upper }, outer)
     }
 }

@@ -84,15 +84,4 @@ impl Sum<'_> {
         self.add_binary(1.0, Binary::Mul, power, log);
         self.add_unary(-1.0, Unary::LnGamma, shape);
     }
-
-    /// Mixes the count density added so far with a point mass at zero.
-    pub fn inflate_zeros(&mut self, x: Slot, psi: Slot) {
-        self.add_log(1.0, psi);
-        let counted = add_up(self.program, std::mem::take(&mut self.terms));
-        let only_zero = self.program.chain(x, [Unary::Neg, Unary::Barrier]);
-        let rest = self.with_number(Binary::Sub, 1.0, psi);
-        let log_rest = self.program.log(rest);
-        let inflated = self.program.binary(Binary::Add, only_zero, log_rest);
-        self.add_binary(1.0, Binary::LnAddExp, counted, inflated);
-    }
 }

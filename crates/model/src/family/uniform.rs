@@ -21,4 +21,12 @@ impl Functions<2> for Uniform {
     fn mean([lower, upper]: [Expr<'_>; 2]) -> Expr<'_> {
         0.5 * (lower + upper)
     }
+
+    fn log_tail([lower, upper]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        tail.given(Tail::Lower, ((x - lower) / (upper - lower)).clamp(0.0, 1.0).ln())
+    }
+
+    fn tail_mean([lower, upper]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        x.max(lower).min(upper).midpoint(if tail == Tail::Lower { lower } else { upper })
+    }
 }

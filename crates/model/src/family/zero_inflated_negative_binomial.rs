@@ -18,4 +18,12 @@ impl Functions<3> for ZeroInflatedNegativeBinomial {
     fn mean([psi, mu, _]: [Expr<'_>; 3]) -> Expr<'_> {
         psi * mu
     }
+
+    fn log_tail([psi, rest @ ..]: [f64; 3], x: f64, tail: Tail) -> f64 {
+        ExtraZeros::inflating(psi, Family::NegativeBinomial.at(&rest)).log_tail(x, tail)
+    }
+
+    fn tail_mean([psi, rest @ ..]: [f64; 3], x: f64, tail: Tail) -> f64 {
+        ExtraZeros::inflating(psi, Family::NegativeBinomial.at(&rest)).tail_mean(x, tail)
+    }
 }

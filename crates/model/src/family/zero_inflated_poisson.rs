@@ -18,4 +18,12 @@ impl Functions<2> for ZeroInflatedPoisson {
     fn mean([psi, mu]: [Expr<'_>; 2]) -> Expr<'_> {
         psi * mu
     }
+
+    fn log_tail([psi, rest @ ..]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        ExtraZeros::inflating(psi, Family::Poisson.at(&rest)).log_tail(x, tail)
+    }
+
+    fn tail_mean([psi, rest @ ..]: [f64; 2], x: f64, tail: Tail) -> f64 {
+        ExtraZeros::inflating(psi, Family::Poisson.at(&rest)).tail_mean(x, tail)
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::{Definition, Graph, Law, NodeId, Op, Variable};
 use crate::bart::{BartVariable, TreeKind};
+use crate::family::Flags;
 use crate::rounding::rounded;
 use crate::tape::{Binary, Unary};
 use std::fmt::{self, Display, Formatter};
@@ -24,7 +25,8 @@ struct Writer<'g> {
 }
 
 impl Writer<'_> {
-    /// `binding` is how tightly the surroundings hold: 1 in a sum, 2 in a product, 3 in a call.
+    /// `binding` is how tightly the surroundings hold: 1 in a sum, 2 in a product, 3 in a call,
+    /// 4 in a power.
     fn expression(&mut self, node: NodeId, binding: u8) -> String {
         let graph = self.graph;
         let mut earlier = self.earlier.iter();
@@ -41,7 +43,17 @@ impl Writer<'_> {
             Op::Number(value) => rounded(value),
             Op::Input(input) => graph.inputs[input].name.clone(),
             Op::Variable(variable) => graph.variables[variable].name.clone(),
+            Op::Unary(Unary::Neg, a) if binding > 3 => format!("(-{})", self.expression(a, 3)),
             Op::Unary(Unary::Neg, a) => format!("-{}", self.expression(a, 3)),
+            Op::Unary(Unary::NormalCdf, a) => format!("normal_cdf({})", self.expression(a, 0)),
+            Op::Unary(Unary::InverseCloglog, a) => {
+                format!("inverse_cloglog({})", self.expression(a, 0))
+            }
+            Op::Unary(Unary::LnGamma, a) => format!("lgamma({})", self.expression(a, 0)),
+            Op::Binary(Binary::Pow, a, b) => {
+                let text = format!("{}^{}", self.expression(a, 4), self.expression(b, 4));
+                if binding > 3 { format!("({text})") } else { text }
+            }
             Op::Unary(op, a) => {
                 format!("{}({})", format!("{op:?}").to_lowercase(), self.expression(a, 0))
             }
@@ -66,6 +78,11 @@ impl Writer<'_> {
                 format!("outer_difference({}, {})", self.expression(a, 0), self.expression(b, 0))
             }
             Op::Increments(a, _) => format!("increments({})", self.expression(a, 0)),
+            Op::Transpose(a) => format!("transposed({})", self.expression(a, 0)),
+            Op::Place(a, _, index) => format!("[{index}: {}]", self.expression(a, 0)),
+            Op::Statistic(statistic, of, _) => {
+                format!("{statistic:?}({})", graph.variables[of].name)
+            }
             Op::Row(a, index) => format!("{}[{index}]", self.expression(a, 3)),
             Op::Group(a, input) => {
                 format!("{}[{}]", self.expression(a, 3), graph.inputs[input].name)
@@ -79,6 +96,29 @@ impl Writer<'_> {
             .map(|(parameter, &node)| format!("{}={}", parameter.name, self.expression(node, 0)))
             .collect();
         format!("{}({})", law.family.name(), parameters.join(", "))
+    }
+
+    fn observed(&mut self, law: &Law) -> String {
+        let flags = law.censoring.map(|censoring| censoring.flags);
+        let flags_are = match law.censoring.map(|censoring| censoring.coding) {
+            Some(Flags::Events) => "events by",
+            _ => "censored by",
+        };
+        let [lower, upper] = law.truncation;
+        let terms = [
+            ("at least", lower),
+            ("at most", upper),
+            (flags_are, flags),
+            ("weighted by", law.weights),
+        ];
+        let mut parts = vec![self.law(law), "observed".into()];
+        for (words, node) in terms {
+            parts.extend(node.map(|node| format!("{words} {}", self.expression(node, 0))));
+        }
+        parts.extend(
+            (!law.discounts.is_empty()).then(|| format!("{} discounted", law.discounts.len())),
+        );
+        parts.join(", ")
     }
 
     fn bart(&self, bart: &BartVariable) -> String {
@@ -123,10 +163,10 @@ impl Graph {
         let mut writer = Writer { graph: self, earlier, nodes_left: MAX_NODES };
         match &variable.definition {
             Definition::Free(law) => format!("~ {}", writer.law(law)),
-            Definition::Observed(law, _) if !law.discounts.is_empty() => {
-                format!("~ {}, observed, {} discounted", writer.law(law), law.discounts.len())
+            Definition::Observed(law, _) => format!("~ {}", writer.observed(law)),
+            Definition::Potential(node) => {
+                format!("= {}, added to the log density", writer.expression(*node, 0))
             }
-            Definition::Observed(law, _) => format!("~ {}, observed", writer.law(law)),
             Definition::Bart(bart) => format!("~ {}", writer.bart(bart)),
             Definition::Deterministic(node) => format!("= {}", writer.expression(*node, 0)),
         }

@@ -1,6 +1,8 @@
 //! A model as plain data: dimensions, inputs, operations on whole arrays, and named variables.
 
+mod derivation;
 mod display;
+mod observations;
 mod predictors;
 mod rescaling;
 mod shapes;
@@ -9,11 +11,13 @@ mod sizes;
 use crate::bart::BartVariable;
 use crate::data::{Column, ColumnKind};
 use crate::error::{Error, Result};
-use crate::family::{Family, ParameterRole};
+use crate::family::{Censoring, Family, ParameterRole};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 pub(crate) use crate::expr::{NodeId, Op};
+pub(crate) use derivation::{Derivation, combined_label};
+pub use observations::Observations;
 pub(crate) use rescaling::Rescaling;
 
 /// The most values that one array of a model may hold.
@@ -64,6 +68,8 @@ pub struct Input {
     /// Whether a new position on its first axis gets zeros, rather than being an error.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) padded: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) derivation: Option<Derivation>,
     #[serde(skip)]
     pub(crate) values: Arc<[f64]>,
 }
@@ -80,6 +86,8 @@ pub struct Variable {
     pub(crate) name: String,
     pub(crate) dims: Vec<DimId>,
     pub(crate) definition: Definition,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) label: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -89,6 +97,7 @@ pub(crate) enum Definition {
     Bart(Arc<BartVariable>),
     Deterministic(NodeId),
     Observed(Law, usize),
+    Potential(NodeId),
 }
 
 /// A family with a node for each of its parameters.
@@ -99,14 +108,33 @@ pub(crate) struct Law {
     /// The observed entries that count less than once in the posterior, each with its weight.
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub discounts: Arc<[(usize, f64)]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weights: Option<NodeId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub censoring: Option<Censoring<NodeId>>,
+    /// The least and the greatest value that can occur.
+    #[serde(default, skip_serializing_if = "is_unbounded")]
+    pub truncation: [Option<NodeId>; 2],
+}
+
+fn is_unbounded(bounds: &[Option<NodeId>; 2]) -> bool {
+    bounds == &[None; 2]
 }
 
 impl Law {
-    /// The weight of each of `size` entries, unless all are 1.
-    pub fn weights(&self, size: usize) -> Option<Vec<f64>> {
-        let mut weights = (!self.discounts.is_empty()).then(|| vec![1.0; size])?;
-        self.discounts.iter().for_each(|&(at, weight)| weights[at] = weight);
-        Some(weights)
+    pub fn is_truncated(&self) -> bool {
+        !is_unbounded(&self.truncation)
+    }
+
+    /// The data that come with the observed values, and that a prediction does without.
+    pub fn records(&self) -> impl Iterator<Item = NodeId> {
+        let censoring = self.censoring.into_iter().flat_map(|by| [Some(by.flags), by.upper]);
+        censoring.chain([self.weights]).flatten()
+    }
+
+    /// Its bounds and its records, all of which must be data.
+    pub fn data(&self) -> impl Iterator<Item = NodeId> {
+        self.truncation.into_iter().flatten().chain(self.records())
     }
 }
 
@@ -122,6 +150,8 @@ pub enum Role {
     Deterministic,
     /// Tied to data.
     Observed,
+    /// An expression that is added to the log density.
+    Potential,
 }
 
 impl Dim {
@@ -171,6 +201,11 @@ impl Input {
         self.observed
     }
 
+    /// Whether it is computed from other inputs, as the month of a date is, and so is never read.
+    pub fn is_derived(&self) -> bool {
+        self.derivation.is_some()
+    }
+
     /// Row-major values; for categories, positions in [`Graph::levels`]. NaN is missing.
     pub fn values(&self) -> &[f64] {
         &self.values
@@ -183,6 +218,11 @@ impl Variable {
         &self.name
     }
 
+    /// What it is in plain words, if the model [says](crate::Model::set_label).
+    pub fn label(&self) -> Option<&str> {
+        self.label.as_deref()
+    }
+
     /// What it is to the model.
     pub fn role(&self) -> Role {
         match self.definition {
@@ -190,6 +230,7 @@ impl Variable {
             Definition::Bart(_) => Role::Bart,
             Definition::Deterministic(_) => Role::Deterministic,
             Definition::Observed(..) => Role::Observed,
+            Definition::Potential(_) => Role::Potential,
         }
     }
 
@@ -202,6 +243,21 @@ impl Variable {
     /// The family of a free or observed variable.
     pub fn family(&self) -> Option<Family> {
         self.law().map(|law| law.family)
+    }
+
+    /// Whether it is observed with weights.
+    pub fn is_weighted(&self) -> bool {
+        self.law().is_some_and(|law| law.weights.is_some())
+    }
+
+    /// Whether some of its observed values may be only bounds.
+    pub fn is_censored(&self) -> bool {
+        self.law().is_some_and(|law| law.censoring.is_some())
+    }
+
+    /// Whether it is observed only within bounds.
+    pub fn is_truncated(&self) -> bool {
+        self.law().is_some_and(Law::is_truncated)
     }
 
     /// The prior of a BART variable.
@@ -267,7 +323,9 @@ impl Graph {
     pub(crate) fn classes_of(&self, variable: &Variable) -> Option<DimId> {
         let Definition::Observed(law, input) = &variable.definition else { return None };
         let weights = law.family.pick(ParameterRole::ClassWeights, &law.parameters);
-        weights.map(|weights| self.nodes[weights].dims[0]).or(self.inputs[*input].levels)
+        weights
+            .map(|weights| self.nodes[weights].dims[0])
+            .or(self.inputs[*input].levels.filter(|_| law.family.has_classes()))
     }
 
     /// The number of classes that the parameters of `law` provide for, once their shapes are checked.
@@ -307,7 +365,12 @@ impl Graph {
             name.push('_');
         }
         let dims = self.nodes[node].dims.clone();
-        self.variables.push(Variable { name, dims, definition: Definition::Deterministic(node) });
+        self.variables.push(Variable {
+            name,
+            dims,
+            definition: Definition::Deterministic(node),
+            label: None,
+        });
         &self.variables[self.variables.len() - 1]
     }
 
@@ -342,7 +405,7 @@ impl Graph {
     }
 
     /// The operations that the value of a variable, or its parameters, are computed with.
-    pub(crate) fn ops_behind(&self, roots: &[NodeId]) -> impl Iterator<Item = Op> {
+    pub(crate) fn ops_behind(&self, roots: &[NodeId]) -> impl Iterator<Item = Op> + use<'_> {
         let needed = self.ancestors(roots.iter().copied());
         self.nodes.iter().zip(needed).filter(|(_, needed)| *needed).map(|(node, _)| node.op)
     }
@@ -351,23 +414,49 @@ impl Graph {
     pub fn depends_on(&self, variable: &Variable, source: &Variable) -> bool {
         let is_source =
             |op| matches!(op, Op::Variable(id) if self.variables[id].name == source.name);
-        variable.name == source.name || self.ops_behind(variable.operands()).any(is_source)
+        variable.name == source.name || self.ops_behind(&variable.operands()).any(is_source)
     }
 
-    /// Whether `variable` uses the input of this name other than through a BART variable.
+    /// The inputs that `roots` read.
+    pub(crate) fn inputs_behind(&self, roots: &[NodeId]) -> impl Iterator<Item = usize> + use<'_> {
+        self.ops_behind(roots).filter_map(|op| match op {
+            Op::Input(id) | Op::Group(_, id) => Some(id),
+            _ => None,
+        })
+    }
+
+    /// Whether a node is computed from data and numbers alone.
+    pub(crate) fn is_data(&self, node: NodeId) -> bool {
+        self.ops_behind(&[node]).all(|op| !matches!(op, Op::Variable(_)))
+    }
+
+    pub(crate) fn has_rows(&self, dims: &[DimId]) -> bool {
+        dims.iter().any(|&dim| self.dims[dim].rows)
+    }
+
+    /// Whether `variable` uses the input of this name other than as a predictor of trees: in an
+    /// expression, or as the source of a derived input.
     pub fn uses_directly(&self, variable: &Variable, input: &str) -> bool {
-        self.ops_behind(variable.operands()).any(
-            |op| matches!(op, Op::Input(id) | Op::Group(_, id) if self.inputs[id].name == input),
-        )
+        let mut used = Vec::from_iter(self.inputs_behind(&variable.operands()));
+        for bart in self.variables.iter().filter(|bart| bart.role() == Role::Bart) {
+            if self.depends_on(variable, bart) {
+                let predictors = bart.bart().into_iter().flat_map(BartVariable::predictors);
+                used.extend(predictors.flat_map(|predictor| self.sources_of(predictor.input)));
+            }
+        }
+        self.inputs.iter().zip(self.with_sources(used)).any(|(own, used)| used && own.name == input)
     }
 }
 
 impl Variable {
-    pub(crate) fn operands(&self) -> &[NodeId] {
+    /// The nodes that its value, or a draw of it, is computed from.
+    pub(crate) fn operands(&self) -> Vec<NodeId> {
         match &self.definition {
-            Definition::Free(law) | Definition::Observed(law, _) => &law.parameters,
-            Definition::Deterministic(node) => std::slice::from_ref(node),
-            Definition::Bart(_) => &[],
+            Definition::Free(law) | Definition::Observed(law, _) => {
+                law.parameters.iter().chain(law.truncation.iter().flatten()).copied().collect()
+            }
+            Definition::Deterministic(node) | Definition::Potential(node) => vec![*node],
+            Definition::Bart(_) => Vec::new(),
         }
     }
 }

@@ -105,6 +105,14 @@ impl Graph {
                 [first, rest @ ..] if index < self.dims[*first].len => Ok(rest.to_vec()),
                 _ => refuse(format!("row({index}) needs a first axis longer than {index}"), a),
             },
+            Op::Transpose(a) => match *of(a) {
+                [rows, columns] => Ok(vec![columns, rows]),
+                _ => refuse("transposing needs a matrix".into(), a),
+            },
+            Op::Place(a, dim, _) => self.within_limit([&[dim], of(a)].concat()),
+            Op::Statistic(..) => {
+                op.operands().try_fold(Vec::new(), |dims, a| self.broadcast(&dims, of(a)))
+            }
             Op::OuterDifference(a, b) => self.within_limit([of(a), of(b)].concat()),
             Op::Increments(a, steps) => self.within_limit([&[steps], &of(a)[1..]].concat()),
             Op::Group(a, input) => match (of(a), self.inputs[input].levels) {
@@ -139,9 +147,23 @@ impl Graph {
                 (ParameterRole::CutPoints, _) => {
                     return Err(format!("{name} must be a vector, not {}", self.describe(own)));
                 }
+                (ParameterRole::CholeskyFactor, &[rows, columns])
+                    if self.dims[rows].len == self.dims[columns].len =>
+                {
+                    dims = self.broadcast(&dims, &[rows])?;
+                    if self.lens(&dims).last() != Some(&self.dims[rows].len) {
+                        return Err(format!("{name} is too small for {}", self.describe(&dims)));
+                    }
+                }
+                (ParameterRole::CholeskyFactor, _) => {
+                    return Err(format!(
+                        "{name} must be a square matrix, not {}",
+                        self.describe(own)
+                    ));
+                }
                 _ => dims = self.broadcast(own, &dims)?,
             }
         }
-        Ok(dims)
+        law.data().try_fold(dims, |dims, node| self.broadcast(&self.nodes[node].dims, &dims))
     }
 }

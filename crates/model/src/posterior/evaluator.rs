@@ -5,8 +5,7 @@ use crate::ascent::search_line;
 use crate::error::{Error, Result};
 use crate::graph::NodeId;
 use crate::lower::Lowered;
-use crate::replay::entry;
-use crate::tape::{Machine, Plan, Slot};
+use crate::tape::{Machine, Plan, Slot, entry};
 use rand::{Rng, RngExt};
 use std::sync::Arc;
 
@@ -255,7 +254,8 @@ impl<'p> Evaluator<'p> {
                 let prior: Vec<_> = parameter
                     .prior
                     .iter()
-                    .map(|&slot| entry(self.machine.value(slot), i))
+                    .map(|&slot| self.machine.value(slot))
+                    .map(|values| values[i % values.len()])
                     .collect();
                 let (typical, step) = parameter.family.typical(&prior);
                 point.parameters.push(typical + jitter() * step.min(1.0));

@@ -3,14 +3,14 @@
 use crate::bart::BartVariable;
 use crate::family::Family;
 use crate::graph::{Definition, Graph, NodeId, Op};
-use crate::replay::entry;
-use crate::tape::{Binary, Unary};
+use crate::tape::{Binary, Unary, entry};
 
 #[derive(Clone, Copy, Debug)]
 enum User {
     Node(NodeId),
     /// A variable, with the position of the parameter.
     Law(usize, usize),
+    Potential,
 }
 
 /// A free variable with a normal prior that enters the density only as a term of a linear predictor.
@@ -21,7 +21,7 @@ pub(super) struct Linear {
     pub groups: Option<usize>,
 }
 
-/// Normal observations whose mean is `offset + multiplier * predictor`, where the multiplier is data
+/// Normal observations, or log-normal ones, whose `mu` is `offset + multiplier * predictor`, where the multiplier is data
 /// and nothing else depends on the predictor.
 #[derive(Debug)]
 pub(super) struct NormalLink {
@@ -55,6 +55,9 @@ impl<'g> Uses<'g> {
                 variable.law().iter().flat_map(|law| &law.parameters).enumerate()
             {
                 users[node].push(User::Law(id, position));
+            }
+            if let Definition::Potential(node) = variable.definition {
+                users[node].push(User::Potential);
             }
         }
         for (id, node) in graph.nodes.iter().enumerate().rev() {
@@ -131,19 +134,24 @@ impl<'g> Uses<'g> {
         let Definition::Observed(law, input) = &graph.variables[user].definition else {
             return None;
         };
-        (law.family == Family::Normal && graph.size(&graph.variables[user].dims) == rows)
-            .then_some(())?;
+        let is_normal = matches!(law.family, Family::Normal | Family::LogNormal)
+            && law.censoring.is_none()
+            && !law.is_truncated();
+        (is_normal && graph.size(&graph.variables[user].dims) == rows).then_some(())?;
         let sigma =
             Some(law.parameters[1]).filter(|&sigma| graph.size(&graph.nodes[sigma].dims) == 1);
         if sigma.is_none() {
             factors.push((by_row(law.parameters[1])?, -2));
         }
-        factors.extend(law.weights(rows).map(|weights| (weights.into(), 1)));
+        factors.extend(
+            graph.weights_in_posterior(&graph.variables[user]).map(|weights| (weights.into(), 1)),
+        );
         let weight =
             |row| factors.iter().map(|(values, power)| entry(values, row).powi(*power)).product();
         let weights: Vec<f64> =
             (0..if factors.is_empty() { 0 } else { rows }).map(weight).collect();
-        let peak = (mean == predictor && factors.is_empty()).then_some(*input);
+        let peak = (mean == predictor && factors.is_empty() && law.family == Family::Normal)
+            .then_some(*input);
         (weights.is_empty() || weights.iter().sum::<f64>().is_normal()).then_some(NormalLink {
             peak,
             sigma,
@@ -172,7 +180,7 @@ impl<'g> Uses<'g> {
             Op::Binary(Binary::Div, _, b) => !depends[b],
             Op::Binary(op, ..) => matches!(op, Binary::Add | Binary::Sub),
             Op::Unary(op, _) => op == Unary::Neg,
-            op => !matches!(op, Op::Softmax(_)),
+            op => !matches!(op, Op::Softmax(_) | Op::Statistic(..)),
         };
         let steps: Vec<_> = (node + 1..=predictor).filter(|&id| depends[id]).collect();
         let groups = self.groups(node, &steps, predictor);

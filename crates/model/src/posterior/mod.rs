@@ -127,7 +127,7 @@ fn joint_terms(graph: &Graph, lowered: &mut Lowered<'_>) -> Vec<Term> {
         let parameter = lowered.parameters.iter().find(|parameter| parameter.variable == id);
         terms.extend(parameter.iter().flat_map(|parameter| &parameter.log_jacobian));
         let (program, size) = (&mut lowered.program, graph.size(&variable.dims));
-        let weights = variable.law().and_then(|law| law.weights(size));
+        let weights = graph.weights_in_posterior(variable);
         let weights = weights.map(|weights| program.constant(weights.into()));
         joint.extend(terms.into_iter().map(|Term { weight, slot }| match weights {
             Some(weights) => Term { weight, slot: program.weighted_sum(weights, slot) },

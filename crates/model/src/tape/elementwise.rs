@@ -1,5 +1,9 @@
 //! Functions applied entry by entry, each with its derivatives.
 
+use crate::special::{
+    ln_inverse_cloglog, ln_normal_cdf, ln_normal_density, ln_one_minus_exp, normal_cdf,
+    normal_hazard,
+};
 use arboleda_simd::{self as simd, math};
 use serde::{Deserialize, Serialize};
 use statrs::function::gamma::{digamma, ln_gamma};
@@ -21,6 +25,15 @@ pub(crate) enum Unary {
     LnGamma,
     /// The logarithm of an indicator: 0 from zero up, and minus infinity below.
     Barrier,
+    Sin,
+    Cos,
+    NormalCdf,
+    LogNormalCdf,
+    /// `1 - exp(-exp(x))`.
+    InverseCloglog,
+    LogInverseCloglog,
+    /// `ln(1 - exp(x))`.
+    Log1mExp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -35,6 +48,7 @@ pub(crate) enum Binary {
     /// `ln Γ(a + b) - ln Γ(a)`, where `b` is constant.
     LnRising,
     LnAddExp,
+    Pow,
 }
 
 impl Unary {
@@ -80,6 +94,13 @@ impl Unary {
             }),
             Self::LnGamma => each!(x => if x > 0.0 { ln_gamma(x) } else { f64::NAN }),
             Self::Barrier => each!(x => if x >= 0.0 { 0.0 } else { f64::NEG_INFINITY }),
+            Self::Sin => each!(x => x.sin()),
+            Self::Cos => each!(x => x.cos()),
+            Self::NormalCdf => each!(x => normal_cdf(x)),
+            Self::LogNormalCdf => each!(x => ln_normal_cdf(x)),
+            Self::InverseCloglog => each!(x => -(-x.exp()).exp_m1()),
+            Self::LogInverseCloglog => each!(x => ln_inverse_cloglog(x)),
+            Self::Log1mExp => each!(x => ln_one_minus_exp(x)),
         }
     }
 
@@ -112,6 +133,16 @@ impl Unary {
             Self::Log1pSquare => slope!(x, _ => 2.0 / (x + 1.0 / x)),
             Self::LnGamma => slope!(x, _ => if x > 0.0 { digamma(x) } else { f64::NAN }),
             Self::Barrier => {}
+            Self::Sin => slope!(x, _ => x.cos()),
+            Self::Cos => slope!(x, _ => -x.sin()),
+            Self::NormalCdf => slope!(x, _ => math::exp(ln_normal_density(x))),
+            Self::LogNormalCdf => slope!(x, y => match x {
+                ..-35.0 => normal_hazard(-x),
+                _ => math::exp(ln_normal_density(x) - y),
+            }),
+            Self::InverseCloglog => slope!(x, _ => math::exp(x - math::exp(x))),
+            Self::LogInverseCloglog => slope!(x, y => math::exp(x - math::exp(x) - y)),
+            Self::Log1mExp => slope!(x, y => -math::exp(x - y)),
         }
     }
 }
@@ -146,6 +177,7 @@ impl Binary {
             }
             Self::LnRising => pairs!(out, a, b, |x, y| math::ln_rising(x, y)),
             Self::LnAddExp => pairs!(out, a, b, |x, y| math::ln_add_exp(x, y)),
+            Self::Pow => pairs!(out, a, b, |x, y| x.powf(y)),
         }
     }
 
@@ -161,11 +193,19 @@ impl Binary {
             Self::Sub if !first => return &[-1.0],
             Self::Add | Self::Sub => return &[1.0],
             Self::Mul | Self::Times => return if first { b } else { a },
-            Self::Div | Self::LnRising | Self::LnAddExp => scratch.resize(out.len(), 0.0),
+            Self::Div | Self::LnRising | Self::LnAddExp | Self::Pow => {
+                scratch.resize(out.len(), 0.0)
+            }
         }
         match self {
             Self::Div if first => pairs!(scratch, out, b, |_, y| 1.0 / y),
             Self::Div => pairs!(scratch, out, b, |quotient, y| -quotient / y),
+            Self::Pow if first => {
+                pairs!(scratch, a, b, |x, y| if y == 0.0 { 0.0 } else { y * x.powf(y - 1.0) })
+            }
+            Self::Pow => {
+                pairs!(scratch, a, out, |x, power| if x == 0.0 { 0.0 } else { power * x.ln() })
+            }
             Self::LnRising => pairs!(scratch, a, b, |x, y| math::ln_rising_slope(x, y)),
             _ => {
                 pairs!(scratch, if first { a } else { b }, out, |x, total| { math::exp(x - total) })

@@ -1,6 +1,7 @@
 //! The steps of a program, and the value of each.
 
 use super::elementwise::{Binary, Unary};
+use super::scalar::{self, ScalarFunction};
 use arboleda_simd as simd;
 use std::sync::Arc;
 
@@ -24,6 +25,8 @@ pub(super) enum Instruction {
     MatVec(Slot, Slot),
     /// Over this many equal parts, position by position.
     LogSoftmax(Slot, usize),
+    /// The operands have the result's length, or length one.
+    Scalar(Arc<dyn ScalarFunction>, Vec<Slot>),
 }
 
 impl Instruction {
@@ -31,7 +34,7 @@ impl Instruction {
         match *self {
             Self::Constant(_) | Self::Input => Vec::new(),
             Self::Binary(_, a, b) | Self::MatVec(a, b) => vec![a, b],
-            Self::Concat(ref parts) => parts.clone(),
+            Self::Concat(ref parts) | Self::Scalar(_, ref parts) => parts.clone(),
             Self::Unary(_, a)
             | Self::Sum(a)
             | Self::Gather(a, _)
@@ -67,6 +70,9 @@ pub(super) fn compute<'a>(
             simd::combine_rows(out, value(columns), out.len(), value(vector))
         }
         Instruction::LogSoftmax(a, classes) => log_softmax(out, value(a), classes),
+        Instruction::Scalar(ref function, ref operands) => {
+            scalar::apply(&**function, &Vec::from_iter(operands.iter().map(|&a| value(a))), out)
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use super::elementwise::Unary;
 use super::instruction::{Instruction, Slot, compute, scatter};
 use super::plan::Plan;
 use super::program::Program;
+use super::scalar;
 use arboleda_simd as simd;
 use std::sync::Arc;
 
@@ -153,6 +154,14 @@ impl Machine {
                     {
                         simd::add_scaled(adjoint, weight, seed);
                     }
+                }
+            }
+            Instruction::Scalar(ref function, ref operands) => {
+                let arrays = Vec::from_iter(operands.iter().map(|&a| value(a)));
+                scratch.resize(seed.len(), 0.0);
+                for (position, &a) in operands.iter().enumerate().filter(|&(_, &a)| varies[a]) {
+                    scalar::slopes(&**function, (&arrays, position), scratch);
+                    accumulate(&mut adjoints[a], seed, scratch);
                 }
             }
             Instruction::LogSoftmax(a, classes) => {

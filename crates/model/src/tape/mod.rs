@@ -8,9 +8,11 @@ mod instruction;
 mod machine;
 mod plan;
 mod program;
+mod scalar;
 
 pub(crate) use elementwise::{Binary, Unary};
 pub(crate) use instruction::Slot;
 pub(crate) use machine::Machine;
 pub(crate) use plan::{Plan, Term};
 pub(crate) use program::Program;
+pub(crate) use scalar::{MAX_ARGUMENTS, ScalarFunction, entry};

@@ -2,6 +2,7 @@
 
 use super::elementwise::{Binary, Unary};
 use super::instruction::{Instruction, Slot, compute};
+use super::scalar::ScalarFunction;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -86,6 +87,12 @@ impl Program {
             (Unary::Log, Instruction::Unary(Unary::Sigmoid, x)) => {
                 self.chain(x, [Unary::Neg, Unary::Softplus, Unary::Neg])
             }
+            (Unary::Log, Instruction::Unary(Unary::NormalCdf, x)) => {
+                self.unary(Unary::LogNormalCdf, x)
+            }
+            (Unary::Log, Instruction::Unary(Unary::InverseCloglog, x)) => {
+                self.unary(Unary::LogInverseCloglog, x)
+            }
             (Unary::Recip, Instruction::Unary(Unary::Exp, x)) => {
                 self.chain(x, [Unary::Neg, Unary::Exp])
             }
@@ -103,11 +110,14 @@ impl Program {
         })
     }
 
-    /// One minus a sigmoid, without the subtraction that would round it to zero.
+    /// One minus an inverse link, without the subtraction that would round it to zero.
     fn complement(&mut self, slot: Slot) -> Option<Slot> {
         match self.instructions[slot].clone() {
-            Instruction::Unary(Unary::Sigmoid, x) => {
-                Some(self.chain(x, [Unary::Neg, Unary::Sigmoid]))
+            Instruction::Unary(symmetric @ (Unary::Sigmoid | Unary::NormalCdf), x) => {
+                Some(self.chain(x, [Unary::Neg, symmetric]))
+            }
+            Instruction::Unary(Unary::InverseCloglog, x) => {
+                Some(self.chain(x, [Unary::Exp, Unary::Neg, Unary::Exp]))
             }
             Instruction::Gather(source, positions) => {
                 let rest = self.complement(source)?;
@@ -121,7 +131,13 @@ impl Program {
         while let Instruction::Gather(source, _) = self.instructions[slot] {
             slot = source;
         }
-        matches!(self.instructions[slot], Instruction::Unary(Unary::Exp | Unary::Sigmoid, _))
+        matches!(
+            self.instructions[slot],
+            Instruction::Unary(
+                Unary::Exp | Unary::Sigmoid | Unary::NormalCdf | Unary::InverseCloglog,
+                _
+            )
+        )
     }
 
     /// Applies the functions in order.
@@ -200,6 +216,16 @@ impl Program {
     pub fn gather(&mut self, a: Slot, positions: Arc<[u32]>) -> Slot {
         let len = positions.len();
         self.push(Instruction::Gather(a, positions), len)
+    }
+
+    /// Like [`gather`](Self::gather), but a single value stands for all entries, and stays one.
+    pub fn select(&mut self, a: Slot, positions: &Arc<[u32]>) -> Slot {
+        if self.lens[a] == 1 { a } else { self.gather(a, positions.clone()) }
+    }
+
+    pub fn scalar(&mut self, function: impl ScalarFunction + 'static, operands: Vec<Slot>) -> Slot {
+        let len = operands.iter().map(|&operand| self.lens[operand]).max().unwrap_or(1);
+        self.push(Instruction::Scalar(Arc::new(function), operands), len)
     }
 
     pub fn scatter(&mut self, a: Slot, positions: Arc<[u32]>, len: usize) -> Slot {

@@ -217,7 +217,10 @@ fn bart_settings_out_of_range() {
 #[test]
 fn a_free_discrete_variable() {
     let result = Model::new().random("k", Poisson::new(3)).map(drop);
-    assert_refused(result, "`k` is Poisson, which is discrete; a free variable must be continuous");
+    assert_refused(
+        result,
+        "`k` is Poisson, which is discrete at least in part; a free variable must be continuous",
+    );
 }
 
 #[test]

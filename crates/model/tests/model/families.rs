@@ -10,7 +10,7 @@ type Reference = (f64, &'static [f64], f64);
 
 /// Each family's first reference is an ordinary one; later ones go far into the tails.
 #[rustfmt::skip]
-const TABLE: [(Family, &[Reference]); 20] = [
+pub const TABLE: [(Family, &[Reference]); 28] = [
     (Family::Normal, &[
         (0.3, &[1.5, 2.0], -1.792085713764618),
         (-1e6, &[3.0, 0.01], -5000030000044996.0)]),
@@ -86,10 +86,44 @@ const TABLE: [(Family, &[Reference]); 20] = [
         (2.0, &[0.4, -0.5, 1.25], -1.2058650684421959),
         (1.0, &[-800.0, -0.5, 1.25], -799.6908868666935),
         (0.0, &[900.0, -0.5, 1.25], -900.5)]),
+    (Family::OrderedProbit, &[
+        (1.0, &[0.4, -0.5, 1.25], -0.48081816566361796),
+        (0.0, &[0.4, -0.5, 1.25], -1.6924928065613383),
+        (2.0, &[0.4, -0.5, 1.25], -1.621194029969481),
+        (1.0, &[-20.0, -0.5, 1.25], -194.0169657774975),
+        (0.0, &[90.0, -0.5, 1.25], -4100.549410443059)]),
+    (Family::OrderedCloglog, &[
+        (1.0, &[0.4, -0.5, 1.25], -0.5628752685313608),
+        (0.0, &[0.4, -0.5, 1.25], -1.0964068387819506),
+        (2.0, &[0.4, -0.5, 1.25], -2.3396468519259908),
+        (1.0, &[-5.0, -0.5, 1.25], -90.01713130052181),
+        (0.0, &[90.0, -0.5, 1.25], -90.5)]),
+    (Family::Weibull, &[
+        (0.7, &[1.5, 2.0], -1.0196559271096064),
+        (1e-200, &[0.3, 5000.0], 318.6027822574156),
+        (10000.0, &[3.0, 2.0], -124999999982.56015)]),
+    (Family::BetaProportion, &[
+        (0.3, &[0.6, 4.5], -0.24209383240336715),
+        (1e-100, &[0.9, 300.0], -61841.28793816169)]),
+    (Family::BetaBinomial, &[
+        (3.0, &[40.0, 0.3, 5.5], -3.1325429242572715),
+        (0.0, &[12.0, 1e-09, 0.01], -1.0300441582943881e-09),
+        (7.0, &[20.0, 0.3, 1e15], -1.8062926549204337)]),
+    (Family::HurdlePoisson, &[
+        (3.0, &[0.7, 2.5], -1.813911733802284),
+        (0.0, &[0.7, 2.5], -1.203972804325936),
+        (2.0, &[0.2, 1e-12], -29.933606208923095)]),
+    (Family::HurdleNegativeBinomial, &[
+        (3.0, &[0.7, 6.5, 1.5], -2.6231225537734573),
+        (0.0, &[0.7, 6.5, 1.5], -1.203972804325936),
+        (2.0, &[0.2, 1e-12, 3.0], -29.645924136471812)]),
+    (Family::HurdleGamma, &[
+        (0.7, &[0.7, 2.5, 1.5], -1.2127074600493393),
+        (0.0, &[0.7, 2.5, 1.5], -1.203972804325936)]),
 ];
 
 /// The distribution with each continuous parameter multiplied by a `factor` of its own.
-fn scaled<'m>(
+pub fn scaled<'m>(
     model: &'m Model,
     family: Family,
     parameters: &[f64],
@@ -122,7 +156,7 @@ fn scaled<'m>(
             };
             Categorical::new(class(0) * p(0) + class(1) * p(1) + class(2) * p(2))
         }
-        Family::OrderedLogistic => {
+        Family::OrderedLogistic | Family::OrderedProbit | Family::OrderedCloglog => {
             model.dimension("cut", 0..2).unwrap();
             let cut = |i: usize| {
                 let indicator = [0, 1].map(|j| f64::from(i == j));
@@ -131,14 +165,25 @@ fn scaled<'m>(
             let first = |factor: Expr<'m>| (model.data("one", [1.0]).unwrap() * factor).row(0);
             // All rows share the cut points, so one entry of a factor serves them.
             let (mu, [low, high]) = (p(0), [p(1), p(2)].map(first));
-            OrderedLogistic::new(mu, cut(0) * low + cut(1) * high)
+            let cuts = cut(0) * low + cut(1) * high;
+            match family {
+                Family::OrderedProbit => OrderedProbit::new(mu, cuts),
+                Family::OrderedCloglog => OrderedCloglog::new(mu, cuts),
+                _ => OrderedLogistic::new(mu, cuts),
+            }
         }
+        Family::Weibull => Weibull::new(p(0), p(1)),
+        Family::BetaProportion => BetaProportion::new(p(0), p(1)),
+        Family::BetaBinomial => BetaBinomial::new(parameters[0], p(1), p(2)),
+        Family::HurdlePoisson => HurdlePoisson::new(p(0), p(1)),
+        Family::HurdleNegativeBinomial => HurdleNegativeBinomial::new(p(0), p(1), p(2)),
+        Family::HurdleGamma => HurdleGamma::new(p(0), p(1), p(2)),
         _ => unimplemented!("{family:?} needs an arm here"),
     }
 }
 
 /// Factors that are one plus a standard normal variable of this length.
-fn free_factors<'m>(model: &'m Model, len: usize) -> impl FnMut() -> Expr<'m> {
+pub fn free_factors<'m>(model: &'m Model, len: usize) -> impl FnMut() -> Expr<'m> {
     let mut count = 0;
     move || {
         count += 1;
@@ -152,6 +197,10 @@ fn observed(family: Family, parameters: &[f64], values: Vec<f64>) -> Graph {
     let distribution = scaled(&model, family, parameters, || 1.into());
     model.observe("y", distribution, values).unwrap();
     finish(&model)
+}
+
+fn can_be_free(family: Family) -> bool {
+    !family.is_discrete() && family != Family::HurdleGamma
 }
 
 fn references() -> impl Iterator<Item = (Family, Reference, String)> {
@@ -172,7 +221,8 @@ fn tolerance(family: Family, x: f64, log_density: f64) -> f64 {
 
 #[test]
 fn every_family_has_references() {
-    assert_eq!(TABLE.map(|(family, _)| family), Family::ALL);
+    let of_numbers = Family::ALL.iter().filter(|family| !family.is_multivariate());
+    assert!(TABLE.iter().map(|(family, _)| family).eq(of_numbers));
 }
 
 #[test]
@@ -206,7 +256,7 @@ fn gradients_match_finite_differences_for_shared_and_per_row_parameters() {
 
 #[test]
 fn gradients_pass_through_transforms_and_their_parameters() {
-    for (family, references) in TABLE.iter().filter(|(family, _)| !family.is_discrete()) {
+    for (family, references) in TABLE.iter().filter(|(family, _)| can_be_free(*family)) {
         let model = Model::new();
         let distribution = scaled(&model, *family, references[0].1, free_factors(&model, 1));
         let x = model.random("x", distribution.shape(4)).unwrap();
@@ -246,8 +296,8 @@ fn continuous_cdf(family: Family, parameters: &[f64]) -> Vec<(f64, f64)> {
 fn discrete_cdf(family: Family, parameters: &[f64]) -> Vec<(f64, f64)> {
     let largest = match family {
         Family::Bernoulli => 1,
-        Family::Categorical | Family::OrderedLogistic => 2,
-        Family::Binomial => parameters[0] as u32,
+        _ if family.has_classes() => 2,
+        Family::Binomial | Family::BetaBinomial => parameters[0] as u32,
         _ => 400,
     };
     let values: Vec<_> = (0..=largest).map(f64::from).collect();
@@ -260,23 +310,31 @@ fn discrete_cdf(family: Family, parameters: &[f64]) -> Vec<(f64, f64)> {
     values.into_iter().zip(totals).collect()
 }
 
+/// Rising values, each with the probability up to it, from the density alone.
+pub fn cdf(family: Family, parameters: &[f64]) -> Vec<(f64, f64)> {
+    match (family, parameters) {
+        (Family::HurdleGamma, [psi, rest @ ..]) => {
+            let positive = continuous_cdf(Family::Gamma, rest).into_iter();
+            positive.map(|(x, below)| (x, 1.0 - psi + psi * below)).collect()
+        }
+        _ if family.is_discrete() => discrete_cdf(family, parameters),
+        _ => continuous_cdf(family, parameters),
+    }
+}
+
 #[test]
 fn densities_sum_to_one_and_draws_follow_them() {
     const DRAWS: usize = 50_000;
     for (family, references) in TABLE {
         let ((x, parameters, _), case) = (references[0], family.name());
-        let cdf = if family.is_discrete() {
-            discrete_cdf(family, parameters)
-        } else {
-            continuous_cdf(family, parameters)
-        };
+        let cdf = cdf(family, parameters);
         assert_close(&[cdf[cdf.len() - 1].1], &[1.0], 1e-5, case);
 
         let graph = observed(family, parameters, vec![x; DRAWS]);
         let draws = at_parameters(&graph, Quantity::Value("y"), &[]);
         assert_distributed(draws, cdf.iter().copied(), case);
 
-        if !family.is_discrete() {
+        if can_be_free(family) {
             let model = Model::new();
             let distribution = scaled(&model, family, parameters, || 1.into());
             model.random("x", distribution.shape(DRAWS)).unwrap();

@@ -5,11 +5,13 @@ mod conditionals;
 mod defaults;
 mod families;
 mod new_rows;
+mod observations;
 mod operations;
 mod printing;
 mod prior_predictive;
 mod threads;
 mod trees;
+mod vectors;
 
 use arboleda_model::{
     Categories, Data, Draw, Evaluator, Graph, Model, Point, Posterior, Quantity, Replay,

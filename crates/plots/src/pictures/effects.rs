@@ -3,24 +3,25 @@
 use arboleda_diagnostics::{Dependence, FittedCurve, Ice, PairDependence};
 use plotters::style::Color;
 
-use super::spread;
+use super::{hdi_key, spread};
 use crate::draw::{Axis, Kind, Mark, Page, Panel, Span, color, is_drawable};
 use crate::error::{check_length, check_limit};
 use crate::placement::Placement;
 use crate::{Error, Figure, Plot};
 
 const MAX_CURVES: usize = 100;
+const MAX_BANDS: usize = 10;
 const MAX_CELLS: usize = 65_536;
 
 /// A panel for each predictor: a curve with its band, or points with intervals for levels.
 /// Several outputs are drawn as a column of panels each.
 impl Plot for [Dependence] {
     fn plot(&self) -> Result<Figure, Error> {
-        let effect = |Dependence { label, grid, estimates, rug, .. }: &Dependence| {
+        let effect = |Dependence { label, grid, estimates, rug, probability, .. }: &Dependence| {
             check_length("estimates", estimates.len(), grid.values.len())?;
             let place = Placement::new(grid, rug, 2)?;
             let ends = |k: usize| (estimates[k].lower, estimates[k].upper);
-            let mut marks = place.spread(ends, color::PALE_BLUE, 5.0, "94% HDI");
+            let mut marks = place.spread(ends, color::PALE_BLUE, 5.0, &hdi_key(*probability));
             marks.extend(place.estimate(|k| estimates[k].mean, color::BLUE, "posterior mean"));
             marks.extend(place.rug(rug));
             Ok(Effect { label: label.clone(), place, marks })
@@ -30,18 +31,18 @@ impl Plot for [Dependence] {
     }
 }
 
-/// The posterior mean with its 50% and 94% bands, under the data.
+/// The posterior mean with its two bands, under the data.
 impl Plot for [FittedCurve] {
     fn plot(&self) -> Result<Figure, Error> {
         let effect = |FittedCurve { curve, data }: &FittedCurve| {
-            let Dependence { label, grid, estimates, inner, rug, .. } = curve;
+            let Dependence { label, grid, estimates, inner, rug, probability, .. } = curve;
             check_length("estimates", estimates.len(), grid.values.len())?;
             check_length("50% intervals", inner.len(), grid.values.len())?;
             let seen: Vec<f64> = data.iter().map(|&(x, _)| x).chain(rug.iter().copied()).collect();
             let place = Placement::new(grid, &seen, 2)?;
 
             let outer = |k: usize| (estimates[k].lower, estimates[k].upper);
-            let mut marks = place.spread(outer, color::PALE_BLUE, 8.0, "94% HDI");
+            let mut marks = place.spread(outer, color::PALE_BLUE, 8.0, &hdi_key(*probability));
             let inner = |k: usize| (inner[k].lower, inner[k].upper);
             marks.extend(place.spread(inner, color::MID_BLUE, 8.0, "50% HDI"));
             // Beside a level, the data does not hide its intervals.
@@ -66,6 +67,20 @@ impl Plot for [Ice] {
             let place = Placement::new(grid, &[], 2)?;
             let faint = color::BLUE.mix(if curves.nrows() > 20 { 0.25 } else { 0.6 });
             let mut marks = Vec::new();
+            // More bands than this would hide each other.
+            if let Some(intervals) = ice.intervals.as_ref().filter(|_| curves.nrows() <= MAX_BANDS)
+            {
+                check_length("intervals", intervals.len(), curves.len())?;
+                for row in intervals.rows() {
+                    let ends = |k: usize| (row[k].lower, row[k].upper);
+                    marks.extend(place.spread(
+                        ends,
+                        color::MID_BLUE.mix(0.25),
+                        5.0,
+                        &hdi_key(ice.probability),
+                    ));
+                }
+            }
             for row in spread(curves.nrows(), MAX_CURVES) {
                 marks.push(place.line(|k| curves[[row, k]], faint, 0.8).key("one row"));
                 marks.push(place.dots(|k| curves[[row, k]], faint, 1.5));

@@ -1,9 +1,11 @@
 //! The pictures, and the few summaries that several of them draw.
 
+mod changes;
 mod convergence;
 #[cfg(feature = "descent")]
 pub mod descent;
 mod effects;
+mod forecast;
 mod loo;
 #[cfg(feature = "descent")]
 mod planes;
@@ -11,6 +13,11 @@ mod predictive;
 mod ranking;
 
 use crate::draw::{Point, Span};
+
+/// The entry in a legend for intervals that hold this probability.
+fn hdi_key(probability: f64) -> String {
+    format!("{} HDI", arboleda_diagnostics::percentage(probability))
+}
 
 /// At most `most` indices below `count`, evenly spread.
 fn spread(count: usize, most: usize) -> impl Iterator<Item = usize> {

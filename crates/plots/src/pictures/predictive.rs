@@ -1,6 +1,6 @@
 //! Posterior predictive checks: the observed response beside replicates of it.
 
-use arboleda_diagnostics::{PredictiveCheck, Support};
+use arboleda_diagnostics::{PredictiveCheck, Support, percentage};
 use ndarray::{ArrayView1, ArrayView2};
 use plotters::style::Color;
 
@@ -15,15 +15,18 @@ const MAX_OVERLAID: usize = 50;
 /// The number of positions at which a density is computed.
 const DENSITY_GRID: usize = 256;
 
-/// A rootogram for counts, bars for classes, and otherwise densities beside ECDFs.
+/// Survival curves for censored times, a rootogram for counts, bars for classes, and otherwise
+/// densities beside ECDFs.
 impl Plot for PredictiveCheck {
     fn plot(&self) -> Result<Figure, Error> {
         let check = Predictive {
             name: &self.name,
             observed: &self.observed,
             replicates: self.replicates.view(),
+            probability: self.probability,
         };
         let panels = match &self.support {
+            _ if !self.survival.is_empty() => vec![survival_overlay(&check, &self.survival)?],
             Support::Counts => vec![rootogram(&check)?],
             Support::Classes(classes) => vec![class_bars(&check, classes)?],
             Support::Numbers => vec![density_overlay(&check)?, ecdf_overlay(&check)?],
@@ -37,6 +40,7 @@ struct Predictive<'a> {
     name: &'a str,
     observed: &'a [f64],
     replicates: ArrayView2<'a, f64>,
+    probability: f64,
 }
 
 impl Predictive<'_> {
@@ -96,14 +100,16 @@ impl Predictive<'_> {
         let summary = |bin: usize| {
             let counts = sorted(tallies.iter().map(|tally| tally[bin]));
             let mean = counts.iter().sum::<f64>() / counts.len() as f64;
-            let ends = (height(quantile(&counts, 0.03)), height(quantile(&counts, 0.97)));
+            let end = |side: f64| height(quantile(&counts, 0.5 + 0.5 * side * self.probability));
+            let ends = (end(-1.0), end(1.0));
             ((center(bin), height(mean)), (center(bin), ends))
         };
         let (means, intervals): (Vec<_>, Vec<_>) = (0..bins).map(summary).unzip();
         [
             Mark::boxes(observed, color::PALE_BLUE).key("observed"),
             Mark::dots(means, color::INK, 2.6).key("predicted mean"),
-            Mark::whiskers(intervals, color::INK, 1.3).key("central 94% of the replicates"),
+            Mark::whiskers(intervals, color::INK, 1.3)
+                .key(format!("central {} of the replicates", percentage(self.probability))),
         ]
     }
 
@@ -179,6 +185,27 @@ fn ecdf_overlay(check: &Predictive) -> Result<Panel, Error> {
     Ok(check.overlay(y, |values| ecdf(values, window)))
 }
 
+/// For times that are censored on the right: their Kaplan-Meier curve over the survival of up to 50
+/// replicates, which are not censored, as far as the rows were followed.
+fn survival_overlay(check: &Predictive, survival: &[Point]) -> Result<Panel, Error> {
+    check.spans()?;
+    let window = Span::of(survival.iter().map(|&(time, _)| time)).widened();
+    let outlasting = |values: &[f64]| {
+        ecdf(values, window).into_iter().map(|(time, below)| (time, 1.0 - below)).collect()
+    };
+    let mut panel =
+        check.overlay(Axis::numbers("share of rows that last longer").covering([1.0]), outlasting);
+    let before = std::iter::once(1.0).chain(survival.iter().map(|&(_, share)| share));
+    let steps = survival
+        .iter()
+        .zip(before)
+        .flat_map(|(&(time, after), before)| [(time, before), (time, after)]);
+    // In place of the completed observations, which the fit had a hand in.
+    panel.marks.pop();
+    panel.marks.push(Mark::line(steps, color::INK, 2.0).key("observed (Kaplan-Meier)"));
+    Ok(Panel { size: Panel::LARGE, ..panel })
+}
+
 fn quantile(sorted: &[f64], share: f64) -> f64 {
     sorted[(share * (sorted.len() - 1) as f64).round() as usize]
 }
@@ -219,8 +246,12 @@ mod tests {
     #[test]
     fn bars_count_the_rows_in_each_bin() {
         let replicates = array![[2.0, 2.0, 3.0], [4.0, 5.0, 9.0]];
-        let check =
-            Predictive { name: "y", observed: &[2.0, 3.0, 5.0], replicates: replicates.view() };
+        let check = Predictive {
+            name: "y",
+            observed: &[2.0, 3.0, 5.0],
+            replicates: replicates.view(),
+            probability: 0.94,
+        };
         let [observed, means, intervals] = check.bars(&[2.0, 4.0, 6.0], |count| count);
         assert_eq!([observed.points[1].1, observed.points[3].1], [2.0, 1.0]);
         assert_eq!(means.points, [(2.5, 1.5), (4.5, 1.0)]);
@@ -232,8 +263,12 @@ mod tests {
         for last in [0.0, 1.0, 49.0, 50.0, 51.0, 977.0, 1e9] {
             let (observed, replicates) =
                 ([0.0, 0.0, 0.0, 1.0, last], array![[0.0, 1.0, 1.0, 1.0, last]]);
-            let check =
-                Predictive { name: "y", observed: &observed, replicates: replicates.view() };
+            let check = Predictive {
+                name: "y",
+                observed: &observed,
+                replicates: replicates.view(),
+                probability: 0.94,
+            };
             let edges = count_edges(0.0, last);
             assert!(edges.len() <= 52 && edges[edges.len() - 1] > last);
             let [bars, means, _] = check.bars(&edges, |count| count);

@@ -3,6 +3,7 @@
 use arboleda_diagnostics::{Band, Importance, Inclusion, Interaction, Interactions};
 use plotters::style::Color;
 
+use super::hdi_key;
 use crate::draw::{Axis, Mark, Page, Panel, color, text};
 use crate::{Error, Figure, Plot};
 
@@ -12,11 +13,11 @@ const MAX_PAIRS: usize = 15;
 /// The shares of the splits, for up to 50 predictors.
 impl Plot for [Inclusion] {
     fn plot(&self) -> Result<Figure, Error> {
-        let panel = |Inclusion { output, shares }: &Inclusion| {
+        let panel = |Inclusion { output, shares, probability }: &Inclusion| {
             let even =
                 Mark::horizontal(1.0 / shares.len() as f64, color::GREY).key("an equal share");
             let axis = Axis::numbers("share of the splits").covering([0.0]);
-            list(output, shares, MAX_PREDICTORS, axis, vec![even])
+            list((output, *probability), shares, MAX_PREDICTORS, axis, vec![even])
         };
         page("Variable inclusion", self.iter().map(panel))
     }
@@ -25,7 +26,7 @@ impl Plot for [Inclusion] {
 /// The first 50 steps of the importance curve, over the band of the full model.
 impl Plot for [Importance] {
     fn plot(&self) -> Result<Figure, Error> {
-        let panel = |Importance { output, steps, reference }: &Importance| {
+        let panel = |Importance { output, steps, reference, probability }: &Importance| {
             let signs = std::iter::once("").chain(std::iter::repeat("+ "));
             let steps: Vec<_> = signs
                 .zip(steps)
@@ -35,12 +36,13 @@ impl Plot for [Importance] {
             let across = [-0.5, shown.len() as f64 - 0.5]
                 .map(|row| (row, (reference.lower, reference.upper)));
             let behind = vec![
-                Mark::band(across, color::ORANGE.mix(0.3)).key("full model, 94% HDI"),
+                Mark::band(across, color::ORANGE.mix(0.3))
+                    .key(format!("full model, {}", hdi_key(*probability))),
                 Mark::horizontal(reference.mean, color::RED).key("full model, mean"),
                 Mark::line(rows(shown).map(|(row, r2)| (row, r2.mean)), color::BLUE, 1.0),
             ];
             let axis = Axis::numbers("r² between the submodel and the full model");
-            list(output, &steps, MAX_PREDICTORS, axis, behind)
+            list((output, *probability), &steps, MAX_PREDICTORS, axis, behind)
         };
         page("Variable importance", self.iter().map(panel))
     }
@@ -56,10 +58,10 @@ fn name(pair: &Interaction) -> String {
 /// The 15 strongest pairs.
 impl Plot for [Interactions] {
     fn plot(&self) -> Result<Figure, Error> {
-        let panel = |Interactions { output, pairs }: &Interactions| {
+        let panel = |Interactions { output, pairs, probability }: &Interactions| {
             let pairs: Vec<_> = pairs.iter().map(|pair| (name(pair), pair.strength)).collect();
             let axis = Axis::numbers("standard deviation of the joint effect, on the link scale");
-            list(output, &pairs, MAX_PAIRS, axis.covering([0.0]), Vec::new())
+            list((output, *probability), &pairs, MAX_PAIRS, axis.covering([0.0]), Vec::new())
         };
         page("Interactions", self.iter().map(panel))
     }
@@ -75,7 +77,7 @@ fn rows(scores: &[(String, Band)]) -> impl Iterator<Item = (f64, Band)> {
 
 /// A row for each of the first `most` scores, drawn over `marks`, unless none can be drawn.
 fn list(
-    output: &str,
+    (output, probability): (&str, f64),
     scores: &[(String, Band)],
     most: usize,
     axis: Axis,
@@ -87,7 +89,7 @@ fn list(
         return None;
     }
     let intervals = rows(shown).map(|(row, at)| (row, (at.lower, at.upper)));
-    marks.push(Mark::whiskers(intervals, color::MID_BLUE, 3.0).key("94% HDI"));
+    marks.push(Mark::whiskers(intervals, color::MID_BLUE, 3.0).key(hdi_key(probability)));
     marks.push(means.key("posterior mean"));
     let title = match scores.len() {
         all if all > most => format!("Trees of {output}: the first {most} of {all}"),

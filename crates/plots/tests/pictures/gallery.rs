@@ -85,6 +85,7 @@ impl Gallery {
             })
         };
         Dependence {
+            probability: 0.94,
             output: (self.name)(output),
             label: (self.name)(output),
             estimates: bands(1.0).collect(),
@@ -109,6 +110,8 @@ impl Gallery {
                 rows: (0..rows).collect(),
                 curves,
                 is_centred: false,
+                intervals: None,
+                probability: 0.94,
             }
         };
         let pair = |columns: [usize; 2]| {
@@ -150,6 +153,7 @@ impl Gallery {
             (0..self.predictors).map(move |k| ((self.name)(k + 1), self.band(mean(k as f64), 0.02)))
         };
         let inclusion = |output: usize| Inclusion {
+            probability: 0.94,
             output: (self.name)(output),
             shares: scores(|k| 0.4 / (1.0 + k)).collect(),
         };
@@ -163,10 +167,15 @@ impl Gallery {
             ("inclusion", [0, 6].map(inclusion).plot()),
             (
                 "importance",
-                [Importance { output: output.clone(), steps, reference: self.band(0.95, 0.02) }]
-                    .plot(),
+                [Importance {
+                    output: output.clone(),
+                    steps,
+                    reference: self.band(0.95, 0.02),
+                    probability: 0.94,
+                }]
+                .plot(),
             ),
-            ("interactions", [Interactions { output, pairs }].plot()),
+            ("interactions", [Interactions { output, pairs, probability: 0.94 }].plot()),
         ]
     }
 
@@ -183,7 +192,15 @@ impl Gallery {
             let observed = self.values(rows, |row| value(noise(row)));
             let replicates =
                 self.table((draws, rows), |(draw, row)| value(noise((draw + 1) * rows + row)));
-            PredictiveCheck { name: (self.name)(0), support, observed, replicates }.plot()
+            PredictiveCheck {
+                name: (self.name)(0),
+                support,
+                observed,
+                replicates,
+                survival: Vec::new(),
+                probability: 0.94,
+            }
+            .plot()
         };
         let classes = Support::Classes([7, 8, 9].map(self.name).into());
         vec![

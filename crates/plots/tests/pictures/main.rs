@@ -203,6 +203,7 @@ fn dependence(values: &[f64], means: &[f64]) -> Dependence {
     let estimates = means.iter().copied().map(band).collect();
     let inner = means.iter().map(|&mean| Interval { lower: mean, upper: mean }).collect();
     Dependence {
+        probability: 0.94,
         output: "y".into(),
         label: "y".into(),
         grid: grid(values),
@@ -236,8 +237,14 @@ fn mismatched_and_oversized_input_is_named() {
     let map = [PairDependence { output: "y".into(), label: "y".into(), grids, estimates }];
     assert!(matches!(map.plot(), Err(Error::TooMany { what: "cells", .. })));
     let (observed, replicates) = (vec![1.0, 2.5], Array2::zeros((1, 2)));
-    let check =
-        PredictiveCheck { name: "y".into(), support: Support::Counts, observed, replicates };
+    let check = PredictiveCheck {
+        name: "y".into(),
+        support: Support::Counts,
+        observed,
+        replicates,
+        survival: Vec::new(),
+        probability: 0.94,
+    };
     assert!(matches!(check.plot(), Err(Error::BadValue { row: 2, .. })));
 }
 

@@ -2,6 +2,7 @@
 
 use super::Readings;
 use crate::Notation;
+use arboleda_model::local_time;
 use chrono::{DateTime, FixedOffset, NaiveDate, NaiveTime, Offset, TimeZone, Timelike, Utc};
 use chrono_tz::Tz;
 
@@ -52,15 +53,6 @@ pub fn format_date_in(days: f64, zone: &str) -> String {
 pub fn utc_offset(days: f64, zone: &str) -> f64 {
     let seconds = local_time(days, zone).map_or(0, |local| local.offset().local_minus_utc());
     f64::from(seconds) / SECONDS_PER_DAY
-}
-
-fn local_time(days: f64, zone: &str) -> Option<DateTime<FixedOffset>> {
-    let milliseconds = (!days.is_nan()).then(|| (days * SECONDS_PER_DAY * 1e3).round() as i64)?;
-    let moment = DateTime::from_timestamp_millis(milliseconds)?;
-    Some(match zone.parse::<Tz>() {
-        Ok(zone) => moment.with_timezone(&zone).fixed_offset(),
-        Err(_) => moment.with_timezone(&zone.parse::<FixedOffset>().ok()?),
-    })
 }
 
 /// Reads one date, with an optional time, as days since 1970-01-01, as it would be read in a

@@ -1,6 +1,6 @@
 //! A forest of hard and smooth trees, whose values are the sums of theirs.
 
-use super::values::{ForestValues, Pair, Pruning, Settings, Sweeping};
+use super::values::{ForestValues, Pair, Product, Pruning, Settings, Sweeping};
 use crate::evenly_spaced;
 use arboleda_model::Draw;
 use arboleda_simd as simd;
@@ -54,6 +54,10 @@ impl ForestValues for Sum<'_> {
         self.hard.values(draw, output, values);
         self.smooth.values(draw, output, &mut smooth);
         simd::add_scaled(values, 1.0, &smooth);
+    }
+
+    fn products(&self, draw: &Draw, output: usize, visit: &mut dyn FnMut(Product<'_>)) {
+        [&self.hard, &self.smooth].into_iter().for_each(|part| part.products(draw, output, visit));
     }
 
     fn sweeping<'a>(&'a self, grids: &'a [Settings]) -> Box<dyn Sweeping<'a> + 'a> {

@@ -118,6 +118,10 @@ impl ForestValues for Plain<'_> {
         *values = self.at(draw, output, &[], &[true; COLUMNS]).to_vec();
     }
 
+    fn products(&self, _: &Draw, _: usize, _: &mut dyn FnMut(super::Product<'_>)) {
+        unreachable!("Shapley values are set against brute force as a whole, in the tests of fits")
+    }
+
     fn sweeping<'a>(&'a self, grids: &'a [Settings]) -> Box<dyn Sweeping<'a> + 'a> {
         self.state(grids, 0)
     }

@@ -15,6 +15,12 @@ pub struct Settings {
     pub columns: Vec<(usize, Vec<f64>)>,
 }
 
+/// A value times, for each of some columns, the share of each row that passes a leaf's conditions on it.
+pub struct Product<'p> {
+    pub value: f64,
+    pub factors: &'p [(usize, Vec<f64>)],
+}
+
 /// One forest of a model on some rows. Threads share it, and each makes its own working states.
 pub trait ForestValues: Send + Sync {
     /// For each draw, the share of the splits that are on each column; zeros if it has none.
@@ -22,6 +28,9 @@ pub trait ForestValues: Send + Sync {
 
     /// Sets `values` to those of an output, up to a constant.
     fn values(&self, draw: &Draw, output: usize, values: &mut Vec<f64>);
+
+    /// Calls `visit` with each product that an output is the sum of, center included.
+    fn products(&self, draw: &Draw, output: usize, visit: &mut dyn FnMut(Product<'_>));
 
     /// Starts on the values with columns set to the cells of some grids.
     fn sweeping<'a>(&'a self, grids: &'a [Settings]) -> Box<dyn Sweeping<'a> + 'a>;

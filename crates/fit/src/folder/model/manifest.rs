@@ -1,7 +1,7 @@
 //! `arboleda.json`, in format 2.
 
 use crate::record::{Annotations, ChainId, Notations, Record, Rows};
-use arboleda_model::{Graph, TreeKind, Variable};
+use arboleda_model::{Graph, Input, TreeKind, Variable};
 use arboleda_samplers::Sampling;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,15 @@ pub(in crate::folder) const MANIFEST: &str = "model/arboleda.json";
 pub(super) const VERSION: u64 = 2;
 /// The optional parts of the format that this version reads. Serde passes over a key that it does
 /// not know, so a fit must name each part whose neglect would give wrong numbers.
-pub(super) const FEATURES: [&str; 3] = ["wide_cuts", "smooth_trees", "learned_tree_prior"];
+pub(super) const FEATURES: [&str; 7] = [
+    "wide_cuts",
+    "smooth_trees",
+    "learned_tree_prior",
+    "weights",
+    "censoring",
+    "truncation",
+    "derived_inputs",
+];
 
 fn features_of(graph: &Graph) -> Vec<String> {
     let barts = || graph.variables().iter().filter_map(Variable::bart);
@@ -18,6 +26,10 @@ fn features_of(graph: &Graph) -> Vec<String> {
         graph.arrays().count() > graph.inputs().len(),
         barts().any(|bart| bart.trees(TreeKind::Smooth) > 0),
         barts().any(|bart| bart.learns_tree_prior()),
+        graph.variables().iter().any(Variable::is_weighted),
+        graph.variables().iter().any(Variable::is_censored),
+        graph.variables().iter().any(Variable::is_truncated),
+        graph.inputs().iter().any(Input::is_derived),
     ];
     FEATURES
         .into_iter()

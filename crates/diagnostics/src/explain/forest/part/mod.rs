@@ -9,7 +9,7 @@ mod trees;
 
 pub(super) use trees::Part;
 
-use super::values::{ForestValues, Pair, Pruning, Settings, Sweeping};
+use super::values::{ForestValues, Pair, Product, Pruning, Settings, Sweeping};
 use arboleda_model::{BartVariable, Draw, Graph};
 use rayon::prelude::*;
 use router::Router;
@@ -46,6 +46,29 @@ impl<R: Router> ForestValues for Part<'_, R> {
         self.router
             .for_each_leaf(self.trees(draw), |rows, leaf| R::add(values, rows, leaf[output]));
         values.truncate(self.rows);
+    }
+
+    fn products(&self, draw: &Draw, output: usize, visit: &mut dyn FnMut(Product<'_>)) {
+        visit(Product { value: self.center[output], factors: &[] });
+        let (mut leaves, mut selection, mut factors) =
+            (leaves::Leaves::new(), Vec::new(), Vec::new());
+        leaves.load(self.trees(draw));
+        for leaf in leaves.iter() {
+            let count = leaf.columns().count();
+            factors.resize(factors.len().max(count), (0, Vec::new()));
+            for ((own, shares), column) in factors.iter_mut().zip(leaf.columns()) {
+                *own = column;
+                shares.clear();
+                shares.resize(self.router.places(), 0.0);
+                R::add(
+                    shares,
+                    leaf.rows(&*self.router, |other| other == column, &mut selection),
+                    1.0,
+                );
+                shares.truncate(self.rows);
+            }
+            visit(Product { value: leaf.values[output], factors: &factors[..count] });
+        }
     }
 
     fn sweeping<'a>(&'a self, grids: &'a [Settings]) -> Box<dyn Sweeping<'a> + 'a> {

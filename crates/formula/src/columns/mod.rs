@@ -1,20 +1,14 @@
 //! A table as formulas see it: names resolved, `.` spelled out, and rows without a response gone.
 
+mod declare;
+
 use crate::error::{Cause, Place, Result};
-use crate::syntax::{Arithmetic, Formula, Name, Term, Variable, as_written};
-use arboleda_model::{Categories, Column, ColumnKind, Expr, Model, Quantity, Replay};
+use crate::syntax::{Arithmetic, Factor, Formula, Name, Term, Variable, as_written};
+use arboleda_model::{Categories, Column, ColumnKind};
 use arboleda_table::Table;
 use std::collections::{HashMap, HashSet};
 
 const ROWS_LISTED: usize = 5;
-/// The most levels of a category that has a coefficient for each.
-const MAX_LINEAR_LEVELS: usize = 500;
-
-/// A linear term with its values.
-pub(crate) enum Linear {
-    Numbers(Arithmetic, Vec<f64>),
-    Categories(Name, Categories),
-}
 
 pub(crate) struct Columns {
     table: Table,
@@ -23,8 +17,10 @@ pub(crate) struct Columns {
     spellings: HashMap<String, String>,
     /// The columns left of `~` in the first formula, as the header spells them.
     response: HashSet<String>,
-    /// Says which rows have no response, if any.
-    pub left_out: Option<String>,
+    /// The level that comes first in a factor, by the factor's label.
+    references: HashMap<String, Name>,
+    /// Says which rows are left out, and why.
+    pub left_out: Vec<String>,
 }
 
 impl Columns {
@@ -34,7 +30,8 @@ impl Columns {
             table: table.clone(),
             spellings: HashMap::new(),
             response: HashSet::new(),
-            left_out: None,
+            references: HashMap::new(),
+            left_out: Vec::new(),
         };
         for name in formulas[0].response_columns() {
             let header = columns.resolve(name)?;
@@ -52,12 +49,36 @@ impl Columns {
                 }
             }
             formula.removed_columns().try_for_each(|name| columns.resolve(name).map(drop))?;
+            formula
+                .variables()
+                .flat_map(Variable::parts)
+                .try_for_each(|part| columns.note_reference(part))?;
         }
         Ok(columns)
     }
 
+    fn note_reference(&mut self, variable: &Variable) -> Result<()> {
+        let Variable::Factor(Factor { of, reference: Some(reference) }) = variable else {
+            return Ok(());
+        };
+        match self.references.insert(self.label(of), reference.clone()) {
+            Some(other) if other.text != reference.text => Err(reference
+                .place
+                .error(format!("this factor has the reference {:?} already", other.text))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether a name is that of the number, which a column of the same name comes before.
+    fn is_pi(&self, name: &Name) -> bool {
+        name.text == "pi" && self.table.spelling("pi").is_err()
+    }
+
     /// The header's spelling of a name.
     fn resolve(&mut self, name: &Name) -> Result<String> {
+        if self.is_pi(name) {
+            return Ok(name.text.clone());
+        }
         let header = self.table.spelling(&name.text).map_err(|error| match &error {
             arboleda_table::Error::UnknownColumn { nearest: Some(nearest), .. }
                 if as_written(nearest) != *nearest =>
@@ -73,32 +94,30 @@ impl Columns {
     /// Drops the rows in which the response is missing. With `labels`, it is read as categories.
     pub fn drop_missing(&mut self, response: &Arithmetic, labels: bool) -> Result<()> {
         let mut missing = vec![false; self.rows()];
-        for name in response.columns() {
+        for name in response.columns().filter(|name| !self.is_pi(name)) {
             let kind = if labels { ColumnKind::Categories } else { self.kind(name)? };
             missing_rows(&self.read(name, kind)?).for_each(|row| missing[row] = true);
         }
-        let rows: Vec<_> = self
-            .table
-            .row_numbers()
-            .zip(&missing)
-            .filter(|(_, missing)| **missing)
-            .map(|(row, _)| row)
-            .collect();
         let label = self.label(response);
-        if rows.len() == self.rows() {
+        if missing.iter().all(|&missing| missing) {
             return Err(response.place.error(format!("`{label}` is missing in every row")));
         }
+        self.leave_out(&missing, &format!("a missing `{label}`"));
+        Ok(())
+    }
+
+    /// Drops some rows, with a note that they are those `with` something.
+    pub fn leave_out(&mut self, is_dropped: &[bool], with: &str) {
+        let rows = self.table.row_numbers().zip(is_dropped).filter(|(_, dropped)| **dropped);
+        let rows: Vec<_> = rows.map(|(row, _)| row).collect();
         let listed: Vec<_> = rows.iter().take(ROWS_LISTED).map(usize::to_string).collect();
         let listed = listed.join(", ") + if rows.len() > ROWS_LISTED { ", ..." } else { "" };
-        self.left_out = match rows.len() {
-            0 => return Ok(()),
-            1 => Some(format!("1 row with a missing `{label}` is left out: row {listed}")),
-            count => {
-                Some(format!("{count} rows with a missing `{label}` are left out: rows {listed}"))
-            }
-        };
-        self.table = self.table.filter(|row| !missing[row]);
-        Ok(())
+        self.left_out.push(match rows.len() {
+            0 => return,
+            1 => format!("1 row with {with} is left out: row {listed}"),
+            count => format!("{count} rows with {with} are left out: rows {listed}"),
+        });
+        self.table = self.table.filter(|row| !is_dropped[row]);
     }
 
     pub fn rows(&self) -> usize {
@@ -116,8 +135,17 @@ impl Columns {
     }
 
     /// The model's name for an expression.
-    pub fn label<'a>(&'a self, arithmetic: &'a Arithmetic) -> &'a str {
-        arithmetic.as_column().map_or(arithmetic.place.text(), |name| self.name(name))
+    pub fn label(&self, arithmetic: &Arithmetic) -> String {
+        match arithmetic.as_operand() {
+            Some(operand) => self.operand_label(operand),
+            None => arithmetic.place.text().into(),
+        }
+    }
+
+    /// The model's name for a variable, such as `dose:arm`.
+    pub fn label_of(&self, variable: &Variable) -> String {
+        let labels = variable.parts().iter().map(|part| self.label(&part.arithmetic()));
+        Vec::from_iter(labels).join(":")
     }
 
     /// The variables that some terms of `formula` leave, each once, in the order of their adding.
@@ -132,7 +160,7 @@ impl Columns {
                 Term::Dot(place) => dot.get_or_insert_with(|| self.dot(formula, place)).clone(),
                 Term::Remove(variable) => {
                     let is_absent = listed.remove(&self.identity(variable)).is_none();
-                    if is_absent && formula.dots().next().is_none() {
+                    if is_absent && !formula.has_dot() {
                         return Err(variable.place().error(
                             "a minus takes out an earlier term or a column of `.`, and this is neither; a difference is written I(a - b), and a name with a hyphen goes in backquotes, like `bill-length`",
                         ));
@@ -168,14 +196,28 @@ impl Columns {
     }
 
     /// What two spellings of one variable share.
-    fn identity(&self, variable: &Variable) -> Vec<String> {
-        match variable {
-            Variable::Factor(name) if self.kind(name).ok() != Some(ColumnKind::Categories) => {
-                vec![self.header(name).into(), "factor".into()]
-            }
-            Variable::Column(name) | Variable::Factor(name) => vec![self.header(name).into()],
-            Variable::Computed(arithmetic) => arithmetic.identity(),
-        }
+    pub fn identity(&self, variable: &Variable) -> Vec<Vec<String>> {
+        let of_part = |part: &Variable| {
+            let (arithmetic, is_factor) = (part.arithmetic(), matches!(part, Variable::Factor(_)));
+            let column = arithmetic.as_column();
+            let mut identity =
+                column.map_or_else(|| arithmetic.identity(), |name| vec![self.header(name).into()]);
+            let is_text =
+                column.is_some_and(|name| self.kind(name).ok() == Some(ColumnKind::Categories));
+            identity.extend((is_factor && !is_text).then(|| "factor".into()));
+            identity
+        };
+        let mut parts = Vec::from_iter(variable.parts().iter().map(of_part));
+        parts.sort_unstable();
+        parts
+    }
+
+    /// Whether a variable that is no interaction is taken as categories.
+    pub fn is_category(&self, variable: &Variable) -> Result<bool> {
+        Ok(match variable {
+            Variable::Column(name) => self.kind(name)? == ColumnKind::Categories,
+            _ => matches!(variable, Variable::Factor(_)),
+        })
     }
 
     pub fn kind(&self, name: &Name) -> Result<ColumnKind> {
@@ -183,7 +225,28 @@ impl Columns {
     }
 
     pub fn read(&self, name: &Name, kind: ColumnKind) -> Result<Column> {
-        self.table.column_as(&name.text, kind).map_err(|error| name.place.error(error))
+        match self.table.column_as(&name.text, kind).map_err(|error| name.place.error(error))? {
+            Column::Categories(categories) => {
+                Ok(self.reference_first(self.name(name), categories)?.into())
+            }
+            column => Ok(column),
+        }
+    }
+
+    fn reference_first(&self, label: &str, mut categories: Categories) -> Result<Categories> {
+        let Some(reference) = self.references.get(label) else { return Ok(categories) };
+        let Some(first) = categories.levels.iter().position(|level| *level == reference.text)
+        else {
+            let levels = crate::notes::listed(&categories.levels, ", ");
+            return Err(reference
+                .place
+                .error(format!("`{label}` has no such level; it has {levels}")));
+        };
+        categories.levels[..=first].rotate_right(1);
+        for code in categories.codes.iter_mut().flatten().filter(|code| **code <= first as u32) {
+            *code = (*code + 1) % (first as u32 + 1);
+        }
+        Ok(categories)
     }
 
     fn check_complete(&self, name: &Name, column: &Column) -> Result<()> {
@@ -198,77 +261,13 @@ impl Columns {
 
     /// A column as categories, none of them missing.
     pub fn categories(&self, name: &Name) -> Result<Categories> {
-        let categories =
-            self.table.categories(&name.text).map_err(|error| name.place.error(error))?;
-        self.check_complete(name, &categories.clone().into())?;
-        Ok(categories)
+        let column = self.read(name, ColumnKind::Categories)?;
+        self.check_complete(name, &column).map(|()| into_categories(column))
     }
 
     /// The labels of a column from lowest to highest, if they have an order.
     pub fn order(&self, name: &Name) -> Result<Option<Vec<String>>> {
         self.table.order(&name.text).map_err(|error| name.place.error(error))
-    }
-
-    /// A column as numbers or dates, none of them missing.
-    fn measurements(&self, name: &Name) -> Result<Column> {
-        let kind = match self.kind(name)? {
-            ColumnKind::Categories => {
-                return Err(name.place.error(format!(
-                    "`{}` holds text, and numbers are needed here",
-                    self.name(name)
-                )));
-            }
-            kind => kind,
-        };
-        let column = self.read(name, kind)?;
-        self.check_complete(name, &column).map(|()| column)
-    }
-
-    /// An expression in `model`, whose data gain the columns that it uses.
-    pub fn declare<'m>(&self, model: &'m Model, arithmetic: &Arithmetic) -> Result<Expr<'m>> {
-        arithmetic.declare(|name| Ok(model.data(self.name(name), self.measurements(name)?)?))
-    }
-
-    /// The finite value of an expression in each row, computed as a model would.
-    pub fn values(&self, arithmetic: &Arithmetic) -> Result<Vec<f64>> {
-        if let Some(name) = arithmetic.as_column()
-            && let Column::Numbers(values) | Column::Dates(values) = self.measurements(name)?
-        {
-            return Ok(values);
-        }
-        let model = Model::new();
-        let named = model.deterministic("value", self.declare(&model, arithmetic)?);
-        let _ = named.map_err(|error| match error {
-            arboleda_model::Error::Value { .. } => arithmetic.place.error(self.in_file(error)),
-            _ => arithmetic.place.error("this has a constant part that is not finite"),
-        })?;
-        let graph = model.graph()?;
-        let mut replay = Replay::new(&graph, &[Quantity::Value("value")])?;
-        replay.run_prior(0)?;
-        Ok(replay.values(0).iter().copied().cycle().take(self.rows()).collect())
-    }
-
-    /// Reads one of the variables that [`expand`](Self::expand) gives, as a linear term.
-    pub fn linear(&self, variable: &Variable) -> Result<Linear> {
-        let arithmetic = match variable {
-            Variable::Computed(arithmetic) => arithmetic.clone(),
-            Variable::Column(name) if self.kind(name)? != ColumnKind::Categories => {
-                name.clone().into()
-            }
-            Variable::Column(name) | Variable::Factor(name) => {
-                let categories = self.categories(name)?;
-                let (label, levels) = (self.name(name), categories.levels.len());
-                if levels > MAX_LINEAR_LEVELS {
-                    return Err(name.place.error(format!(
-                        "`{label}` has {levels} levels, past the limit of {MAX_LINEAR_LEVELS} for a linear term; write (1 | {0}), or leave it out with . - {0}",
-                        as_written(label)
-                    )));
-                }
-                return Ok(Linear::Categories(name.clone(), categories));
-            }
-        };
-        let values = self.values(&arithmetic)?;
-        Ok(Linear::Numbers(arithmetic, values))
     }
 
     /// Makes a model's error name the row of the file, rather than its position among those kept.
@@ -286,4 +285,11 @@ fn missing_rows(column: &Column) -> impl Iterator<Item = usize> {
         Column::Categories(categories) => categories.codes[row].is_none(),
         Column::Matrix(_) => false,
     })
+}
+
+fn into_categories(column: Column) -> Categories {
+    match column {
+        Column::Categories(categories) => categories,
+        _ => unreachable!("it was read as categories"),
+    }
 }

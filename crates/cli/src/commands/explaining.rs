@@ -1,23 +1,21 @@
-//! What `pdp`, `ice`, `importance` and `interactions` share: their options and the shape of their CSV.
+//! What the commands that explain a fit share: their options and the shape of their CSV.
 
 use super::outcome;
 use crate::output::{Cell, Csv};
-use crate::saved;
+use crate::saved::Folder;
 use anyhow::{Context, Result, bail};
-use arboleda::Fit;
 use arboleda::diagnostics::{Explainer, Grid};
 use arboleda::model::ColumnKind;
 use arboleda::table::{format_date_in, parse_date};
+use arboleda::{Fit, Measure};
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 /// The fit, and the part of it that is to be explained.
 #[derive(clap::Args)]
 pub struct Subject {
-    /// The folder of a fit
-    #[arg(value_name = "DIR")]
-    fit: PathBuf,
-    /// Explain only this variable, such as mu or sigma [default: the expected response, and other parameters with trees]
+    #[command(flatten)]
+    folder: Folder,
+    /// Explain only this variable, such as mu or sigma [default: the expected response, and other parameters with terms]
     #[arg(long, value_name = "NAME")]
     variable: Option<String>,
     /// Use at most this many draws, evenly spaced [default: 10 million over the rows, and at least 200]
@@ -27,24 +25,40 @@ pub struct Subject {
 
 impl Subject {
     pub fn load(&self) -> Result<Fit> {
-        Ok(saved::open(&self.fit)?)
+        Ok(self.folder.open()?)
+    }
+
+    pub fn has_interval(&self) -> bool {
+        self.folder.interval.is_given()
     }
 
     pub fn explainer<'f>(&self, fit: &'f Fit) -> Result<Explainer<'f>> {
-        let explainer = fit.explainer()?.of(&self.variable);
-        Ok(self.draws.into_iter().fold(explainer, Explainer::draws))
+        Ok(self.narrow(fit.explainer()?))
+    }
+
+    pub fn narrow<'f>(&self, explainer: Explainer<'f>) -> Explainer<'f> {
+        self.draws.into_iter().fold(explainer.of(&self.variable), Explainer::draws)
     }
 }
 
 /// The columns to vary, and the values to set them to.
 #[derive(clap::Args)]
 pub struct Curves {
-    /// The columns [default: every predictor of the trees]
+    /// The columns [default: every predictor]
     #[arg(value_name = "COLUMN")]
     columns: Vec<String>,
     /// Give the effect on the whole linear predictor, before the link is undone
     #[arg(long)]
     link: bool,
+    /// Give the effect on the probability of lasting beyond each of these times
+    #[arg(
+        long,
+        alias = "time",
+        value_name = "T,...",
+        value_delimiter = ',',
+        conflicts_with = "link"
+    )]
+    times: Vec<f64>,
     /// The number of quantiles for a column with too many values to take them all [default: 30]
     #[arg(long, value_name = "N")]
     points: Option<usize>,
@@ -66,7 +80,13 @@ impl Curves {
 
     pub fn explainer<'f>(&self, subject: &Subject, fit: &'f Fit) -> Result<Explainer<'f>> {
         let (explainer, columns) = (subject.explainer(fit)?, self.columns(fit));
-        let explainer = if self.link { explainer.link_scale() } else { explainer };
+        let explainer = match &self.times[..] {
+            _ if self.link => explainer.link_scale(),
+            [] => explainer,
+            times => {
+                explainer.measures(Vec::from_iter(times.iter().copied().map(Measure::Survival)))
+            }
+        };
         let explainer = match (&columns[..], &self.at[..]) {
             (_, []) => explainer,
             (&[column], lists) => at(explainer, fit, column, lists)?,
@@ -146,6 +166,19 @@ impl ByOutput {
         // The model decides first, so that the columns do not change with what is asked of it.
         let has_several = barts.map(|bart| bart.outputs()).sum::<usize>() > 1
             || outputs.any(|other| Some(other) != first);
+        Self::with(header, has_several)
+    }
+
+    /// For a command whose outputs are those of the response alone.
+    pub fn of_outputs<'o>(
+        header: &[&str],
+        mut outputs: impl Iterator<Item = &'o String>,
+    ) -> io::Result<Self> {
+        let first = outputs.next();
+        Self::with(header, outputs.any(|other| Some(other) != first))
+    }
+
+    fn with(header: &[&str], has_several: bool) -> io::Result<Self> {
         let last = has_several.then_some("output");
         Ok(Self { csv: Csv::new(&[header, last.as_slice()].concat())?, has_several })
     }

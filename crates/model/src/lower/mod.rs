@@ -1,5 +1,7 @@
 //! From a graph of shaped arrays to a flat program.
 
+mod observed;
+
 use crate::family::{self, Family, ParameterRole};
 use crate::graph::{Definition, DimId, Graph, Law, NodeId, Op, Rescaling, Variable};
 use crate::tape::{Binary, Program, Slot, Term, Unary};
@@ -60,7 +62,7 @@ impl<'g> Lowered<'g> {
     pub fn whole(graph: &'g Graph) -> Self {
         let mut lowered = Self::new(graph, []);
         for (id, variable) in graph.variables.iter().enumerate() {
-            lowered.add_nodes(variable.operands().iter().copied());
+            lowered.add_nodes(variable.operands());
             let slot = lowered.add_variable(id, variable);
             lowered.variables.push(slot);
         }
@@ -80,7 +82,7 @@ impl<'g> Lowered<'g> {
         let size = self.graph.size(&variable.dims);
         Some(match &variable.definition {
             Definition::Observed(..) => return None,
-            Definition::Deterministic(node) => self.slot(*node),
+            Definition::Deterministic(node) | Definition::Potential(node) => self.slot(*node),
             Definition::Bart(bart) => {
                 let parts: Vec<_> = (0..bart.forests())
                     .map(|_| self.program.input(size / bart.forests()))
@@ -106,11 +108,11 @@ impl<'g> Lowered<'g> {
     }
 
     /// The parameters, each a single value or of the variable's size. Class weights are of that
-    /// size for each class, and cut points stay as they are.
+    /// size for each class, and what all entries share stays as it is.
     pub fn parameters_of(&mut self, law: &Law, dims: &[DimId]) -> Vec<Slot> {
         let spread = |(parameter, &node): (&family::Parameter, &NodeId)| match parameter.role {
             ParameterRole::ClassWeights => self.by_class(node, dims),
-            ParameterRole::CutPoints => self.slot(node),
+            ParameterRole::CutPoints | ParameterRole::CholeskyFactor => self.slot(node),
             _ => self.operand(node, dims),
         };
         law.family.parameters().iter().zip(&law.parameters).map(spread).collect()
@@ -134,15 +136,15 @@ impl<'g> Lowered<'g> {
     /// The summands of a variable's log density, each a single value or of the variable's size.
     pub fn log_density(&mut self, id: usize) -> Vec<Term> {
         let variable = &self.graph.variables[id];
-        let (law, value) = match &variable.definition {
-            Definition::Free(law) => (law, self.value(id)),
-            Definition::Observed(law, input) => {
-                (law, self.program.constant(self.graph.inputs[*input].values.clone()))
+        match &variable.definition {
+            Definition::Free(law) => {
+                let (value, parameters) = (self.value(id), self.parameters_of(law, &variable.dims));
+                family::log_density(&mut self.program, law.family, value, &parameters)
             }
-            _ => return Vec::new(),
-        };
-        let parameters = self.parameters_of(law, &variable.dims);
-        family::log_density(&mut self.program, law.family, value, &parameters)
+            Definition::Observed(law, _) => self.observed_log_density(variable, law),
+            Definition::Potential(node) => vec![Term { weight: 1.0, slot: self.slot(*node) }],
+            Definition::Bart(_) | Definition::Deterministic(_) => Vec::new(),
+        }
     }
 
     /// A variable's log density, entry by entry. That of a rescaled variable is on its own scale.
@@ -154,6 +156,25 @@ impl<'g> Lowered<'g> {
         let total = family::add_up(&mut self.program, terms);
         let size = self.graph.size(&self.graph.variables[id].dims);
         self.stretch(total, &[self.program.len_of(total)], &[size])
+    }
+
+    /// The [pointwise](Self::pointwise) log density times any `weights`, with the entries of each
+    /// vector of a multivariate family added up.
+    pub fn by_draw(&mut self, id: usize, weights: Option<Vec<f64>>) -> Slot {
+        let (variable, densities) = (&self.graph.variables[id], self.pointwise(id));
+        if let Some(weights) = weights {
+            let weights = self.program.constant(weights.into());
+            return self.program.binary(Binary::Times, weights, densities);
+        }
+        let last =
+            variable.dims.last().filter(|_| variable.family().is_some_and(Family::is_multivariate));
+        let Some(width) = last.map(|&last| self.graph.dims[last].len) else { return densities };
+        let vectors = self.program.len_of(densities) / width;
+        self.program.scatter(
+            densities,
+            broadcast_positions(&[vectors, 1], &[vectors, width]),
+            vectors,
+        )
     }
 
     fn rescaled_log_density(&mut self, rescaling: &Rescaling) -> Vec<Term> {
@@ -180,6 +201,13 @@ impl<'g> Lowered<'g> {
             1 => self.slot(node),
             _ => self.filling(node, dims),
         }
+    }
+
+    fn transposed(&mut self, matrix: NodeId) -> Slot {
+        let shape = self.graph.lens(&self.graph.nodes[matrix].dims);
+        let (rows, columns) = (shape[0] as u32, shape[1] as u32);
+        let by_column = (0..columns).flat_map(|j| (0..rows).map(move |i| i * columns + j));
+        self.program.gather(self.slot(matrix), by_column.collect())
     }
 
     fn add_nodes(&mut self, roots: impl IntoIterator<Item = NodeId>) {
@@ -218,9 +246,7 @@ impl<'g> Lowered<'g> {
                 )
             }
             Op::MatVec(matrix, vector) => {
-                let (rows, columns) = (shape_of(matrix)[0] as u32, shape_of(matrix)[1] as u32);
-                let by_column = (0..columns).flat_map(|j| (0..rows).map(move |i| i * columns + j));
-                let matrix = self.program.gather(self.slot(matrix), by_column.collect());
+                let matrix = self.transposed(matrix);
                 self.program.mat_vec(matrix, self.slot(vector))
             }
             Op::OuterDifference(a, b) => {
@@ -238,6 +264,15 @@ impl<'g> Lowered<'g> {
                 let step = |pair: &[Slot]| self.program.binary(Binary::Sub, pair[1], pair[0]);
                 let steps = heights.windows(2).map(step).collect();
                 self.program.concat(steps)
+            }
+            Op::Transpose(a) => self.transposed(a),
+            Op::Place(a, _, index) => {
+                let width = graph.size(&dims[1..]);
+                let positions = (index * width..(index + 1) * width).map(|at| at as u32).collect();
+                self.program.scatter(self.slot(a), positions, graph.size(dims))
+            }
+            Op::Statistic(statistic, variable, arguments) => {
+                self.statistic(statistic, variable, arguments, dims)
             }
             Op::Row(a, index) => self.program.part(self.slot(a), index, graph.size(dims)),
             Op::Group(a, input) => {
