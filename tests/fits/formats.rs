@@ -72,10 +72,11 @@ fn assert_gives_what_was_saved(fit: &Fit, saved: &Path) -> Result {
 
 #[test]
 fn each_format_predicts_as_it_did_and_still_does_once_saved_again() -> Result {
-    for name in ["sales_1", "sales_2", "sales_2_smooth"] {
+    for name in ["sales_1", "sales_2", "sales_2_smooth", "sales_2_censored"] {
         let (fit, again) = (Fit::load(fixture(name))?, tempfile::tempdir()?);
         assert_gives_what_was_saved(&fit, &fixture(name))?;
-        assert!(fit.report("sales")?.contains("mu_shop_sd"));
+        let report = fit.report("sales")?;
+        assert!(report.contains("mu_shop_sd") || report.contains("sd of the effect of shop"));
         fit.save(again.path())?;
         assert_gives_what_was_saved(&Fit::load(again.path())?, &fixture(name))?;
     }

@@ -36,7 +36,10 @@ impl Fit {
             });
             let time = self.typical_time();
             let contrast = |column: &str| {
-                Contrast::new(column).times(time.as_slice()).draws(draws_for_pictures(graph))
+                Contrast::new(column)
+                    .keeping_whole()
+                    .times(time.as_slice())
+                    .draws(draws_for_pictures(graph))
             };
             let report = Report {
                 graph,

@@ -121,7 +121,10 @@ impl<'m> Forests<'_, 'm> {
                     (format!("{whole_name}_center"), 2.0 * target.scale.unit / change);
                 coefficient =
                     coefficient + priors.coefficient(&center, Scale { location, unit }, None)?;
-                priors.label(&center, &format!("base effect of {label}"));
+                priors.label(
+                    &center,
+                    &format!("constant beside the trees for the effect of {label}"),
+                );
             }
             let coefficient = model.deterministic(&whole_name, coefficient)?;
             priors.label(&name, &format!("trees for the effect of {label}"));

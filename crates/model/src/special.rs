@@ -2,8 +2,8 @@
 //! and accurate in tails whose probabilities underflow.
 
 use arboleda_simd::math::ln_rising;
-use libm::{erfc, lgamma};
-use std::f64::consts::{FRAC_1_SQRT_2, LN_2, TAU};
+use libm::lgamma;
+use std::f64::consts::{LN_2, TAU};
 
 /// A series takes some multiple of the root of its shapes in steps, so this serves shapes up to millions.
 const MOST_STEPS: usize = 10_000;
@@ -45,26 +45,6 @@ pub(crate) fn ln_inverse_cloglog(x: f64) -> f64 {
 
 pub(crate) fn ln_normal_density(x: f64) -> f64 {
     -0.5 * (x * x + TAU.ln())
-}
-
-pub(crate) fn normal_cdf(x: f64) -> f64 {
-    0.5 * erfc(-x * FRAC_1_SQRT_2)
-}
-
-pub(crate) fn ln_normal_cdf(x: f64) -> f64 {
-    match x {
-        0.0.. => (-normal_cdf(-x)).ln_1p(),
-        ..-35.0 => ln_normal_density(x) - normal_hazard(-x).ln(),
-        _ => normal_cdf(x).ln(),
-    }
-}
-
-/// The normal density at `x` over the probability above it. Far out it is Laplace's continued fraction.
-pub(crate) fn normal_hazard(x: f64) -> f64 {
-    match x {
-        35.0.. => (1..8).rev().fold(x, |below, n| x + f64::from(n) / below),
-        _ => ln_normal_density(x).exp() / normal_cdf(-x),
-    }
 }
 
 /// `first + a1 / (b1 + a2 / (b2 + ...))` by Lentz's method, where `term(n)` is `(an, bn)`.

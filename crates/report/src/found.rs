@@ -66,7 +66,7 @@ fn describe_data(graph: &Graph, variable: &Variable) -> Option<String> {
         (_, Some(labels)) => {
             let share = |(label, class): (&String, u32)| {
                 format!(
-                    "{label} in {:.0}%",
+                    "“{label}” in {:.0}%",
                     100.0 * mean(&|value| f64::from(value == f64::from(class)))
                 )
             };
@@ -107,13 +107,14 @@ fn sentence(column: &str, Effect { label, from, to, averages, estimate, .. }: &E
             if value.len() > 8 { rounded(number) } else { value.clone() }
         })
     };
-    let label =
-        label.strip_suffix(']').map_or(label.clone(), |open| open.replacen('[', " being ", 1));
+    let label = label
+        .strip_suffix(']')
+        .map_or(label.clone(), |open| open.replacen('[', " being “", 1) + "”");
     let ([before, after], [lower, upper]) =
         (averages.map(number), [estimate.lower, estimate.upper]);
     let outcome = match estimate.mean {
         _ if lower <= 0.0 && 0.0 <= upper => format!(
-            "shows no clear change from {before}{sign} (between {} and {}{unit})",
+            "does not clearly differ from {before}{sign}: the change is between {} and {}{unit}",
             number(lower),
             number(upper)
         ),

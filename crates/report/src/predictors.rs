@@ -49,6 +49,8 @@ impl<'f> Predictors<'f> {
         }
         // A model without terms has nothing to explain.
         let mut in_terms = explainer.predictors().unwrap_or_default();
+        // A few single days would show their seasons as a trend. The series has all of them.
+        in_terms.retain(|column| !graph.has_date_parts(column));
         let mut in_trees = Vec::from_iter(best_columns(&importance).into_iter().map(String::from));
         let (explained, ranked) =
             (HashSet::<_>::from_iter(in_terms.clone()), HashSet::<_>::from_iter(in_trees.clone()));

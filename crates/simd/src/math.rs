@@ -2,7 +2,7 @@
 //!
 //! The results are the same on every processor, within a few units in the last place of the truth.
 
-use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
+use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E, TAU};
 
 /// Adding this to a number below 2^51 leaves the nearest integer in the low bits.
 const ROUNDER: f64 = (3u64 << 51) as f64;
@@ -112,6 +112,51 @@ pub fn sigmoid(x: f64) -> f64 {
 pub fn ln_add_exp(a: f64, b: f64) -> f64 {
     let gap = select(a == b, 0.0, (a - b).abs());
     select(a > b, a, b) + ln_1p_of_fraction(exp(-gap))
+}
+
+/// The probability that a standard normal variable lies beyond `x`, on the side away from 0, as the
+/// two factors `exp(-x² / 2)` and the rest.
+#[inline(always)]
+fn normal_tail(x: f64) -> (f64, f64) {
+    // A Chebyshev fit to the rest times `1 + |x|`, in the variable of Shepherd and Laframboise (1981).
+    const FIT: [[f64; 2]; 12] = [
+        [0.461_515_829_850_037_75, -0.091_552_281_834_008_93],
+        [0.031_030_368_425_963_69, 0.010_002_352_385_220_747],
+        [-0.026_401_042_966_307_63, 0.024_536_963_243_901_85],
+        [-0.015_170_415_402_525_146, 0.006_522_000_665_119_207],
+        [-0.001_676_072_344_474_215_7, 7.791_615_095_747_46e-06],
+        [0.000_182_334_144_749_883_66, -5.360_765_287_042_245_5e-05],
+        [-9.896_096_712_884_401e-06, 9.060_011_716_331_432e-06],
+        [-7.034_836_922_559_561e-08, -1.307_768_274_399_344_4e-06],
+        [1.278_804_945_396_347_6e-07, 1.966_344_263_136_568_5e-07],
+        [-2.628_787_596_878_575_4e-08, -3.120_147_211_148_555e-08],
+        [3.628_068_239_922_474e-09, 4.500_725_392_483_699e-09],
+        [-2.823_327_221_519_803_3e-10, -3.988_633_859_076_362e-10],
+    ];
+    (exp(-0.5 * x * x), polynomial(1.0 - 10.0 / (x.abs() + 5.0), FIT) / (1.0 + x.abs()))
+}
+
+/// The distribution function of the standard normal.
+#[inline(always)]
+pub fn normal_cdf(x: f64) -> f64 {
+    let (bell, rest) = normal_tail(x);
+    select(x > 0.0, 1.0 - bell * rest, bell * rest)
+}
+
+/// Its logarithm, also where it underflows or rounds to 1.
+#[inline(always)]
+pub fn ln_normal_cdf(x: f64) -> f64 {
+    let (bell, rest) = normal_tail(x);
+    let rounded = 1.0 - bell * rest;
+    let correction = ((1.0 - rounded) - bell * rest) / rounded;
+    ln(select(x > 0.0, rounded, rest)) + select(x > 0.0, correction, -0.5 * x * x)
+}
+
+/// The standard normal density at `x` over the probability above it.
+#[inline(always)]
+pub fn normal_hazard(x: f64) -> f64 {
+    let (bell, rest) = normal_tail(x);
+    select(x > 0.0, 1.0, bell) / (TAU.sqrt() * select(x > 0.0, rest, 1.0 - bell * rest))
 }
 
 /// How far to raise `x` for Stirling's series, the product `x (x + 1) ...` of the steps taken,

@@ -51,6 +51,33 @@ fn kernel_math_matches_the_standard_library() {
 }
 
 #[test]
+fn kernel_normal_tails_match_values_of_sixty_digits() {
+    let x = [f64::NEG_INFINITY, -1e6, -40.0, -8.5, -1.0, 0.0, 0.3, 5.0, 30.0, f64::INFINITY];
+    let logs = [
+        f64::NEG_INFINITY,
+        -500_000_000_014.734_4,
+        -804.608_442_013_753_8,
+        -39.197_396_428_217_67,
+        -1.841_021_645_009_263_5,
+        -std::f64::consts::LN_2,
+        -0.481_410_161_588_481_2,
+        -2.866_516_129_637_636e-7,
+        -4.906_713_927_148_187e-198,
+        0.0,
+    ];
+    let mut out = [0.0; 10];
+    map(&mut out, &x, math::ln_normal_cdf);
+    for ((found, log), x) in out.into_iter().zip(logs).zip(x) {
+        assert_close(found, log, (2e-15 * -log).min(1.0));
+        assert_close(math::normal_cdf(x), log.exp(), 1e-13 * log.exp());
+        if x.abs() <= 40.0 {
+            let hazard = (-0.5 * (x * x + std::f64::consts::TAU.ln()) - log).exp();
+            assert_close(math::normal_hazard(-x), hazard, 1e-12 * hazard);
+        }
+    }
+}
+
+#[test]
 fn rising_factorials_match_the_gamma_function_and_its_limit() {
     for x in [1e-5, 0.3, 1.0, 9.99, 10.0, 345.6] {
         for count in [0.0, 0.5, 1.0, 9.0, 977.0] {
@@ -223,6 +250,6 @@ fn narrower_instruction_sets_pass_the_same_tests() {
             .output()
             .unwrap();
         let printed = String::from_utf8_lossy(&run.stdout);
-        assert!(printed.contains("ok. 5 passed"), "{level}: {printed}");
+        assert!(printed.contains("ok. 6 passed"), "{level}: {printed}");
     }
 }

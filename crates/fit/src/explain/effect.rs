@@ -26,6 +26,7 @@ pub struct Contrast {
     data: Option<Table>,
     variable: Option<String>,
     draws: Option<usize>,
+    keeps_whole: bool,
 }
 
 impl Contrast {
@@ -43,6 +44,7 @@ impl Contrast {
             data: None,
             variable: None,
             draws: None,
+            keeps_whole: false,
         }
     }
 
@@ -104,9 +106,17 @@ impl Contrast {
         Self { draws: Some(most), ..self }
     }
 
+    /// Rounds the quartiles of whole numbers, for a sentence: there is no month 3.75.
+    pub(crate) fn keeping_whole(self) -> Self {
+        Self { keeps_whole: true, ..self }
+    }
+
     /// The value to start from, and then each to go to.
     fn values(&self, column: &NamedColumn, weights: Option<&[f64]>) -> Result<Vec<f64>> {
-        let (distinct, [first, _, third]) = (column.distinct(), column.quartiles(weights));
+        let distinct = column.distinct();
+        let rounds = self.keeps_whole && distinct.iter().all(|value| value.fract() == 0.0);
+        let [first, _, third] =
+            column.quartiles(weights).map(|at| if rounds { at.round() } else { at });
         let typical = match distinct[..] {
             _ if column.grid.kind == ColumnKind::Categories => {
                 (0..column.grid.levels.len()).map(|level| level as f64).collect()

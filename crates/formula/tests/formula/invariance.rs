@@ -29,7 +29,8 @@ const CODINGS: [&str; 6] = [
 fn response(family: Likelihood, row: usize, rng: &mut Rng) -> f64 {
     match family {
         Bernoulli | Categorical | Ordinal => (row % 2) as f64,
-        Normal | StudentT | AsymmetricLaplace | Gamma | LogNormal | Weibull => 50.0 + normal(rng),
+        Normal | StudentT | AsymmetricLaplace | Gamma | Weibull => 50.0 + normal(rng),
+        LogNormal => normal(rng).exp(),
         Beta => rng.random_range(0.1..0.9),
         _ => rng.random_range(0..6).into(),
     }

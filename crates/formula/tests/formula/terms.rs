@@ -221,7 +221,7 @@ fn mistakes_are_refused_at_their_place() {
         ),
         ("y | trunc(0) ~ 1", Poisson, "0", "expected lb= or ub="),
         ("y | event(same) + cens(same) ~ 1", Normal, "same", "keep one"),
-        ("y | event(same) ~ 1", Ordinal, "y", "not classes"),
+        ("y | event(same) ~ 1", Ordinal, "y", "only observed numbers"),
         ("same ~ age", Ordinal, "same", "has 1 distinct value"),
         ("y ~ 1", Beta, "y", "in row 1, but must be strictly between 0 and 1"),
         ("y ~ 1", LogNormal, "y", "is 0 in row 2"),

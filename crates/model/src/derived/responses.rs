@@ -180,6 +180,13 @@ impl Graph {
             }
             let mut candidate =
                 Candidate::plain(node, &format!("{} of {name}", parameter.name), natural_link);
+            if parameter.role == ParameterRole::LocationOfLog {
+                candidate.label = format!("expected log({name})");
+            } else if family.has(ParameterRole::CutPoints)
+                && parameter.role != ParameterRole::CutPoints
+            {
+                candidate.label = format!("shift towards higher {name}");
+            }
             if let Some(trials) = &trials
                 && parameter.role == ParameterRole::Probability
                 && goes_with_values(node)

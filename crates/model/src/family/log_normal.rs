@@ -28,6 +28,16 @@ impl Functions<2> for LogNormal {
         Normal::log_tail(parameters, x.ln(), tail)
     }
 
+    fn log_tails(
+        program: &mut Program,
+        x: Slot,
+        parameters: [Slot; 2],
+        tail: Tail,
+    ) -> Option<Slot> {
+        let log_x = program.log(x);
+        Normal::log_tails(program, log_x, parameters, tail)
+    }
+
     fn tail_mean(parameters @ [mu, sigma]: [f64; 2], x: f64, tail: Tail) -> f64 {
         let bias =
             Family::LogNormal.at(&parameters).size_bias(&[mu + sigma * sigma, sigma], x, tail);

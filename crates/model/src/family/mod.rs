@@ -20,7 +20,7 @@ pub(crate) use terms::add_up;
 pub(crate) use transform::constrain;
 
 use crate::expr::Expr;
-use crate::special::{Tail, ln_beta_tail, ln_gamma_tail, ln_normal_cdf, normal_hazard};
+use crate::special::{Tail, ln_beta_tail, ln_gamma_tail};
 use crate::tape::{Binary, Program, Slot, Term, Unary};
 use families::*;
 use rand::{Rng, RngExt};
@@ -55,6 +55,12 @@ trait Functions<const N: usize, Values = [f64; N]> {
     /// counts. Classes and vectors have no sides.
     fn log_tail(_parameters: Values, _x: f64, _tail: Tail) -> f64 {
         f64::NAN
+    }
+
+    /// The same on the tape, which is far faster, for a family that has it in closed form. Here `x` is
+    /// inside the support.
+    fn log_tails(_: &mut Program, _x: Slot, _parameters: [Slot; N], _tail: Tail) -> Option<Slot> {
+        None
     }
 
     /// The mean of the values on one side of `x`, if it [has one](Self::HAS_MEAN). That side has some
@@ -149,6 +155,10 @@ macro_rules! list {
 
             fn log_tail(self, parameters: &[f64], x: f64, tail: Tail) -> f64 {
                 match self { $(Self::$name => $name::log_tail(all(parameters), x, tail),)* }
+            }
+
+            pub(crate) fn log_tails(self, program: &mut Program, x: Slot, parameters: &[Slot], tail: Tail) -> Option<Slot> {
+                match self { $(Self::$name => $name::log_tails(program, x, all(parameters), tail),)* }
             }
 
             fn tail_mean(self, parameters: &[f64], x: f64, tail: Tail) -> f64 {

@@ -1,4 +1,5 @@
 use super::*;
+use arboleda_simd::math::{ln_normal_cdf, normal_hazard};
 
 family! {
     /// The normal distribution with mean `mu` and standard deviation `sigma`.
@@ -26,6 +27,19 @@ impl Functions<2> for Normal {
 
     fn log_tail([mu, sigma]: [f64; 2], x: f64, tail: Tail) -> f64 {
         ln_normal_cdf(tail.sign() * (mu - x) / sigma)
+    }
+
+    fn log_tails(
+        program: &mut Program,
+        x: Slot,
+        [mu, sigma]: [Slot; 2],
+        tail: Tail,
+    ) -> Option<Slot> {
+        let (low, high) = if tail == Tail::Lower { (mu, x) } else { (x, mu) };
+        let (gap, inverse) =
+            (program.binary(Binary::Sub, high, low), program.unary(Unary::Recip, sigma));
+        let z = program.binary(Binary::Mul, gap, inverse);
+        Some(program.unary(Unary::LogNormalCdf, z))
     }
 
     fn tail_mean([mu, sigma]: [f64; 2], x: f64, tail: Tail) -> f64 {

@@ -6,7 +6,7 @@ family! {
 }
 
 impl Functions<3> for StudentT {
-    const MEAN_WORDING: &str = "location of";
+    const MEAN_WORDING: &str = "typical";
     const HAS_MEAN: bool = false;
     const HAS_HEAVY_TAILS: bool = true;
 

@@ -13,7 +13,7 @@ use rand::{Rng, RngExt};
 const TRIES: usize = 30;
 
 impl Tail {
-    pub(super) fn span(self, x: f64) -> [f64; 2] {
+    pub(crate) fn span(self, x: f64) -> [f64; 2] {
         if self == Self::Lower { [f64::NEG_INFINITY, x] } else { [x, f64::INFINITY] }
     }
 

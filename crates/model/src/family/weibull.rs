@@ -5,15 +5,19 @@ family! {
     Weibull(shape: Shape, scale: Scale) on Positive
 }
 
+fn log_cumulative_hazard(program: &mut Program, x: Slot, [shape, scale]: [Slot; 2]) -> Slot {
+    let (log_x, log_scale) = (program.log(x), program.log(scale));
+    let gap = program.binary(Binary::Sub, log_x, log_scale);
+    program.binary(Binary::Mul, shape, gap)
+}
+
 impl Functions<2> for Weibull {
     fn density(sum: &mut Sum<'_>, x: Slot, [shape, scale]: [Slot; 2]) {
-        let (log_x, log_scale) = (sum.program.log(x), sum.program.log(scale));
-        let gap = sum.program.binary(Binary::Sub, log_x, log_scale);
-        let log_hazard = sum.program.binary(Binary::Mul, shape, gap);
+        let log_hazard = log_cumulative_hazard(sum.program, x, [shape, scale]);
         sum.add(1.0, log_hazard);
         sum.add_unary(-1.0, Unary::Exp, log_hazard);
         sum.add_log(1.0, shape);
-        sum.add(-1.0, log_x);
+        sum.add_log(-1.0, x);
     }
 
     fn draw([shape, scale]: [f64; 2], rng: &mut impl Rng) -> f64 {
@@ -26,6 +30,19 @@ impl Functions<2> for Weibull {
 
     fn log_tail([shape, scale]: [f64; 2], x: f64, tail: Tail) -> f64 {
         tail.given(Tail::Upper, -(x / scale).powf(shape))
+    }
+
+    fn log_tails(
+        program: &mut Program,
+        x: Slot,
+        parameters: [Slot; 2],
+        tail: Tail,
+    ) -> Option<Slot> {
+        let log_hazard = log_cumulative_hazard(program, x, parameters);
+        Some(match tail {
+            Tail::Lower => program.unary(Unary::LogInverseCloglog, log_hazard),
+            Tail::Upper => program.chain(log_hazard, [Unary::Exp, Unary::Neg]),
+        })
     }
 
     /// The cumulative hazard is exponential, and gamma once each time is weighted by its length.

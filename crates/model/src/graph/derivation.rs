@@ -45,6 +45,14 @@ impl Graph {
         self.inputs[input].derivation.iter().flat_map(|derived| self.sources(derived)).collect()
     }
 
+    /// Whether a part, such as the month, is taken of the dates of this name.
+    #[doc(hidden)]
+    pub fn has_date_parts(&self, name: &str) -> bool {
+        self.inputs.iter().any(|input| {
+            matches!(input.derivation, Some(Derivation::DatePart { dates, .. }) if self.inputs[dates].name == name)
+        })
+    }
+
     /// For each input, whether it is among `inputs` or they are derived from it.
     pub(crate) fn with_sources(&self, inputs: impl IntoIterator<Item = usize>) -> Vec<bool> {
         let mut marked = vec![false; self.inputs.len()];

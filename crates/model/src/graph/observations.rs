@@ -177,7 +177,7 @@ impl Graph {
         let allowed = match law.censoring.is_some() || law.is_truncated() {
             _ if !law.data().all(|node| self.is_data(node)) => "data or numbers, and not random",
             true if !has_sides => {
-                "left out: they are for observed numbers, not classes, vectors or free variables"
+                "left out, but for the weights of classes: only observed numbers can be censored or truncated"
             }
             false if law.weights.is_some() && !is_plain => {
                 "left out: they are for observed values, not vectors or free variables"

@@ -1,9 +1,6 @@
 //! Functions applied entry by entry, each with its derivatives.
 
-use crate::special::{
-    ln_inverse_cloglog, ln_normal_cdf, ln_normal_density, ln_one_minus_exp, normal_cdf,
-    normal_hazard,
-};
+use crate::special::{ln_inverse_cloglog, ln_normal_density, ln_one_minus_exp};
 use arboleda_simd::{self as simd, math};
 use serde::{Deserialize, Serialize};
 use statrs::function::gamma::{digamma, ln_gamma};
@@ -96,8 +93,8 @@ impl Unary {
             Self::Barrier => each!(x => if x >= 0.0 { 0.0 } else { f64::NEG_INFINITY }),
             Self::Sin => each!(x => x.sin()),
             Self::Cos => each!(x => x.cos()),
-            Self::NormalCdf => each!(x => normal_cdf(x)),
-            Self::LogNormalCdf => each!(x => ln_normal_cdf(x)),
+            Self::NormalCdf => each!(x => math::normal_cdf(x)),
+            Self::LogNormalCdf => each!(x => math::ln_normal_cdf(x)),
             Self::InverseCloglog => each!(x => -(-x.exp()).exp_m1()),
             Self::LogInverseCloglog => each!(x => ln_inverse_cloglog(x)),
             Self::Log1mExp => each!(x => ln_one_minus_exp(x)),
@@ -136,10 +133,7 @@ impl Unary {
             Self::Sin => slope!(x, _ => x.cos()),
             Self::Cos => slope!(x, _ => -x.sin()),
             Self::NormalCdf => slope!(x, _ => math::exp(ln_normal_density(x))),
-            Self::LogNormalCdf => slope!(x, y => match x {
-                ..-35.0 => normal_hazard(-x),
-                _ => math::exp(ln_normal_density(x) - y),
-            }),
+            Self::LogNormalCdf => slope!(x, _ => math::normal_hazard(-x)),
             Self::InverseCloglog => slope!(x, _ => math::exp(x - math::exp(x))),
             Self::LogInverseCloglog => slope!(x, y => math::exp(x - math::exp(x) - y)),
             Self::Log1mExp => slope!(x, y => -math::exp(x - y)),

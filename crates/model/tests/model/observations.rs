@@ -223,6 +223,6 @@ fn bad_weights_flags_and_bounds_name_their_row() {
             .random("x", Normal::new(0, 1).at_least(0))
             .unwrap_err()
             .to_string()
-            .contains("free variables")
+            .contains("only observed numbers")
     );
 }
