@@ -109,7 +109,7 @@ fn survival_has_a_line_for_each_time_and_measure() {
         format!(
             "{},{},{}\n",
             5 + row % 17 * (1 + row % 2),
-            usize::from(row % 4 > 0),
+            usize::from(!row.is_multiple_of(4)),
             ["old", "new"][row % 2]
         )
     };
