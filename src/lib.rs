@@ -59,8 +59,8 @@ pub use arboleda_diagnostics::{
 };
 pub use arboleda_fit::{
     Chunk, Contrast, CrossValidation, Destination, Ending, Error, Event, Findings, Fit, Folds,
-    NewRows, Outcome, Prediction, ProgressBar, Result, Run, Saved, Total, sample, sample_prior,
-    sample_with,
+    NewRows, Outcome, Prediction, ProgressBar, Refits, Result, Run, Saved, Total, sample,
+    sample_prior, sample_with,
 };
 pub use arboleda_formula::{Likelihood, Regression};
 pub use arboleda_model::{
@@ -71,7 +71,7 @@ pub use arboleda_samplers::{
     Error as SamplingError, ForestStats, NutsStats, Observer, Progress, Sampling, Stats,
 };
 pub use arboleda_table::Table;
-pub use arboleda_trace::Error as StorageError;
+pub use arboleda_trace::{Error as StorageError, Files};
 
 /// What a fit's checks and explanations give, and the statistics of any draws.
 ///

@@ -17,6 +17,36 @@ fn two_halves_are_the_fit_of_four_chains_in_any_order_and_can_be_extended() -> R
 }
 
 #[test]
+fn a_run_that_is_split_and_packed_merges_into_the_fit_of_the_whole() -> Result {
+    let elsewhere = |run: Run<'_>| {
+        let fit = Run::unpack(run.pack()?)?.sample(&())?.fit;
+        Fit::unpack(fit.pack()?)
+    };
+    let apart = |run: Run<'_>| {
+        Fit::merge(
+            run.split(&())?.into_iter().map(elsewhere).collect::<arboleda::Result<Vec<_>>>()?,
+        )
+    };
+    let fit = apart(Run::new(&shops()?, tuned())?)?;
+    assert_same_fit(&fit, &part(0, tuned())?);
+    assert_same_fit(&apart(Run::resume(fit)?.more_draws(10))?, &part(0, tuned().draws(30))?);
+    assert_refused(Run::new(&shops()?, tuned())?.until_converged().split(&()), "one process");
+    Ok(())
+}
+
+#[test]
+fn refits_score_alike_wherever_they_are_sampled_but_only_in_their_order() -> Result {
+    let (fit, folds) = (part(0, tuned())?, Folds::new(3));
+    let refits = fit.refits(&folds)?;
+    let mut fits =
+        refits.runs().map(|run| Ok(run?.sample(&())?.fit)).collect::<arboleda::Result<Vec<_>>>()?;
+    assert_eq!(refits.score(fits.iter().cloned().map(Ok))?, fit.cross_validate(&folds)?);
+    fits.reverse();
+    assert_refused(refits.score(fits.into_iter().map(Ok)), "not the refit");
+    Ok(())
+}
+
+#[test]
 fn the_longer_of_two_fits_keeps_its_surplus() -> Result {
     let merged = Fit::merge([part(0, tuned())?, part(2, tuned().draws(25))?])?;
     assert_eq!((merged.draws_per_chain(), merged.surplus_draws()), (20, 10));

@@ -16,7 +16,7 @@ mod sample;
 #[cfg(feature = "descent")]
 pub use descent::LinearRegression;
 pub use error::{Error, Result};
-pub use explain::{Contrast, CrossValidation, Folds};
+pub use explain::{Contrast, CrossValidation, Folds, Refits};
 pub use fit::{Chunk, Findings, Fit, NewRows, Prediction, Total};
 pub use folder::{Destination, Saved};
 pub use progress::ProgressBar;

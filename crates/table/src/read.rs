@@ -6,7 +6,7 @@ use crate::source::{self, Description, Input, Origin, Source, Typed};
 use crate::store::Store;
 use crate::table::Schema;
 use crate::{Error, Limit, Result, Table};
-use arrow_array::RecordBatch;
+use arrow_array::{RecordBatch, RecordBatchReader};
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -56,10 +56,15 @@ impl Table {
         })
     }
 
-    /// Copies an Arrow record batch.
+    /// Takes in an Arrow record batch. Columns of 64-bit floats without nulls are shared, and others copied.
     pub fn from_arrow(batch: &RecordBatch) -> Result<Self> {
         Limit::check_shape(batch.num_rows(), batch.num_columns())?;
         Self::collect(&mut Typed::from_batch(batch)?)
+    }
+
+    /// Takes in a stream of Arrow record batches.
+    pub fn from_arrow_stream(batches: impl RecordBatchReader + Send + 'static) -> Result<Self> {
+        Self::collect(&mut Typed::from_reader(batches)?)
     }
 
     fn collect(source: &mut dyn Source) -> Result<Self> {

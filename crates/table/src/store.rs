@@ -1,7 +1,9 @@
 //! The cells of one column in memory: eight bytes for a number, and text only where it matters.
 
 use crate::{Limit, Result, cell};
+use arrow_buffer::ScalarBuffer;
 use std::borrow::Cow;
+use std::ops::Deref;
 
 /// The value of one cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,17 +18,40 @@ pub(crate) enum Cell<'a> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Store {
     /// An entry per row; NaN unless the cell is a number.
-    numbers: Vec<f64>,
+    numbers: Numbers,
     /// Where each row's part of `text` ends, up to the last row that has one.
     ends: Vec<u32>,
     /// The spellings, each followed by a line feed, so that an empty one differs from none.
     text: String,
 }
 
+/// Its own, or an Arrow array's until another is added.
+#[derive(Clone, Debug, Default)]
+struct Numbers {
+    own: Vec<f64>,
+    shared: Option<ScalarBuffer<f64>>,
+}
+
+impl Deref for Numbers {
+    type Target = [f64];
+
+    fn deref(&self) -> &[f64] {
+        self.shared.as_deref().unwrap_or(&self.own)
+    }
+}
+
 impl Store {
+    /// A column of these numbers, which are not copied.
+    pub(crate) fn sharing(numbers: ScalarBuffer<f64>) -> Self {
+        Self { numbers: Numbers { own: Vec::new(), shared: Some(numbers) }, ..Self::default() }
+    }
+
     /// Adds a number; NaN is a missing value.
     pub(crate) fn push_number(&mut self, value: f64) {
-        self.numbers.push(value);
+        if let Some(shared) = self.numbers.shared.take() {
+            self.numbers.own = shared.to_vec();
+        }
+        self.numbers.own.push(value);
     }
 
     /// Adds a cell of a text file.

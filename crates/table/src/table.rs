@@ -166,6 +166,18 @@ impl Table {
         Self { rows: kept.map(|position| self.rows[position]).collect(), ..self.clone() }
     }
 
+    /// Consecutive parts of at most this many rows.
+    pub fn parts(&self, rows: usize) -> impl Iterator<Item = Self> {
+        self.rows.chunks(rows.max(1)).map(|rows| Self { rows: rows.into(), ..self.clone() })
+    }
+
+    /// The table as a part of a longer one, in which this many rows come first. That sets the
+    /// numbers of its rows, and so the noise of their predictions.
+    #[must_use]
+    pub fn after(self, rows_before: usize) -> Self {
+        Self { rows_before, ..self }
+    }
+
     fn view(&self, name: &str) -> Result<ColumnView<'_>> {
         let position = self.schema.header.position(name)?;
         let name = self.schema.header.name(position);

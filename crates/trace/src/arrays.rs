@@ -2,10 +2,10 @@
 
 use std::any::type_name;
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::ipc::{Column, Reader, Writer};
-use crate::{Element, Error, Values};
+use crate::{Element, Error, Place, Values};
 
 /// Named flat arrays, stored as an Arrow IPC file with one row and a fixed-size list for each.
 ///
@@ -59,22 +59,22 @@ impl Arrays {
     }
 
     /// Writes the file. The arrays are consumed so that they need not be copied.
-    pub fn write(self, path: impl AsRef<Path>) -> Result<(), Error> {
+    pub fn write(self, place: impl Into<Place>) -> Result<(), Error> {
         let columns = self.arrays.into_iter().map(|(name, values)| Column {
             name,
             list_len: Some(values.len()),
             metadata: HashMap::new(),
             values,
         });
-        let mut writer = Writer::new(path.as_ref(), HashMap::new());
+        let mut writer = Writer::new(place.into(), HashMap::new());
         writer.write(1, columns.collect())?;
         writer.finish()
     }
 
     /// Reads every array in a file.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let (rows, columns) = Reader::open(path)?.read()?;
+    pub fn read(place: impl Into<Place>) -> Result<Self, Error> {
+        let place = place.into();
+        let (path, (rows, columns)) = (place.path(), Reader::open(&place)?.read()?);
         if rows != 1 {
             return Err(Error::damaged(path, format!("it has {rows} rows, not one")));
         }

@@ -5,6 +5,7 @@
 //! - [`Group`], one ArviZ group in one Arrow IPC file. [`GroupWriter`] writes a large group a few
 //!   draws at a time.
 //! - [`Arrays`], a file of named flat arrays of any lengths.
+//! - [`Place`], which lets those files be in memory.
 //! - [`Destination`], which puts a new folder in place of an older one in a single step, and
 //!   [`replace_file`], which does so for a file.
 //!
@@ -32,6 +33,7 @@ mod file;
 mod folder;
 mod group;
 mod ipc;
+mod place;
 mod values;
 
 pub use arrays::Arrays;
@@ -39,4 +41,5 @@ pub use error::Error;
 pub use file::replace_file;
 pub use folder::{Destination, FolderKind, StagedFolder};
 pub use group::{Attr, Group, GroupWriter, Header, Labels, Layout, Variable};
+pub use place::{Files, Place};
 pub use values::{Element, Values};

@@ -3,6 +3,7 @@
 
 mod column;
 mod effect;
+mod folds;
 mod forecast;
 mod loo;
 mod score;
@@ -10,7 +11,8 @@ mod traces;
 mod validation;
 
 pub use effect::Contrast;
-pub use validation::{CrossValidation, Folds};
+pub use folds::Folds;
+pub use validation::{CrossValidation, Refits};
 
 use crate::{Fit, Prediction, Result};
 use arboleda_diagnostics::{

@@ -1,33 +1,13 @@
 //! Cross-validation: scores of rows that refits have not seen.
 
-use super::column::NamedColumn;
+use super::folds::{Folds, Scheme};
 use crate::fit::Reading;
 use crate::record::Record;
 use crate::{Fit, Result, Run};
 use arboleda_diagnostics::{Error, Purpose, Scores};
-use arboleda_model::ColumnKind;
+use arboleda_model::Graph;
 use arboleda_samplers::{Observer, Progress};
-use arboleda_table::Table;
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_xoshiro::Xoshiro256PlusPlus;
-
-/// How [cross-validation](Fit::cross_validate) splits the rows. The same rows always give the same
-/// folds, so that the scores of different models can be compared.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Folds {
-    count: usize,
-    scheme: Scheme,
-    data: Option<Table>,
-}
-
-#[derive(Clone, Debug)]
-enum Scheme {
-    Random,
-    Group(String),
-    Time(String),
-}
+use serde_json::json;
 
 /// What cross-validation found.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,103 +17,6 @@ pub struct CrossValidation {
     pub scores: Scores,
     /// The folds, counted from 1, whose draws were too few or too slow to be relied on for predictions.
     pub doubtful: Vec<usize>,
-}
-
-impl Folds {
-    /// This many folds, with the rows at random. Five are usual.
-    pub fn new(count: usize) -> Self {
-        Self { count, scheme: Scheme::Random, data: None }
-    }
-
-    /// Keeps the rows that share a value of this column in one fold, to score predictions for new groups.
-    pub fn by_group(self, column: impl Into<String>) -> Self {
-        Self { scheme: Scheme::Group(column.into()), ..self }
-    }
-
-    /// Cuts the rows by a column of dates or numbers into one more period than there are folds. Each
-    /// period but the first is predicted from those before it.
-    pub fn forward_in(self, column: impl Into<String>) -> Self {
-        Self { scheme: Scheme::Time(column.into()), ..self }
-    }
-
-    /// Takes the rows from a table. A fit holds only the columns of its model, so this is how to
-    /// split by any other.
-    pub fn data(self, table: &Table) -> Self {
-        Self { data: Some(table.clone()), ..self }
-    }
-
-    /// The part that each row is in, and its group if there are groups.
-    fn assign(
-        &self,
-        rows: usize,
-        column: Option<NamedColumn>,
-    ) -> Result<(Vec<usize>, Option<Vec<u32>>)> {
-        let is_forward = matches!(self.scheme, Scheme::Time(_));
-        let (parts, refuse) =
-            (self.count.saturating_add(usize::from(is_forward)), |why: String| {
-                Err(Error::Question(why).into())
-            });
-        let mut units = Vec::from_iter(0..rows as u32);
-        if let Some(column) = &column {
-            let (name, values, distinct) =
-                (&column.grid.column, &column.grid.values, column.distinct());
-            if let Some(row) = values.iter().position(|value| value.is_nan()) {
-                return refuse(format!(
-                    "`{name}` is missing in row {}, which then has no fold",
-                    row + 1
-                ));
-            }
-            if is_forward && column.grid.kind == ColumnKind::Categories {
-                return refuse(format!(
-                    "`{name}` holds labels, and folds in time need dates or numbers"
-                ));
-            }
-            units = values
-                .iter()
-                .map(|value| distinct.partition_point(|other| other < value) as u32)
-                .collect();
-        }
-        let mut sizes = vec![0; units.iter().max().map_or(0, |&last| last as usize + 1)];
-        units.iter().for_each(|&unit| sizes[unit as usize] += 1);
-        if !(2..=sizes.len()).contains(&parts) {
-            let [least, most] = [2, sizes.len()].map(|parts| parts - usize::from(is_forward));
-            let of = column
-                .map_or("rows".into(), |column| format!("values of `{}`", column.grid.column));
-            return refuse(format!(
-                "the number of folds is {}, but must be from {least} to {most}, for {} {of}",
-                self.count,
-                sizes.len()
-            ));
-        }
-        let part_of = if is_forward { periods(&sizes, parts) } else { balanced(&sizes, parts) };
-        let assigned = units.iter().map(|&unit| part_of[unit as usize]).collect();
-        Ok((assigned, matches!(self.scheme, Scheme::Group(_)).then_some(units)))
-    }
-}
-
-/// Deals units of these `sizes` at random, but the largest first, each to the part that has the fewest rows.
-fn balanced(sizes: &[usize], parts: usize) -> Vec<usize> {
-    let (mut order, mut totals, mut part_of) =
-        (Vec::from_iter(0..sizes.len()), vec![0; parts], vec![0; sizes.len()]);
-    order.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(0));
-    order.sort_by_key(|&unit| std::cmp::Reverse(sizes[unit]));
-    for unit in order {
-        part_of[unit] = (0..parts).min_by_key(|&part| totals[part]).unwrap_or_default();
-        totals[part_of[unit]] += sizes[unit];
-    }
-    part_of
-}
-
-/// Cuts consecutive units into parts of about equal rows, none of them empty.
-fn periods(sizes: &[usize], parts: usize) -> Vec<usize> {
-    let (rows, mut before, mut next) = (sizes.iter().sum::<usize>(), 0, 0);
-    let part_of = |(unit, size): (usize, &usize)| {
-        let part =
-            (before * parts / rows).max((parts + unit).saturating_sub(sizes.len())).min(next);
-        (before, next) = (before + size, part + 1);
-        part
-    };
-    sizes.iter().enumerate().map(part_of).collect()
 }
 
 impl Fit {
@@ -151,6 +34,20 @@ impl Fit {
         folds: &Folds,
         observer: &impl Observer,
     ) -> Result<CrossValidation> {
+        let refits = self.refits(folds)?;
+        let sample = |fold: usize| {
+            let in_whole = |mut progress: Progress| {
+                (progress.step, progress.steps) =
+                    (fold * progress.steps + progress.step, folds.count * progress.steps);
+                observer.observe(progress)
+            };
+            Ok(refits.run(fold)?.sample(&in_whole)?.fit)
+        };
+        refits.score((0..folds.count).map(sample))
+    }
+
+    /// Cross-validation in its two halves, so that the refits can be sampled elsewhere.
+    pub fn refits(&self, folds: &Folds) -> Result<Refits<'_>> {
         if self.is_prior() {
             return Err(Error::Question(
                 "cross-validation needs a fit to observations, and these draws are from the prior"
@@ -175,34 +72,80 @@ impl Fit {
         let (parts, clusters) = folds.assign(rows.size(), column)?;
         let is_forward = matches!(folds.scheme, Scheme::Time(_));
 
-        let (mut scorer, mut doubtful) = (self.scorer()?, Vec::new());
-        for fold in 0..folds.count {
-            let own = fold + usize::from(is_forward);
-            let rows_in = |is_chosen: &dyn Fn(usize) -> bool| {
-                Vec::from_iter((0..parts.len()).filter(|&row| is_chosen(parts[row])))
-            };
-            let (held, kept) = (
-                rows_in(&|part| part == own),
-                rows_in(&|part| part < own || (part > own && !is_forward)),
-            );
-            let [seen, unseen] = graph.split(rows.name(), &kept, &held)?;
-            let in_whole = |mut progress: Progress| {
-                (progress.step, progress.steps) =
-                    (fold * progress.steps + progress.step, folds.count * progress.steps);
-                observer.observe(progress)
-            };
-            let refit =
-                Run::of(Record::new(seen, self.settings().clone()), 0, None).sample(&in_whole)?.fit;
-            if refit.is_interrupted() {
-                return Err(arboleda_samplers::Error::Cancelled.into());
+        Ok(Refits {
+            fit: self,
+            rows: rows.name().into(),
+            graph,
+            count: folds.count,
+            is_forward,
+            parts,
+            clusters,
+        })
+    }
+}
+
+/// The refits of a cross-validation; see [`Fit::refits`].
+#[derive(Debug)]
+pub struct Refits<'f> {
+    fit: &'f Fit,
+    /// The model on all rows, and the name of their axis.
+    graph: Graph,
+    rows: String,
+    count: usize,
+    is_forward: bool,
+    parts: Vec<usize>,
+    clusters: Option<Vec<u32>>,
+}
+
+impl Refits<'_> {
+    /// The run of each fold in turn.
+    pub fn runs(&self) -> impl Iterator<Item = Result<Run<'static>>> {
+        (0..self.count).map(|fold| self.run(fold))
+    }
+
+    /// Scores the held-out rows by the fits of those [`runs`](Self::runs), in their order.
+    pub fn score(&self, fits: impl IntoIterator<Item = Result<Fit>>) -> Result<CrossValidation> {
+        let (mut scorer, mut doubtful, mut fits) =
+            (self.fit.scorer()?, Vec::new(), fits.into_iter());
+        for fold in 0..self.count {
+            let refit = fits.next().transpose()?.filter(|refit| !refit.is_interrupted());
+            let refit = refit.ok_or(arboleda_samplers::Error::Cancelled)?;
+            let (held, [seen, unseen]) = self.split(fold)?;
+            if json!(seen) != json!(refit.graph()) {
+                return Err(Error::Question(format!(
+                    "fit {} is not the refit of that fold",
+                    fold + 1
+                ))
+                .into());
             }
             doubtful.extend(
                 (!refit.verdict().is_reliable_for(Purpose::Predictions)).then_some(fold + 1),
             );
             let clusters =
-                clusters.as_ref().map(|all| Vec::from_iter(held.iter().map(|&row| all[row])));
-            refit.fitted().with_graph(unseen).score(name, clusters.as_deref(), &mut scorer)?;
+                self.clusters.as_ref().map(|all| Vec::from_iter(held.iter().map(|&row| all[row])));
+            refit.fitted().with_graph(unseen).score(
+                self.fit.response()?.name(),
+                clusters.as_deref(),
+                &mut scorer,
+            )?;
         }
         Ok(CrossValidation { scores: scorer.finish(), doubtful })
+    }
+
+    fn run(&self, fold: usize) -> Result<Run<'static>> {
+        let (_, [seen, _]) = self.split(fold)?;
+        Ok(Run::of(Record::new(seen, self.fit.settings().clone()), 0, None))
+    }
+
+    /// The rows that a fold holds out, the model of the rows that it keeps, and that of those.
+    fn split(&self, fold: usize) -> Result<(Vec<usize>, [Graph; 2])> {
+        let own = fold + usize::from(self.is_forward);
+        let rows_in = |is_chosen: &dyn Fn(usize) -> bool| {
+            Vec::from_iter((0..self.parts.len()).filter(|&row| is_chosen(self.parts[row])))
+        };
+        let held = rows_in(&|part| part == own);
+        let kept = rows_in(&|part| part < own || (part > own && !self.is_forward));
+        let graphs = self.graph.split(&self.rows, &kept, &held)?;
+        Ok((held, graphs))
     }
 }

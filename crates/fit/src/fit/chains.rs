@@ -5,8 +5,8 @@ use crate::record::ChainId;
 use arboleda_model::{Draw, Graph, Replay};
 use arboleda_samplers::Sampling;
 use ndarray::ArrayView3;
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub(crate) struct Chains {
     /// Chain after chain, all of one length.
@@ -14,21 +14,19 @@ pub(crate) struct Chains {
     pub count: usize,
     pub ids: Vec<ChainId>,
     thin: usize,
-    /// `None` stands for rayon's global pool.
-    pool: Option<ThreadPool>,
+    /// `None` stands for rayon's current pool.
+    threads: Option<usize>,
 }
 
 impl Chains {
-    pub fn new(draws: Vec<Draw>, ids: Vec<ChainId>, settings: &Sampling) -> Result<Self> {
-        let build = |threads| ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = settings.thread_count().map(build).transpose();
-        let pool = pool.map_err(|error| arboleda_samplers::Error::Threads(error.to_string()))?;
-        Ok(Self { draws, count: ids.len(), ids, thin: settings.thinning(), pool })
+    pub fn new(draws: Vec<Draw>, ids: Vec<ChainId>, settings: &Sampling) -> Self {
+        let (thin, threads) = (settings.thinning(), settings.thread_count());
+        Self { draws, count: ids.len(), ids, thin, threads }
     }
 
     /// The draws of each chain of `settings` from the prior.
     pub fn draw_prior(graph: &Graph, settings: &Sampling) -> Result<Vec<Vec<Draw>>> {
-        let chains = Self::new(Vec::new(), ChainId::all(settings).collect(), settings)?;
+        let chains = Self::new(Vec::new(), ChainId::all(settings).collect(), settings);
         let replay = Replay::new(graph, &[])?;
         let of_chain = |id: &ChainId| {
             let seeds = (0..settings.draw_count()).into_par_iter();
@@ -60,16 +58,19 @@ impl Chains {
         ArrayView3::from_shape(shape, values).expect("every draw has the same entries")
     }
 
-    /// Runs `task`, and any parallel work in it, on the threads that the user chose.
+    /// Runs `task`, and any parallel work in it, on as many threads as the user chose.
+    ///
+    /// No pool is kept, as its threads would be gone in a process that was forked.
     pub fn install<T: Send>(&self, task: impl FnOnce() -> T + Send) -> T {
-        match &self.pool {
-            // A worker of another pool would start that pool's next jobs while it waited for this one.
-            Some(pool) if pool.current_thread_index() != rayon::current_thread_index() => {
-                std::thread::scope(|scope| scope.spawn(|| pool.install(task)).join())
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            }
-            Some(pool) => pool.install(task),
-            None => task(),
-        }
+        let present = rayon::current_thread_index().map(|_| rayon::current_num_threads());
+        let wanted = self.threads.filter(|&threads| Some(threads) != present);
+        let Some(Ok(pool)) =
+            wanted.map(|count| ThreadPoolBuilder::new().num_threads(count).build())
+        else {
+            return task();
+        };
+        // A worker of another pool would start that pool's next jobs while it waited for this one.
+        std::thread::scope(|scope| scope.spawn(|| pool.install(task)).join())
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }

@@ -72,7 +72,7 @@ impl Fit {
             chain.draws.shrink_to_fit();
             chain.stats.shrink_to_fit();
         }
-        let chains = Arc::new(Chains::new(draws, ids, &rest.settings)?);
+        let chains = Arc::new(Chains::new(draws, ids, &rest.settings));
         let fitted = Prediction {
             graph: rest.graph.clone(),
             chains,

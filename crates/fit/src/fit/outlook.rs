@@ -126,6 +126,18 @@ impl Prediction {
             .expect("each row has every share"))
     }
 
+    /// The standard deviation of a new observation in each row.
+    pub fn sds(&self, observed: &str) -> Result<Vec<f64>> {
+        let mut sds = Vec::with_capacity(self.rows_of_numbers(observed, "a standard deviation")?);
+        for chunk in self.chunks(&[Quantity::Value(observed)])? {
+            let chunk = chunk?;
+            let values = flat(&chunk.values[0]);
+            let draws = values.into_shape_with_order((self.chains.draws.len(), values.dim().2));
+            sds.extend(draws.expect("only axes are joined").std_axis(Axis(0), 0.0));
+        }
+        Ok(sds)
+    }
+
     /// The probability that an observed variable outlasts each of these times, in each row.
     pub fn survival(&self, observed: &str, times: &[f64]) -> Result<SurvivalCurves> {
         let (rows, mut graph) = (self.rows_of(observed)?.size(), self.graph.clone());

@@ -80,7 +80,7 @@ impl RunFolder {
     pub fn checkpoint(&mut self, record: &Record) -> Result<PathBuf> {
         let write = |place: Place| -> Result<()> {
             let staged = place.stage()?;
-            model::write(staged.path(), record, &record.rows(), self.destination.extras)?;
+            model::write(&staged.path().into(), record, &record.rows(), self.destination.extras)?;
             Ok(staged.commit().map(drop)?)
         };
         if let Some(Claim { path, .. }) = held(&self.extended) {

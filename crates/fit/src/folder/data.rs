@@ -3,11 +3,10 @@
 use super::{CONSTANT_DATA, OBSERVED_DATA, column, free_name, header, integers_if};
 use crate::{Fit, Result};
 use arboleda_model::{Dim, Family, Input};
-use arboleda_trace::{Group, Header};
+use arboleda_trace::{Group, Header, Place};
 use std::collections::HashSet;
-use std::path::Path;
 
-pub(super) fn write(folder: &Path, fit: &Fit) -> Result<()> {
+pub(super) fn write(folder: &Place, fit: &Fit) -> Result<()> {
     let (observed, constant): (Vec<_>, Vec<_>) =
         fit.graph().inputs().iter().partition(|input| input.is_observed());
     for (file, inputs) in [(OBSERVED_DATA, observed), (CONSTANT_DATA, constant)] {

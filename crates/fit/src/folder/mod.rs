@@ -5,6 +5,7 @@ mod data;
 mod destination;
 mod labels;
 mod model;
+mod packed;
 mod sampled;
 mod save;
 mod stats;

@@ -8,9 +8,8 @@ use crate::fit::{Evaluation, ForestValues, size_of};
 use crate::{Prediction, Result};
 use arboleda_model::Quantity;
 use arboleda_model::{Family, Graph, Role, Variable};
-use arboleda_trace::{GroupWriter, Header};
+use arboleda_trace::{GroupWriter, Header, Place};
 use rayon::prelude::*;
-use std::path::Path;
 
 /// A batch holds about this many values, which is 2 MiB, so that it is written from the cache.
 const BATCH_VALUES: usize = 1 << 18;
@@ -127,7 +126,7 @@ impl<'g> Plan<'g> {
 
 /// Writes the files in one pass over the draws. Each batch is written while the next is computed.
 pub(super) fn write(
-    folder: &Path,
+    folder: &Place,
     plans: &[Plan<'_>],
     source: &Prediction,
     forests: Option<&ForestValues>,

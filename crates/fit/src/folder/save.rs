@@ -4,6 +4,7 @@ use super::destination::{ROWS_KEPT, SAME_FIT};
 use super::model::Extras;
 use super::{Destination, ON_DISK, PREDICTIONS, data, io_error, model, sampled, stats};
 use crate::{Error, Fit, Prediction, Result};
+use arboleda_trace::Place;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -81,21 +82,34 @@ impl Fit {
     }
 
     fn write(&self, folder: &Path, most_rows: usize, extras: Extras) -> Result<()> {
+        let folder = &folder.into();
+        let model = || model::write(folder, &self.rest, &self.rows(), extras);
+        let (model, groups) = self.install(|| {
+            rayon::join(model, || self.write_groups(folder, most_rows, extras.with_prior))
+        });
+        model.and(groups)
+    }
+
+    pub(super) fn write_groups(
+        &self,
+        folder: &Place,
+        most_rows: usize,
+        with_prior: bool,
+    ) -> Result<()> {
         let small_files = || {
-            model::write(folder, &self.rest, &self.rows(), extras)?;
             data::write(folder, self)?;
             if self.is_prior() { Ok(()) } else { stats::write(folder, self) }
         };
         let (small, large) =
             self.install(|| rayon::join(small_files, || self.write_draws(folder, most_rows)));
         small.and(large)?;
-        if extras.with_prior && !self.is_prior() {
+        if with_prior && !self.is_prior() {
             self.install(|| self.prior()?.write_draws(folder, most_rows))?;
         }
         Ok(())
     }
 
-    fn write_draws(&self, folder: &Path, most_rows: usize) -> Result<()> {
+    fn write_draws(&self, folder: &Place, most_rows: usize) -> Result<()> {
         let graph = self.graph();
         let plans = if self.is_prior() {
             sampled::prior(graph, most_rows)
@@ -127,7 +141,7 @@ impl Prediction {
             .prefix("predictions.saving-")
             .tempdir_in(folder)
             .map_err(&failed)?;
-        self.chains.install(|| sampled::write(staged.path(), &[plan], self, None))?;
+        self.chains.install(|| sampled::write(&staged.path().into(), &[plan], self, None))?;
         Ok(fs::rename(staged.path().join(PREDICTIONS), folder.join(PREDICTIONS)).map_err(failed)?)
     }
 }

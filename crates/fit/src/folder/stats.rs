@@ -111,7 +111,7 @@ pub(super) fn take(arrays: &mut Arrays, path: &Path, draws: &[Draw]) -> Result<V
     Ok((0..count).map(|i| stats(i, Some(nuts(i)))).collect())
 }
 
-pub(super) fn write(folder: &Path, fit: &Fit) -> Result<()> {
+pub(super) fn write(folder: &arboleda_trace::Place, fit: &Fit) -> Result<()> {
     let graph = fit.graph();
     let barts = graph.variables().iter().filter_map(|variable| Some((variable, variable.bart()?)));
     let outputs = |variable| graph.dims_of(variable).into_iter().rev().skip(1);

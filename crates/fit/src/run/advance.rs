@@ -48,25 +48,19 @@ impl Run<'_> {
     }
 }
 
-/// Lends the chains of a record to the sampler, which starts them if there are none.
+/// Lends the chains of a record to the sampler.
 fn advance(record: &mut Record, observer: &impl Observer) -> Result<Stop> {
-    let Record { graph, settings, chains: recorded, .. } = record;
-    let (ids, mut chains): (Vec<_>, Vec<_>) = if recorded.is_empty() {
-        ChainId::all(settings).zip(arboleda_samplers::start(graph, settings)?).unzip()
-    } else {
-        let resume = |chain: ChainRecord| {
-            let checkpoint = checkpoint_of(&chain)?;
-            Ok((chain.id, Chain { draws: chain.draws, stats: chain.stats, checkpoint }))
-        };
-        take(recorded).into_iter().map(resume).collect::<Result<_>>()?
+    let resume = |chain: ChainRecord| {
+        let checkpoint = checkpoint_of(&chain)?;
+        Ok((chain.id, Chain { draws: chain.draws, stats: chain.stats, checkpoint }))
     };
-    let stop = arboleda_samplers::advance(graph, settings, &mut chains, observer)?;
-    let keep = |(id, Chain { draws, stats, checkpoint })| ChainRecord {
-        id,
-        draws,
-        stats,
-        checkpoint: Some(checkpoint.to_bytes().into()),
-    };
-    *recorded = ids.into_iter().zip(chains).map(keep).collect();
+    let (ids, mut chains): (Vec<_>, Vec<_>) =
+        take(&mut record.chains).into_iter().map(resume).collect::<Result<_>>()?;
+    let stop = arboleda_samplers::advance(&record.graph, &record.settings, &mut chains, observer)?;
+    record.chains = ids.into_iter().zip(chains).map(recorded).collect();
     Ok(stop)
+}
+
+pub(super) fn recorded((id, Chain { draws, stats, checkpoint }): (ChainId, Chain)) -> ChainRecord {
+    ChainRecord { id, draws, stats, checkpoint: Some(checkpoint.to_bytes().into()) }
 }

@@ -6,7 +6,7 @@ mod rounds;
 pub use rounds::Ending;
 
 use crate::folder::RunFolder;
-use crate::record::{ChainRecord, Record};
+use crate::record::{ChainId, ChainRecord, Record};
 use crate::{Destination, Error, Fit, Result, Saved};
 use arboleda_model::{Graph, Model};
 use arboleda_samplers::{Checkpoint, Observer, Sampling};
@@ -37,7 +37,7 @@ pub(crate) const NO_CHECKPOINTS: &str = "has no checkpoints of its chains, becau
 /// ```
 #[must_use = "nothing is sampled until `sample` is called"]
 pub struct Run<'l> {
-    record: Record,
+    pub(crate) record: Record,
     /// The steps after tuning that the fit which is resumed shows of each chain.
     steps_shown: usize,
     folder: Option<RunFolder>,
@@ -115,7 +115,7 @@ impl<'l> Run<'l> {
         }
     }
 
-    fn if_resumable(self) -> Result<Self> {
+    pub(crate) fn if_resumable(self) -> Result<Self> {
         if self.record.is_prior {
             let reason = "its draws are from the prior, and come from no chain".into();
             return Err(Error::NotExtendable { reason });
@@ -198,11 +198,9 @@ impl<'l> Run<'l> {
         self.folder.as_ref().map_or(Ok(()), |folder| folder.check(&self.record, draws))
     }
 
-    /// Samples, with an observer that is told of each step and may stop the run.
-    ///
-    /// A run that is stopped gives the draws made so far. If no chain has finished tuning there is no
-    /// fit, and so an error; a run that has saved a checkpoint before then saves a last one.
-    pub fn sample(mut self, observer: &impl Observer) -> Result<Outcome> {
+    /// Chooses any numbers of trees that are open and gives the chains their first state, unless
+    /// that has been done. The observer may stop it, with an error.
+    pub(crate) fn start(&mut self, observer: &impl Observer) -> Result<()> {
         self.check()?;
         let Record { graph, settings, .. } = &mut self.record;
         if arboleda_samplers::choose_trees(graph, settings, observer)? {
@@ -210,6 +208,41 @@ impl<'l> Run<'l> {
             (self.listener)(Event::TreesChosen(&self.record.graph));
             self.check()?;
         }
+        let Record { graph, settings, chains, .. } = &mut self.record;
+        if chains.is_empty() {
+            let started = ChainId::all(settings).zip(arboleda_samplers::start(graph, settings)?);
+            chains.extend(started.map(advance::recorded));
+        }
+        Ok(())
+    }
+
+    /// Chooses any open numbers of trees, and gives a run for each chain. Wherever those are sampled, their
+    /// fits [merge](Fit::merge) into the one that this run would give.
+    pub fn split(mut self, observer: &impl Observer) -> Result<Vec<Run<'static>>> {
+        if self.record.max_draws.is_some() {
+            let reason = "a run until convergence needs all its chains in one process".into();
+            return Err(Error::NotExtendable { reason });
+        }
+        self.start(observer)?;
+        let chains = std::mem::take(&mut self.record.chains);
+        let alone = |chain: ChainRecord| {
+            let settings = self.settings().clone().chains(1).first_chain(chain.id.number);
+            let settings = settings.seed(chain.id.seed);
+            Run::of(
+                Record { settings, chains: vec![chain], ..self.record.clone() },
+                self.steps_shown,
+                None,
+            )
+        };
+        Ok(chains.into_iter().map(alone).collect())
+    }
+
+    /// Samples, with an observer that is told of each step and may stop the run.
+    ///
+    /// A run that is stopped gives the draws made so far. If no chain has finished tuning there is no
+    /// fit, and so an error; a run that has saved a checkpoint before then saves a last one.
+    pub fn sample(mut self, observer: &impl Observer) -> Result<Outcome> {
+        self.start(observer)?;
         self.last_checkpoint.0 = Instant::now();
         let (fit, ending) = loop {
             let is_stopped = self.advance(observer)?.is_break();

@@ -129,6 +129,10 @@ impl Columns {
         self.table.row_numbers().nth(position).unwrap_or(position + 1)
     }
 
+    pub fn row_numbers(&self) -> impl Iterator<Item = usize> {
+        self.table.row_numbers()
+    }
+
     /// The model's name for a column.
     pub fn name<'a>(&'a self, name: &'a Name) -> &'a str {
         self.spellings.get(self.header(name)).unwrap_or(&name.text)

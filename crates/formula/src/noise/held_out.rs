@@ -25,11 +25,14 @@ const IDLE: f64 = 2.0;
 
 /// The floor for `sigma` in the model of `response`, if it needs one.
 pub(crate) fn held_out_floor(graph: &Graph, response: &[f64]) -> Result<Option<f64>> {
+    if !ROWS.contains(&response.len()) {
+        return Ok(None);
+    }
     let rows = graph.dims_of(graph.variable("mu")?)[0].name();
     let mut order = Vec::from_iter(0..response.len());
     order.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(0));
     let (mut errors, mut sigma) = (Vec::new(), 0.0);
-    for fold in (0..FOLDS).filter(|_| ROWS.contains(&response.len())) {
+    for fold in 0..FOLDS {
         let (held, kept): (Vec<_>, Vec<_>) =
             (0..order.len()).partition(|&row| order[row] % FOLDS == fold);
         let [Some(unseen), Some(seen)] = [&held, &kept].map(|some| graph.select_rows(rows, some))

@@ -22,6 +22,8 @@ pub struct RegressionModel {
     pub description: String,
     /// What the user should know about how the table was read, such as rows that were left out.
     pub notes: Vec<String>,
+    /// The number in the table of each row of the model, from 1.
+    pub rows: Vec<usize>,
 }
 
 impl Regression {
@@ -99,7 +101,8 @@ impl Regression {
         notes
             .extend(notes::on_wild_rows(label, wild.iter().map(|&(at, _)| columns.row_number(at))));
         notes.extend(notes::on_columns(&graph));
-        Ok(RegressionModel { model, description, notes })
+        let rows = columns.row_numbers().collect();
+        Ok(RegressionModel { model, description, notes, rows })
     }
 
     fn observe(

@@ -93,6 +93,7 @@ impl Split for Gate {
         }
     }
 
+    #[inline]
     fn decode(head: u32, rest: &mut &[u32]) -> Option<Self> {
         let mut number = |is_valid: fn(&f32) -> bool| {
             Some(f32::from_bits(*rest.split_off_first()?)).filter(is_valid)

@@ -1,6 +1,7 @@
 //! One draw of a forest, and its values.
 
 use super::bins::Bins;
+use super::codes::Split;
 use super::gate::Gate;
 use super::positions::Positions;
 use super::prior::TreePrior;
@@ -14,6 +15,8 @@ use rand_distr::Open01;
 
 /// Rows are evaluated in blocks of this many words, which stay in the fastest caches.
 const BLOCK_WORDS: usize = 32;
+/// Up to this many rows go through the trees one by one, which is quicker than a whole word of them.
+const FEW_ROWS: usize = 2;
 
 /// The trees of a forest, in a part for each kind that it has.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -71,6 +74,29 @@ impl Forest {
 
     /// Writes `center` plus the sum of the trees to `out`, output by output.
     pub(crate) fn evaluate(&self, features: &Features, center: &[f64], out: &mut [f64]) {
+        match out.len() / center.len() {
+            rows @ ..=FEW_ROWS => {
+                (0..rows).for_each(|row| self.evaluate_row(features, center, row, out))
+            }
+            _ => self.evaluate_blocks(features, center, out),
+        }
+    }
+
+    /// It does the same arithmetic as the blocks, and so gives the same bits.
+    fn evaluate_row(&self, features: &Features, center: &[f64], row: usize, out: &mut [f64]) {
+        let (rows, mut sums) = (out.len() / center.len(), center.to_vec());
+        if let Some((trees, bins)) = self.hard.as_ref().zip(features.bins.as_ref()) {
+            add_leaves(trees, &mut sums, |rule| {
+                f32::from(!rule.sends_left(bins.column(rule.column())[row]))
+            });
+        }
+        if let Some((trees, positions)) = self.smooth.as_ref().zip(features.positions.as_ref()) {
+            add_leaves(trees, &mut sums, |gate| gate.right(positions.read_by(gate)[row]));
+        }
+        out.chunks_mut(rows).zip(sums).for_each(|(out, sum)| out[row] = sum);
+    }
+
+    fn evaluate_blocks(&self, features: &Features, center: &[f64], out: &mut [f64]) {
         let rows = out.len() / center.len();
         let (mut block, mut sets, mut stack) = (Vec::new(), Vec::new(), Vec::new());
         for start in (0..rows.div_ceil(WORD)).step_by(BLOCK_WORDS) {
@@ -104,6 +130,20 @@ impl Forest {
                 let len = places.len().min(rows - places.start);
                 out[places.start..][..len].copy_from_slice(&sums[..len]);
             }
+        }
+    }
+}
+
+/// Adds the leaves that one row reaches, given the share of it that each split sends `right`.
+fn add_leaves<S: Split>(trees: &Trees<S>, sums: &mut [f64], right: impl Fn(&S) -> f32) {
+    let (mut leaves, mut pending) = (trees.whole().leaves(), Vec::with_capacity(16));
+    for node in trees.whole().rules() {
+        let share = pending.pop().unwrap_or(1.0);
+        if let Some(right) = node.as_ref().map(&right) {
+            pending.extend([share * right, share * (1.0 - right)]);
+        } else {
+            let values = sums.iter_mut().zip(leaves.next().unwrap_or_default());
+            values.for_each(|(sum, value)| *sum += value * f64::from(share));
         }
     }
 }

@@ -70,20 +70,39 @@ impl Gate {
             base + slope * if position.is_nan() { missing } else { right }
         };
         match self.routing {
-            Routing::Ramp(Ramp { cut, half_width, .. }) => {
-                let steepness = 0.5 / half_width;
+            Routing::Ramp(ramp) => {
+                let right = right_of_ramp(ramp);
                 shares::scale_by(shares, positions, move |position| {
-                    let t = ((position - cut) * steepness + 0.5).clamp(0.0, 1.0);
-                    of_side(position, t * t * (3.0 - 2.0 * t))
+                    of_side(position, right(position))
                 });
             }
             Routing::Among(levels) => shares::scale_by(shares, positions, move |position| {
-                let level = position as u8;
-                of_side(
-                    position,
-                    f32::from(levels[usize::from(level / 64)] >> (level % 64) & 1 == 0),
-                )
+                of_side(position, right_of_levels(levels, position))
             }),
         }
     }
+
+    /// The share that goes right of one row with this position.
+    pub(super) fn right(&self, position: f32) -> f32 {
+        match self.routing {
+            _ if position.is_nan() => self.missing,
+            Routing::Ramp(ramp) => right_of_ramp(ramp)(position),
+            Routing::Among(levels) => right_of_levels(levels, position),
+        }
+    }
+}
+
+#[inline(always)]
+fn right_of_ramp(Ramp { cut, half_width, .. }: Ramp) -> impl Fn(f32) -> f32 {
+    let steepness = 0.5 / half_width;
+    move |position| {
+        let t = ((position - cut) * steepness + 0.5).clamp(0.0, 1.0);
+        t * t * (3.0 - 2.0 * t)
+    }
+}
+
+#[inline(always)]
+fn right_of_levels(levels: [u64; 4], position: f32) -> f32 {
+    let level = position as u8;
+    f32::from(levels[usize::from(level / 64)] >> (level % 64) & 1 == 0)
 }

@@ -41,6 +41,13 @@ pub(crate) enum Axis {
     Unnamed(usize),
 }
 
+impl Family {
+    /// The member with these [`parameters`](Self::parameters), if they are as many as it takes.
+    pub fn with<'m>(self, parameters: Vec<Expr<'m>>) -> Option<Distribution<'m>> {
+        (parameters.len() == self.parameters().len()).then(|| Distribution::of(self, parameters))
+    }
+}
+
 impl<'m> Distribution<'m> {
     pub(crate) fn of(family: Family, parameters: Vec<Expr<'m>>) -> Self {
         Self {

@@ -26,7 +26,7 @@ use std::path::Path;
 pub(crate) trait Source: Send {
     fn description(&self) -> &Description;
 
-    /// Appends `max_rows` rows to `columns`, or all that are left, and returns how many.
+    /// Puts `max_rows` rows in the empty `columns`, or all that are left, and returns how many.
     fn fill(&mut self, columns: &mut [Store], max_rows: usize) -> Result<usize>;
 }
 

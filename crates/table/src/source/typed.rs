@@ -5,6 +5,7 @@ use super::{Declared, Description, Origin, Source};
 use crate::store::Store;
 use crate::{Limit, Result};
 use arrow_array::cast::AsArray;
+use arrow_array::types::Float64Type;
 use arrow_array::{Array, RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_schema::{ArrowError, Schema};
 
@@ -49,7 +50,7 @@ impl Typed {
         Self { description, batches, pending: RecordBatch::new_empty(Schema::empty().into()) }
     }
 
-    pub(super) fn from_reader(reader: impl RecordBatchReader + Send + 'static) -> Result<Self> {
+    pub(crate) fn from_reader(reader: impl RecordBatchReader + Send + 'static) -> Result<Self> {
         let description = describe(&reader.schema())?;
         let supported = supported(&description.declared);
         Ok(Self::new(description, Box::new(reader.map(move |batch| batch?.project(&supported)))))
@@ -102,12 +103,22 @@ impl Source for Typed {
                 self.pending = batch;
                 continue;
             }
-            let rows = available.min(max_rows - filled).min(SLICE_ROWS);
+            let rows = available.min(max_rows - filled);
             let declared = &self.description.declared;
             for (slot, at) in supported(declared).into_iter().enumerate() {
                 let (array, field) =
                     (self.pending.column(slot), self.pending.schema_ref().field(slot));
-                append(&mut columns[at], &array.slice(0, rows), field, &declared[at])?;
+                let floats = array.as_primitive_opt::<Float64Type>();
+                if let Some(floats) =
+                    floats.filter(|floats| filled == 0 && floats.null_count() == 0)
+                {
+                    columns[at] = Store::sharing(floats.values().slice(0, rows));
+                    continue;
+                }
+                for first in (0..rows).step_by(SLICE_ROWS) {
+                    let slice = array.slice(first, SLICE_ROWS.min(rows - first));
+                    append(&mut columns[at], &slice, field, &declared[at])?;
+                }
             }
             self.pending = self.pending.slice(rows, available - rows);
             filled += rows;

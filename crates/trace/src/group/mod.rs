@@ -5,12 +5,10 @@ mod header;
 mod reader;
 mod writer;
 
-use std::path::Path;
-
 pub use header::{Attr, Header, Labels, Layout};
 pub use writer::GroupWriter;
 
-use crate::{Error, Values};
+use crate::{Error, Place, Values};
 
 /// A named scalar or array, with its values in every draw.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,9 +68,9 @@ impl Group {
     }
 
     /// Writes the group as an Arrow IPC file. It is consumed so that its values need not be copied.
-    pub fn write(self, path: impl AsRef<Path>) -> Result<(), Error> {
+    pub fn write(self, place: impl Into<Place>) -> Result<(), Error> {
         let rows = self.header.layout.rows();
-        let mut writer = GroupWriter::new(path, self.header)?;
+        let mut writer = GroupWriter::new(place, self.header)?;
         writer.append(rows, self.variables)?;
         writer.finish()
     }

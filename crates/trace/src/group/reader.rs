@@ -11,15 +11,15 @@ use super::format::{
     sample_labels,
 };
 use super::{Group, Header, Layout, Variable};
-use crate::Error;
 use crate::ipc::{Column, Reader};
+use crate::{Error, Place};
 
 impl Group {
     /// Reads a group's file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let damaged = |reason| Error::damaged(path, reason);
-        let (reader, TraceMetadata { sample_dims, coords, attrs, .. }) = open(path)?;
+        let place = Place::from(path);
+        let damaged = |reason| Error::damaged(place.path(), reason);
+        let (reader, TraceMetadata { sample_dims, coords, attrs, .. }) = open(&place)?;
         let (rows, mut columns) = reader.read()?;
         let layout = take_layout(&mut columns, rows, &sample_dims).map_err(damaged)?;
         let header = Header { layout, coords, attrs };
@@ -29,18 +29,18 @@ impl Group {
     /// Fails if a group's file is truncated or in a later format. It reads none of the values, so
     /// it is quick for a file of any size.
     pub fn check(path: impl AsRef<Path>) -> Result<(), Error> {
-        open(path.as_ref()).map(drop)
+        open(&path.into()).map(drop)
     }
 }
 
-fn open(path: &Path) -> Result<(Reader<'_>, TraceMetadata), Error> {
+fn open(place: &Place) -> Result<(Reader<'_>, TraceMetadata), Error> {
     /// A later format may change everything else, so the version is read first.
     #[derive(Deserialize)]
     struct Versioned {
         version: u64,
     }
 
-    let reader = Reader::open(path)?;
+    let (path, reader) = (place.path(), Reader::open(place)?);
     let json = (reader.schema.metadata.get(TRACE_KEY))
         .ok_or_else(|| Error::damaged(path, "it has no trace metadata"))?;
     let unreadable =

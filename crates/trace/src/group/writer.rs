@@ -1,7 +1,6 @@
 //! Writes a group batch by batch.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use serde_json::json;
 
@@ -11,7 +10,7 @@ use super::format::{
 };
 use super::{Attr, Header, Labels, Layout, Variable};
 use crate::ipc::{Column, Writer};
-use crate::{Error, Values};
+use crate::{Error, Place, Values};
 
 /// Writes a group a few draws at a time, so that only one batch is ever in memory.
 ///
@@ -35,9 +34,10 @@ pub struct GroupWriter {
 }
 
 impl GroupWriter {
-    /// Prepares to write to `path`. The first batch creates the file.
-    pub fn new(path: impl AsRef<Path>, header: Header) -> Result<Self, Error> {
-        let path = path.as_ref();
+    /// Prepares to write to `place`. The first batch creates the file.
+    pub fn new(place: impl Into<Place>, header: Header) -> Result<Self, Error> {
+        let place = place.into();
+        let path = place.path();
         if header.layout.rows() == 0 {
             return Err(Error::invalid(path, "a sampled group needs at least one draw"));
         }
@@ -54,7 +54,7 @@ impl GroupWriter {
             Layout::Data => Vec::new(),
         };
         let metadata = json!(TraceMetadata { version: VERSION, sample_dims, coords, attrs });
-        let writer = Writer::new(path, [(TRACE_KEY.into(), metadata.to_string())].into());
+        let writer = Writer::new(place, [(TRACE_KEY.into(), metadata.to_string())].into());
         Ok(Self { writer, layout, dimensions, written: 0 })
     }
 

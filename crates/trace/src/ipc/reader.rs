@@ -3,8 +3,8 @@
 //! Arrow's `FileReader` allocates whatever length the footer claims for a batch, so the batches are
 //! handed to its `FileDecoder` from here. As when a table is read, a panic in Arrow is an error.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::cell::RefCell;
+use std::io::SeekFrom;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
@@ -17,7 +17,8 @@ use arrow_schema::SchemaRef;
 use crc32fast::Hasher;
 
 use super::{CHECKSUMS_KEY, Checksums, Column};
-use crate::Error;
+use crate::place::Source;
+use crate::{Error, Place};
 
 /// The footer's length and the closing magic bytes.
 const TRAILER_LEN: usize = 10;
@@ -29,7 +30,7 @@ const UNREADABLE: &str = "its parts do not fit together";
 /// An open file whose footer has been read.
 pub(crate) struct Reader<'p> {
     path: &'p Path,
-    file: File,
+    file: RefCell<Box<dyn Source>>,
     pub schema: SchemaRef,
     decoder: FileDecoder,
     /// Each starts within the file, and together they are no longer than it.
@@ -38,9 +39,10 @@ pub(crate) struct Reader<'p> {
 }
 
 impl<'p> Reader<'p> {
-    pub fn open(path: &'p Path) -> Result<Self, Error> {
-        let file = File::open(path).map_err(Error::io("read", path))?;
-        let file_len = file.metadata().map_err(Error::io("read", path))?.len();
+    pub fn open(place: &'p Place) -> Result<Self, Error> {
+        let path = place.path();
+        let (file, file_len) = place.open().map_err(Error::io("read", path))?;
+        let file = RefCell::new(file);
         let truncated = || Error::damaged(path, TRUNCATED);
         let tail = |len: usize| {
             read_at(&file, path, file_len.checked_sub(len as u64).ok_or_else(truncated)?, len)
@@ -112,8 +114,13 @@ fn block_len(block: &Block) -> Option<u64> {
     Some(u64::try_from(block.metaDataLength()).ok()? + u64::try_from(block.bodyLength()).ok()?)
 }
 
-fn read_at(mut file: &File, path: &Path, offset: u64, len: usize) -> Result<Vec<u8>, Error> {
-    let mut bytes = vec![0; len];
+fn read_at(
+    file: &RefCell<Box<dyn Source>>,
+    path: &Path,
+    offset: u64,
+    len: usize,
+) -> Result<Vec<u8>, Error> {
+    let (mut file, mut bytes) = (file.borrow_mut(), vec![0; len]);
     (file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut bytes)))
         .map_err(Error::io("read", path))?;
     Ok(bytes)

@@ -1,9 +1,8 @@
 //! Writes batches of columns.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::io::BufWriter;
-use std::path::{Path, PathBuf};
+use std::io::{BufWriter, Write};
+use std::path::Path;
 
 use arrow_array::{RecordBatch, RecordBatchOptions};
 use arrow_ipc::writer::FileWriter;
@@ -11,23 +10,23 @@ use arrow_schema::{ArrowError, Schema};
 use crc32fast::Hasher;
 
 use super::{CHECKSUMS_KEY, Checksums, Column};
-use crate::Error;
+use crate::{Error, Place};
 
 /// A file being written. The first batch creates it and fixes its columns.
 pub(crate) struct Writer {
-    path: PathBuf,
+    place: Place,
     metadata: HashMap<String, String>,
-    file: Option<FileWriter<BufWriter<File>>>,
+    file: Option<FileWriter<BufWriter<Box<dyn Write + Send>>>>,
     checksums: HashMap<String, Hasher>,
 }
 
 impl Writer {
-    pub fn new(path: &Path, metadata: HashMap<String, String>) -> Self {
-        Self { path: path.into(), metadata, file: None, checksums: HashMap::new() }
+    pub fn new(place: Place, metadata: HashMap<String, String>) -> Self {
+        Self { place, metadata, file: None, checksums: HashMap::new() }
     }
 
     pub fn path(&self) -> &Path {
-        &self.path
+        self.place.path()
     }
 
     pub fn write(&mut self, rows: usize, columns: Vec<Column>) -> Result<(), Error> {
@@ -47,12 +46,12 @@ impl Writer {
         }
         let schema = Schema::new(fields);
 
-        let failed = |error| write_error(&self.path, error);
+        let failed = |error| write_error(self.place.path(), error);
         let file = match &mut self.file {
             Some(file) if file.schema().fields() == schema.fields() => file,
             Some(_) => return Err(self.invalid("a batch has other variables than the first")),
             unopened => {
-                let file = File::create(&self.path).map_err(Error::io("write", &self.path))?;
+                let file = self.place.create().map_err(Error::io("write", self.place.path()))?;
                 let schema = schema.with_metadata(self.metadata.clone());
                 unopened.insert(FileWriter::try_new_buffered(file, &schema).map_err(failed)?)
             }
@@ -72,11 +71,11 @@ impl Writer {
         let checksums: Checksums =
             self.checksums.into_iter().map(|(name, sum)| (name, sum.finalize())).collect();
         file.write_metadata(CHECKSUMS_KEY, serde_json::json!(checksums).to_string());
-        file.finish().map_err(|error| write_error(&self.path, error))
+        file.finish().map_err(|error| write_error(self.place.path(), error))
     }
 
     fn invalid(&self, reason: impl ToString) -> Error {
-        Error::invalid(&self.path, reason)
+        Error::invalid(self.path(), reason)
     }
 }
 

@@ -10,9 +10,9 @@ use super::{GROUPS, io_error, stats};
 use crate::record::{ChainRecord, Record, Rows};
 use crate::{Error, Fit, Result};
 use arboleda_model::PackedDraws;
-use arboleda_trace::{Arrays, Error as FileError, Group};
+use arboleda_trace::{Arrays, Error as FileError, Group, Place};
 use manifest::{Manifest, StoredChain};
-use std::fs::{self, File};
+use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -44,26 +44,26 @@ pub(super) fn is_of_extension(entry: &Path) -> bool {
 
 /// What changes whenever another fit is saved in `folder`. It is `None` if there is no fit.
 pub(super) fn fingerprint(folder: &Path) -> Option<u32> {
-    read_json(&folder.join(MANIFEST)).ok().map(|json| crc32fast::hash(&json))
+    read_json(&folder.join(MANIFEST).into()).ok().map(|json| crc32fast::hash(&json))
 }
 
 pub(super) fn read_manifest(folder: &Path) -> Result<Manifest> {
     check_is_fit(folder)?;
-    parse_manifest(&read_json(&folder.join(MANIFEST))?, folder)
+    parse_manifest(&read_json(&folder.join(MANIFEST).into())?, folder)
 }
 
 /// Writes `record`, with `rows` as the draws of its chains.
 pub(super) fn write(
-    folder: &Path,
+    folder: &Place,
     record: &Record,
     rows: &[Rows<'_>],
     extras: Extras,
 ) -> Result<()> {
     let json = serde_json::to_vec(&Manifest::new(record, rows, extras));
-    let (json, path) = (json.expect("every key in a manifest is text"), folder.join(MANIFEST));
-    fs::create_dir(folder.join(FOLDER))
-        .and_then(|()| fs::write(&path, &json))
-        .map_err(io_error("write", &path))?;
+    let (json, manifest) = (json.expect("every key in a manifest is text"), folder.join(MANIFEST));
+    (folder.join(FOLDER).create_dir())
+        .and_then(|()| manifest.create()?.write_all(&json))
+        .map_err(io_error("write", manifest.path()))?;
 
     let arrays = record.graph.arrays().enumerate();
     let data =
@@ -86,22 +86,24 @@ pub(super) fn write(
     Ok(write_checkpoints(&folder.join(CHECKPOINTS), &record.chains)?)
 }
 
-fn write_checkpoints(path: &Path, chains: &[ChainRecord]) -> Result<(), FileError> {
+fn write_checkpoints(place: &Place, chains: &[ChainRecord]) -> Result<(), FileError> {
     let checkpoints = Vec::from_iter(chains.iter().filter_map(|chain| chain.checkpoint.as_ref()));
     if checkpoints.is_empty() {
         return Ok(());
     }
-    File::create(path)
+    place
+        .create()
         .and_then(|mut file| checkpoints.iter().try_for_each(|bytes| file.write_all(bytes)))
-        .map_err(io_error("write", path))
+        .map_err(io_error("write", place.path()))
 }
 
 /// The checkpoint of each chain. They can be large, so a fit does without them if they are deleted.
 fn read_checkpoints(
-    path: &Path,
+    place: &Place,
     chains: &[StoredChain],
 ) -> Result<Vec<Option<Arc<[u8]>>>, FileError> {
-    let all = match fs::read(path) {
+    let path = place.path();
+    let all = match place.read() {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(vec![None; chains.len()]),
         read => read.map_err(io_error("read", path))?,
     };
@@ -117,20 +119,25 @@ fn read_checkpoints(
 
 pub(super) fn read(folder: &Path) -> Result<Record> {
     check_is_fit(folder)?;
-    let (manifest_path, draws_path) = (folder.join(MANIFEST), folder.join(DRAWS));
-    let json = read_json(&manifest_path)?;
-    let mut arrays = Arrays::read(&draws_path)?;
-    if arrays.take::<u32>(MANIFEST_CHECKSUM).is_ok_and(|sum| sum != [crc32fast::hash(&json)]) {
-        return Err(damaged(&manifest_path, "it does not match its checksum").into());
-    }
-    let manifest = parse_manifest(&json, folder)?;
-    let count = manifest.draws();
-    let Manifest { graph, settings, prior, max_draws, annotations, notations, chains, .. } =
-        manifest;
+    let record = read_from(&folder.into())?;
     // They are not needed here, but whoever has a damaged copy should learn of it.
     for group in GROUPS.iter().map(|file| folder.join(file)).filter(|path| path.is_file()) {
         Group::check(group)?;
     }
+    Ok(record)
+}
+
+pub(super) fn read_from(folder: &Place) -> Result<Record> {
+    let [manifest_path, draws_path] = [MANIFEST, DRAWS].map(|file| folder.path().join(file));
+    let json = read_json(&folder.join(MANIFEST))?;
+    let mut arrays = Arrays::read(folder.join(DRAWS))?;
+    if arrays.take::<u32>(MANIFEST_CHECKSUM).is_ok_and(|sum| sum != [crc32fast::hash(&json)]) {
+        return Err(damaged(&manifest_path, "it does not match its checksum").into());
+    }
+    let manifest = parse_manifest(&json, folder.path())?;
+    let count = manifest.draws();
+    let Manifest { graph, settings, prior, max_draws, annotations, notations, chains, .. } =
+        manifest;
 
     let mut data = Arrays::read(folder.join(DATA))?;
     let inputs = (0..graph.arrays().count()).map(|id| data.take(&id.to_string()));

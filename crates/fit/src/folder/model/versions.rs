@@ -4,9 +4,9 @@ use super::format_1;
 use super::manifest::{FEATURES, MANIFEST, Manifest, VERSION};
 use crate::folder::{PRIOR, io_error};
 use crate::{Error, Result};
-use arboleda_trace::Error as FileError;
+use arboleda_trace::{Error as FileError, Place};
 use serde::Deserialize;
-use std::fs;
+use std::io::Read;
 use std::path::Path;
 
 const MAX_MEBIBYTES: u64 = 1024;
@@ -36,12 +36,14 @@ fn unreadable(path: &Path, error: serde_json::Error) -> FileError {
 
 /// The bytes of a manifest whose format is known. A later format may change everything else in the
 /// folder, so this is read first.
-pub(super) fn read_json(path: &Path) -> Result<Vec<u8>> {
+pub(super) fn read_json(place: &Place) -> Result<Vec<u8>> {
+    let (path, mut json) = (place.path(), Vec::new());
     let failed = io_error("read", path);
-    if fs::metadata(path).map_err(&failed)?.len() > MAX_MEBIBYTES << 20 {
+    let (mut file, len) = place.open().map_err(&failed)?;
+    if len > MAX_MEBIBYTES << 20 {
         return Err(damaged(path, format!("it is past the limit of {MAX_MEBIBYTES} MiB")).into());
     }
-    let json = fs::read(path).map_err(failed)?;
+    file.read_to_end(&mut json).map_err(failed)?;
     let Needs { version, features } = parse(&json, path)?;
     let unknown = features.into_iter().find(|feature| !FEATURES.contains(&feature.as_str()));
     match (version, unknown) {
