@@ -1,11 +1,10 @@
-//! What the commands write: text and CSV on standard output, notes on standard error, and pictures.
+//! What the commands write: text on standard output, notes on standard error, and pictures.
 //!
 //! Commands never use `println!`, which panics when a pipe is closed or a disk is full.
 
-use arboleda::table::csv_label;
-use arboleda::{Band, Fit};
+use arboleda::Fit;
 use std::fmt::Display;
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// Writes a result, and a line end, to standard output.
@@ -42,79 +41,6 @@ fn visible(text: impl Display) -> String {
     visible
 }
 
-/// A table on standard output.
-pub struct Csv(BufWriter<StdoutLock<'static>>);
-
-impl Csv {
-    /// Writes the header.
-    pub fn new(header: &[&str]) -> io::Result<Self> {
-        let mut out = BufWriter::new(io::stdout().lock());
-        writeln!(out, "{}", Vec::from_iter(header.iter().map(|name| csv_label(name))).join(","))?;
-        Ok(Self(out))
-    }
-
-    /// Writes a row, as in `csv.row(&[&name, &row, &mean])`.
-    pub fn row(&mut self, cells: &[&dyn Cell]) -> io::Result<()> {
-        for (position, cell) in cells.iter().enumerate() {
-            if position > 0 {
-                self.0.write_all(b",")?;
-            }
-            cell.write(&mut self.0)?;
-        }
-        self.0.write_all(b"\n")
-    }
-
-    /// Writes what is buffered. Dropping the table would hide a failure to do so.
-    pub fn finish(mut self) -> io::Result<()> {
-        self.0.flush()
-    }
-}
-
-/// A value in a [`Csv`].
-pub trait Cell {
-    fn write(&self, out: &mut dyn Write) -> io::Result<()>;
-}
-
-/// Every digit, so that it reads back as the same number. NaN is an empty cell.
-impl Cell for f64 {
-    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        match self.abs() {
-            size if size.is_nan() => Ok(()),
-            0.0 | 1e-5..1e15 => write!(out, "{self}"),
-            _ => write!(out, "{self:e}"),
-        }
-    }
-}
-
-impl Cell for usize {
-    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        write!(out, "{self}")
-    }
-}
-
-/// Text stays text in a spreadsheet.
-impl Cell for &str {
-    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(csv_label(self).as_bytes())
-    }
-}
-
-/// Three cells: the mean, and the ends of the interval.
-impl Cell for Band {
-    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.mean.write(out)?;
-        [self.lower, self.upper]
-            .iter()
-            .try_for_each(|end| out.write_all(b",").and_then(|()| end.write(out)))
-    }
-}
-
-impl Cell for String {
-    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.as_str().write(out)
-    }
-}
-
 /// The `--interval` option, for `#[command(flatten)]`.
 #[derive(clap::Args)]
 pub struct Interval {
@@ -140,7 +66,7 @@ pub fn probability(text: &str) -> Result<f64, &'static str> {
 }
 
 /// The `--plot` option, for `#[command(flatten)]`.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Plot {
     /// Also draw the result, in a file whose name ends in .svg or .png
     #[arg(long, value_name = "FILE", value_parser = picture_file)]

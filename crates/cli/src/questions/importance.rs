@@ -1,7 +1,7 @@
 //! `arboleda importance`: the predictors from best to worst, and how many are enough.
 
 use super::explaining::{ByOutput, Subject};
-use crate::output::{Plot, note};
+use super::{Answer, Asked, Question};
 use anyhow::Result;
 use arboleda::diagnostics::{ImportanceStep, Order};
 
@@ -14,19 +14,19 @@ Example:
   arboleda importance bikes --method backward --plot importance.png";
 
 /// Rank the predictors, as CSV
-#[derive(clap::Args)]
+#[derive(clap::Args, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[command(after_help = HELP)]
-pub struct Arguments {
+pub struct Importance {
     #[command(flatten)]
     subject: Subject,
     /// How to order the predictors
     #[arg(long, value_enum, default_value = "count")]
     method: Method,
-    #[command(flatten)]
-    plot: Plot,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 enum Method {
     /// By their share of the splits
     Count,
@@ -34,28 +34,28 @@ enum Method {
     Backward,
 }
 
-impl Arguments {
-    pub fn run(self) -> Result<()> {
-        let fit = self.subject.load()?;
-        let results = self.subject.explainer(&fit)?.importance(match self.method {
+impl Question for Importance {
+    fn answer(&self, asked: &Asked<'_>, out: &mut dyn Answer) -> Result<()> {
+        let fit = asked.fit;
+        let results = self.subject.explainer(fit)?.importance(match self.method {
             Method::Count => Order::Count,
             Method::Backward => Order::Backward,
         })?;
-        self.plot.draw(&results[..])?;
+        out.draw(&results[..])?;
 
         let header = ["variable", "r2", "lower", "upper", "inclusion"];
-        let mut csv = ByOutput::new(&header, &fit, results.iter().map(|result| &result.output))?;
+        let mut sheet =
+            ByOutput::new(out, &header, fit, results.iter().map(|result| &result.output))?;
         for result in &results {
             for ImportanceStep { column, r2, inclusion } in &result.steps {
-                csv.row(&[column, r2, &inclusion.mean], &result.output)?;
+                sheet.row(&[column, r2, &inclusion.mean], &result.output)?;
             }
         }
-        csv.finish()?;
         for result in &results {
             let (output, enough, all) =
                 (result.output.escape_debug(), result.sufficient().len(), result.steps.len());
             let r2 = result.reference.mean;
-            note(format_args!(
+            out.tell(format_args!(
                 "note: `{output}` needs {enough} of {all} predictors to come close to its own r2, {r2:.3}"
             ));
         }

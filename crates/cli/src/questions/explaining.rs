@@ -1,20 +1,17 @@
-//! What the commands that explain a fit share: their options and the shape of their CSV.
+//! What the commands that explain a fit share: their options and the shape of their table.
 
-use super::outcome;
-use crate::output::{Cell, Csv};
-use crate::saved::Folder;
+use super::answer::Cell;
+use super::{Answer, Value, outcome};
 use anyhow::{Context, Result, bail};
 use arboleda::diagnostics::{Explainer, Grid};
 use arboleda::model::ColumnKind;
-use arboleda::table::{format_date_in, parse_date};
+use arboleda::table::parse_date;
 use arboleda::{Fit, Measure};
-use std::io::{self, Write};
 
-/// The fit, and the part of it that is to be explained.
-#[derive(clap::Args)]
+/// The part of a fit that is to be explained.
+#[derive(clap::Args, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Subject {
-    #[command(flatten)]
-    folder: Folder,
     /// Explain only this variable, such as mu or sigma [default: the expected response, and other parameters with terms]
     #[arg(long, value_name = "NAME")]
     variable: Option<String>,
@@ -24,14 +21,6 @@ pub struct Subject {
 }
 
 impl Subject {
-    pub fn load(&self) -> Result<Fit> {
-        Ok(self.folder.open()?)
-    }
-
-    pub fn has_interval(&self) -> bool {
-        self.folder.interval.is_given()
-    }
-
     pub fn explainer<'f>(&self, fit: &'f Fit) -> Result<Explainer<'f>> {
         Ok(self.narrow(fit.explainer()?))
     }
@@ -42,7 +31,8 @@ impl Subject {
 }
 
 /// The columns to vary, and the values to set them to.
-#[derive(clap::Args)]
+#[derive(clap::Args, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Curves {
     /// The columns [default: every predictor]
     #[arg(value_name = "COLUMN")]
@@ -78,7 +68,12 @@ impl Curves {
         self.columns.iter().map(spelling).collect()
     }
 
-    pub fn explainer<'f>(&self, subject: &Subject, fit: &'f Fit) -> Result<Explainer<'f>> {
+    pub fn explainer<'f>(
+        &self,
+        subject: &Subject,
+        fit: &'f Fit,
+        out: &mut dyn Answer,
+    ) -> Result<Explainer<'f>> {
         let (explainer, columns) = (subject.explainer(fit)?, self.columns(fit));
         let explainer = match &self.times[..] {
             _ if self.link => explainer.link_scale(),
@@ -92,10 +87,10 @@ impl Curves {
             (&[column], lists) => at(explainer, fit, column, lists)?,
             _ => bail!("--at takes the values of one column, so name exactly one"),
         };
-        outcome::note_transform(fit.graph());
+        outcome::note_transform(out, fit.graph());
         if subject.variable.is_none() {
             outcome::observed(fit.graph())
-                .for_each(|response| outcome::note_quantile(fit.graph(), response));
+                .for_each(|response| outcome::note_quantile(out, fit.graph(), response));
         }
         Ok(self.points.into_iter().fold(explainer, Explainer::points).columns(columns))
     }
@@ -131,64 +126,57 @@ fn at<'f>(
     Ok(explainer.grid(column, texts.map(value).collect::<Result<Vec<_>>>()?))
 }
 
-/// A value of a grid as the table had it: a number, a date or a label. A missing one is an empty cell.
-pub struct Value<'g>(pub &'g Fit, pub &'g Grid, pub usize);
-
-impl Cell for Value<'_> {
-    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self(fit, grid, index) = *self;
-        match (grid.kind, grid.values[index]) {
-            (_, value) if value.is_nan() => Ok(()),
-            (ColumnKind::Categories, level) => grid.levels[level as usize].write(out),
-            (ColumnKind::Dates, days) => {
-                let zone = fit.notation(&grid.column).and_then(|notation| notation.zone.as_deref());
-                out.write_all(format_date_in(days, zone.unwrap_or("UTC")).as_bytes())
-            }
-            (_, value) => value.write(out),
-        }
+/// A value of a grid as the table had it: a number, a date or a label.
+pub fn grid_value<'g>(fit: &'g Fit, grid: &'g Grid, index: usize) -> Value<'g> {
+    match (grid.kind, grid.values[index]) {
+        (_, missing) if missing.is_nan() => Value::Number(missing),
+        (ColumnKind::Categories, level) => Value::Text(&grid.levels[level as usize]),
+        (ColumnKind::Dates, days) => Value::Date(
+            days,
+            fit.notation(&grid.column).and_then(|notation| notation.zone.as_deref()),
+        ),
+        (_, number) => Value::Number(number),
     }
 }
 
-/// A CSV that gains a last column, `output`, where there is more than one.
-pub struct ByOutput {
-    csv: Csv,
+/// A table that gains a last column, `output`, where there is more than one.
+pub struct ByOutput<'a> {
+    out: &'a mut dyn Answer,
     has_several: bool,
 }
 
-impl ByOutput {
+impl<'a> ByOutput<'a> {
     pub fn new<'o>(
+        out: &'a mut dyn Answer,
         header: &[&str],
         fit: &Fit,
         mut outputs: impl Iterator<Item = &'o String>,
-    ) -> io::Result<Self> {
+    ) -> Result<Self> {
         let barts = fit.graph().variables().iter().filter_map(|variable| variable.bart());
         let first = outputs.next();
         // The model decides first, so that the columns do not change with what is asked of it.
         let has_several = barts.map(|bart| bart.outputs()).sum::<usize>() > 1
             || outputs.any(|other| Some(other) != first);
-        Self::with(header, has_several)
+        Self::with(out, header, has_several)
     }
 
     /// For a command whose outputs are those of the response alone.
     pub fn of_outputs<'o>(
+        out: &'a mut dyn Answer,
         header: &[&str],
         mut outputs: impl Iterator<Item = &'o String>,
-    ) -> io::Result<Self> {
+    ) -> Result<Self> {
         let first = outputs.next();
-        Self::with(header, outputs.any(|other| Some(other) != first))
+        Self::with(out, header, outputs.any(|other| Some(other) != first))
     }
 
-    fn with(header: &[&str], has_several: bool) -> io::Result<Self> {
-        let last = has_several.then_some("output");
-        Ok(Self { csv: Csv::new(&[header, last.as_slice()].concat())?, has_several })
+    fn with(out: &'a mut dyn Answer, header: &[&str], has_several: bool) -> Result<Self> {
+        out.header(&[header, has_several.then_some("output").as_slice()].concat())?;
+        Ok(Self { out, has_several })
     }
 
-    pub fn row(&mut self, cells: &[&dyn Cell], output: &str) -> io::Result<()> {
+    pub fn row(&mut self, cells: &[&dyn Cell], output: &str) -> Result<()> {
         let last = self.has_several.then_some(&output as &dyn Cell);
-        self.csv.row(&[cells, last.as_slice()].concat())
-    }
-
-    pub fn finish(self) -> Result<()> {
-        Ok(self.csv.finish()?)
+        self.out.line(&[cells, last.as_slice()].concat())
     }
 }

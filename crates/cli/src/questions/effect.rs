@@ -1,12 +1,11 @@
 //! `arboleda effect`: how much the response changes with one column.
 
+use super::answer::Cell;
 use super::explaining::ByOutput;
-use super::outcome;
-use crate::output::{Cell, Plot};
-use crate::saved::Folder;
+use super::{Answer, Asked, Question, outcome};
 use anyhow::Result;
-use arboleda::diagnostics::{Breakdown, Effect};
-use arboleda::{Contrast, Table};
+use arboleda::Contrast;
+use arboleda::diagnostics::{self, Breakdown};
 use std::path::PathBuf;
 
 const HELP: &str = "\
@@ -25,11 +24,10 @@ Examples:
   arboleda effect survival arm --times 365,1825";
 
 /// The difference or the ratio that a column makes to the response, as CSV
-#[derive(clap::Args)]
+#[derive(clap::Args, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[command(after_help = HELP)]
-pub struct Arguments {
-    #[command(flatten)]
-    folder: Folder,
+pub struct Effect {
     /// The column to change
     column: String,
     /// The number, date or label to start from
@@ -58,6 +56,7 @@ pub struct Arguments {
     conditions: Vec<(String, String)>,
     /// Take the rows of this table, whose other columns may then serve --by and --where
     #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
     data: Option<PathBuf>,
     /// Give the effect on this variable, such as sigma [default: the expected response]
     #[arg(long, value_name = "NAME", conflicts_with_all = ["times", "rate"])]
@@ -65,8 +64,6 @@ pub struct Arguments {
     /// Use at most this many draws, evenly spaced [default: all]
     #[arg(long, value_name = "N")]
     draws: Option<usize>,
-    #[command(flatten)]
-    plot: Plot,
 }
 
 fn condition(text: &str) -> Result<(String, String), &'static str> {
@@ -74,17 +71,17 @@ fn condition(text: &str) -> Result<(String, String), &'static str> {
     Ok((column.trim().into(), value.trim().into()))
 }
 
-impl Arguments {
-    pub fn run(self) -> Result<()> {
-        let fit = self.folder.open()?;
-        let found = fit.effect(&self.contrast()?)?;
-        outcome::note_transform(fit.graph());
+impl Question for Effect {
+    fn answer(&self, asked: &Asked<'_>, out: &mut dyn Answer) -> Result<()> {
+        let fit = asked.fit;
+        let found = fit.effect(&self.contrast(asked)?)?;
+        outcome::note_transform(out, fit.graph());
         if self.variable.is_none() && self.times.is_empty() {
             outcome::observed(fit.graph())
-                .for_each(|response| outcome::note_quantile(fit.graph(), response));
-            outcome::note_censoring(fit.graph());
+                .for_each(|response| outcome::note_quantile(out, fit.graph(), response));
+            outcome::note_censoring(out, fit.graph());
         }
-        self.plot.draw(&found)?;
+        out.draw(&found)?;
 
         let first = match &found.breakdown {
             Breakdown::None => None,
@@ -93,18 +90,22 @@ impl Arguments {
         };
         let header = ["variable", "from", "to", "mean", "lower", "upper", "probability_positive"];
         let header = [first.as_slice(), &header].concat();
-        let mut csv =
-            ByOutput::of_outputs(&header, found.effects.iter().map(|effect| &effect.output))?;
-        for Effect { output, group, from, to, estimate, probability_positive, .. } in &found.effects
+        let mut sheet =
+            ByOutput::of_outputs(out, &header, found.effects.iter().map(|effect| &effect.output))?;
+        for diagnostics::Effect {
+            output, group, from, to, estimate, probability_positive, ..
+        } in &found.effects
         {
             let cells: [&dyn Cell; _] =
                 [group, &found.column, from, to, estimate, probability_positive];
-            csv.row(&cells[usize::from(first.is_none())..], output)?;
+            sheet.row(&cells[usize::from(first.is_none())..], output)?;
         }
-        csv.finish()
+        Ok(())
     }
+}
 
-    fn contrast(&self) -> Result<Contrast> {
+impl Effect {
+    fn contrast(&self, asked: &Asked<'_>) -> Result<Contrast> {
         let mut contrast = Contrast::new(&self.column).times(&*self.times);
         contrast = self.from.iter().fold(contrast, Contrast::from);
         contrast = self.to.iter().fold(contrast, Contrast::to);
@@ -113,8 +114,7 @@ impl Arguments {
         contrast = self.draws.into_iter().fold(contrast, Contrast::draws);
         contrast =
             self.conditions.iter().fold(contrast, |all, (column, value)| all.among(column, value));
-        contrast =
-            self.data.as_ref().map(Table::read).transpose()?.iter().fold(contrast, Contrast::data);
+        contrast = asked.any_table(self.data.as_deref())?.iter().fold(contrast, Contrast::data);
         let switches: [(bool, fn(_) -> _); _] = [
             (self.ratio, Contrast::ratio),
             (self.rate, Contrast::rate),

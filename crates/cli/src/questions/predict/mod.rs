@@ -1,20 +1,16 @@
 //! `arboleda predict`: a fit's mean and intervals for new rows.
 
 mod lines;
+mod source;
 
-use super::outcome;
-use crate::output::{Cell, Csv, Plot, note, probability};
-use crate::saved::Folder;
+use super::answer::Cell;
+use super::{Answer, Asked, Question, outcome};
+use crate::output::probability;
 use anyhow::{Result, ensure};
-use arboleda::table::Chunks;
 use arboleda::{Findings, Fit, Quantity, Table, Total};
-use indicatif::{ProgressBar, ProgressFinish};
-use lines::Lines;
-use std::io::{self, IsTerminal};
+use lines::{Lines, Spread};
+use source::Source;
 use std::path::PathBuf;
-
-/// The rows that are held at once.
-const CHUNK_ROWS: usize = 8192;
 
 const HELP: &str = "\
 The CSV has row, mean, lower and upper (the expected response and its interval), then
@@ -28,22 +24,25 @@ Examples:
   arboleda predict bikes tomorrow.csv --out bikes     also every draw, for ArviZ";
 
 /// Predict the rows of a table, as CSV
-#[derive(clap::Args)]
+#[derive(clap::Args, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[command(after_help = HELP)]
-pub struct Arguments {
-    #[command(flatten)]
-    folder: Folder,
+pub struct Predict {
     /// A CSV, TSV, Parquet or Arrow file with the fit's predictors, in any order
+    #[serde(skip)]
     data: PathBuf,
     /// Copy these columns of the table, such as an id, after row
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     keep: Vec<String>,
     /// Give the total over the rows instead, with intervals that allow for their shared errors
-    #[arg(long, conflicts_with_all = ["keep", "quantiles", "times"])]
+    #[arg(long, conflicts_with_all = ["keep", "sd", "quantiles", "times"])]
     total: bool,
     /// Give a total for each value of this column
     #[arg(long, value_name = "COLUMN", requires = "total")]
     by: Option<String>,
+    /// Add the standard deviation of a new observation, as response_sd
+    #[arg(long, conflicts_with = "times")]
+    sd: bool,
     /// Add these quantiles of a new observation, as columns such as q0.9
     #[arg(long, value_name = "P,...", value_delimiter = ',', value_parser = probability)]
     quantiles: Vec<f64>,
@@ -62,58 +61,49 @@ pub struct Arguments {
     /// Predict this variable, such as mu or sigma [default: the expected response]
     #[arg(long, value_name = "NAME")]
     variable: Option<String>,
-    #[command(flatten)]
-    plot: Plot,
     /// The column that the picture runs along [default: the first of dates, or the first predictor]
     #[arg(long, value_name = "COLUMN", requires = "plot", conflicts_with = "times")]
     along: Option<String>,
 }
 
-impl Arguments {
-    pub fn run(self) -> Result<()> {
-        let fit = self.folder.open()?;
+impl Question for Predict {
+    fn answer(&self, asked: &Asked<'_>, out: &mut dyn Answer) -> Result<()> {
+        let (fit, spread) = (asked.fit, Spread { sd: self.sd, quantiles: &self.quantiles });
         let lines = match &self.times[..] {
-            [] => Lines::estimates(&fit, self.variable.as_deref(), &self.quantiles)?,
-            times => Lines::Survival(self.response(&fit)?, times),
+            [] => Lines::estimates(fit, self.variable.as_deref(), spread, out)?,
+            times => Lines::Survival(self.response(fit)?, times),
         };
-        let mut chunks = Table::chunks(&self.data, CHUNK_ROWS)?;
-        self.check_rows(&fit, &mut chunks)?;
-        outcome::note_transform(fit.graph());
+        let mut source = Source::new(asked.table.clone(), &self.data)?;
+        self.check_rows(fit, &mut source, out)?;
+        outcome::note_transform(out, fit.graph());
         if let Lines::Estimates(Quantity::Mean(response), _) = lines {
-            outcome::note_quantile(fit.graph(), fit.graph().variable(response)?);
-            outcome::note_censoring(fit.graph());
+            outcome::note_quantile(out, fit.graph(), fit.graph().variable(response)?);
+            outcome::note_censoring(out, fit.graph());
         }
-        if self.out.is_some() || self.plot.file().is_some() || self.total {
-            self.use_whole(&fit, &chunks.whole()?)?;
+        if self.out.is_some() || out.wants_figure() || self.total {
+            self.use_whole(fit, &source.whole()?, out)?;
         }
         if self.total {
             return Ok(());
         }
 
-        chunks.rewind()?;
-        // On a terminal, the lines themselves show the progress.
-        let bar = match io::stdout().is_terminal() {
-            true => ProgressBar::hidden(),
-            false => ProgressBar::new(chunks.rows() as u64).with_finish(ProgressFinish::AndClear),
-        };
         let own = [&["row".into()], &lines.header()[..]].concat();
         let free =
             |name: &String| if own.contains(name) { format!("{name}_kept") } else { name.clone() };
         let header = [&own[..1], &Vec::from_iter(self.keep.iter().map(free)), &own[1..]].concat();
-        let mut csv = Csv::new(&Vec::from_iter(header.iter().map(String::as_str)))?;
-        for table in chunks {
-            let table = table?;
-            let kept = self
-                .keep
-                .iter()
-                .map(|name| table.categories(name))
-                .collect::<Result<Vec<_>, _>>()?;
-            lines.write(&fit, &table, &kept, &mut csv)?;
-            bar.inc(table.rows() as u64);
-        }
-        Ok(csv.finish()?)
+        out.header(&Vec::from_iter(header.iter().map(String::as_str)))?;
+        let (mut done, all) = (0, source.rows());
+        source.for_each_part(|table| {
+            let kept = self.keep.iter().map(|name| table.categories(name));
+            lines.write(fit, &table, &kept.collect::<Result<Vec<_>, _>>()?, out)?;
+            done += table.rows();
+            out.progress(done, all);
+            Ok(())
+        })
     }
+}
 
+impl Predict {
     /// The observed variable that totals and survival are of.
     fn response<'f>(&'f self, fit: &'f Fit) -> Result<&'f str> {
         let Some(name) = &self.variable else { return Ok(fit.response()?.name()) };
@@ -125,31 +115,30 @@ impl Arguments {
     }
 
     /// Finds a fault in any row before the long work starts, and before any line is written.
-    fn check_rows(&self, fit: &Fit, chunks: &mut Chunks) -> Result<()> {
+    fn check_rows(&self, fit: &Fit, source: &mut Source, out: &mut dyn Answer) -> Result<()> {
         let mut findings = Findings::new(fit);
-        for table in chunks {
-            let table = table?;
+        source.for_each_part(|table| {
             findings.add(&fit.predict(&table)?);
-            self.keep.iter().try_for_each(|name| table.categories(name).map(drop))?;
-        }
-        findings.notes().iter().for_each(|finding| note(format_args!("note: {finding}")));
+            Ok(self.keep.iter().try_for_each(|name| table.categories(name).map(drop))?)
+        })?;
+        findings.notes().iter().for_each(|finding| out.tell(format_args!("note: {finding}")));
         Ok(())
     }
 
     /// Does what needs all rows at once.
-    fn use_whole(&self, fit: &Fit, table: &Table) -> Result<()> {
+    fn use_whole(&self, fit: &Fit, table: &Table, out: &mut dyn Answer) -> Result<()> {
         let prediction = fit.predict(table)?;
         if let Some(folder) = &self.out {
             prediction.save(folder)?;
-            note(format_args!(
+            out.tell(format_args!(
                 "Saved every draw in {}",
                 folder.join("predictions.arrow").display()
             ));
         }
-        match (self.plot.file(), &self.times[..]) {
-            (None, _) => {}
-            (_, []) => self.plot.draw(&fit.forecast(&prediction, self.along.as_deref())?)?,
-            (_, times) => self.plot.draw(&prediction.survival(self.response(fit)?, times)?)?,
+        match (out.wants_figure(), &self.times[..]) {
+            (false, _) => {}
+            (_, []) => out.draw(&fit.forecast(&prediction, self.along.as_deref())?)?,
+            (_, times) => out.draw(&prediction.survival(self.response(fit)?, times)?)?,
         }
         if !self.total {
             return Ok(());
@@ -158,17 +147,16 @@ impl Arguments {
         let totals = prediction.totals(self.response(fit)?, by.as_ref())?;
         let class = totals.iter().any(|total| total.class.is_some()).then_some("class");
         let estimates = ["mean", "lower", "upper", "response_lower", "response_upper"];
-        let mut csv =
-            Csv::new(&[self.by.as_deref().as_slice(), class.as_slice(), &estimates].concat())?;
+        out.header(&[self.by.as_deref().as_slice(), class.as_slice(), &estimates].concat())?;
         for Total { group, class, expected, response, .. } in &totals {
             let labels =
                 by.as_ref().map(|_| group).into_iter().chain(class).map(|label| label as &dyn Cell);
-            csv.row(&Vec::from_iter(labels.chain([
+            out.line(&Vec::from_iter(labels.chain([
                 expected as &dyn Cell,
                 &response.lower,
                 &response.upper,
             ])))?;
         }
-        Ok(csv.finish()?)
+        Ok(())
     }
 }

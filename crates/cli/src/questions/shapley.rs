@@ -1,10 +1,9 @@
 //! `arboleda shapley`: what each column adds to the prediction of single rows.
 
 use super::explaining::{ByOutput, Subject};
-use crate::output::{Plot, note};
+use super::{Answer, Asked, Question};
 use anyhow::Result;
-use arboleda::diagnostics::Shapley;
-use arboleda::{Rows, Table};
+use arboleda::{Rows, diagnostics};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -18,24 +17,24 @@ Examples:
   arboleda shapley bikes tomorrow.csv";
 
 /// Split each row's prediction among the columns, as CSV
-#[derive(clap::Args)]
+#[derive(clap::Args, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[command(after_help = HELP)]
-pub struct Arguments {
+pub struct Shapley {
     #[command(flatten)]
     subject: Subject,
     /// A table with the rows to explain [default: the fitted rows]
+    #[serde(skip)]
     data: Option<PathBuf>,
     /// Take only these rows
     #[arg(long, value_name = "ROW,...", value_delimiter = ',')]
     rows: Vec<NonZeroUsize>,
-    #[command(flatten)]
-    plot: Plot,
 }
 
-impl Arguments {
-    pub fn run(self) -> Result<()> {
-        let fit = self.subject.load()?;
-        let table = self.data.map(Table::read).transpose()?;
+impl Question for Shapley {
+    fn answer(&self, asked: &Asked<'_>, out: &mut dyn Answer) -> Result<()> {
+        let fit = asked.fit;
+        let table = asked.any_table(self.data.as_deref())?;
         let prediction = table.map(|table| fit.predict(&table)).transpose()?;
         let explainer =
             self.subject.narrow(fit.explainer_of(prediction.as_ref().unwrap_or(fit.fitted()))?);
@@ -43,19 +42,23 @@ impl Arguments {
             [] => Rows::All,
             chosen => Rows::Chosen(chosen.iter().map(|row| row.get() - 1).collect()),
         })?;
-        self.plot.draw(&results[..])?;
+        out.draw(&results[..])?;
 
-        let header = ["row", "variable", "mean", "lower", "upper"];
-        let mut csv = ByOutput::of_outputs(&header, results.iter().map(|result| &result.output))?;
-        for Shapley { output, label, rows, columns, values, baseline, .. } in &results {
-            note(format_args!(
+        for diagnostics::Shapley { label, baseline, .. } in &results {
+            out.tell(format_args!(
                 "note: the values add to {label}, whose mean over the fitted rows is {}",
                 baseline.mean
             ));
+        }
+
+        let header = ["row", "variable", "mean", "lower", "upper"];
+        let mut sheet =
+            ByOutput::of_outputs(out, &header, results.iter().map(|result| &result.output))?;
+        for diagnostics::Shapley { output, rows, columns, values, .. } in &results {
             for ((row, column), value) in values.indexed_iter() {
-                csv.row(&[&(rows[row] + 1), &columns[column], value], output)?;
+                sheet.row(&[&(rows[row] + 1), &columns[column], value], output)?;
             }
         }
-        csv.finish()
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! `arboleda pdp`: the partial dependence on each column, or on a pair.
 
-use super::explaining::{ByOutput, Curves, Subject, Value};
-use crate::output::Plot;
+use super::explaining::{ByOutput, Curves, Subject, grid_value};
+use super::{Answer, Asked, Question};
 use anyhow::{Result, bail};
 use arboleda::Fit;
 use arboleda::diagnostics::{Dependence, PairDependence};
@@ -17,9 +17,10 @@ Examples:
   arboleda pdp bikes hour weekday --pair --plot pair.png";
 
 /// The average prediction as a column is set to each of its values, as CSV
-#[derive(clap::Args)]
+#[derive(clap::Args, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[command(after_help = HELP)]
-pub struct Arguments {
+pub struct Pdp {
     #[command(flatten)]
     subject: Subject,
     #[command(flatten)]
@@ -27,47 +28,45 @@ pub struct Arguments {
     /// Set two columns together; the picture is a heat map
     #[arg(long)]
     pair: bool,
-    #[command(flatten)]
-    plot: Plot,
 }
 
-impl Arguments {
-    pub fn run(self) -> Result<()> {
-        let fit = self.subject.load()?;
-        let explainer = self.curves.explainer(&self.subject, &fit)?;
+impl Question for Pdp {
+    fn answer(&self, asked: &Asked<'_>, out: &mut dyn Answer) -> Result<()> {
+        let fit = asked.fit;
+        let explainer = self.curves.explainer(&self.subject, fit, out)?;
         if !self.pair {
             let curves = explainer.partial_dependence()?;
-            self.plot.draw(&curves[..])?;
-            return write_curves(&fit, &curves);
+            out.draw(&curves[..])?;
+            return write_curves(fit, &curves, out);
         }
-        let [first, second] = self.curves.columns(&fit)[..] else {
+        let [first, second] = self.curves.columns(fit)[..] else {
             bail!("--pair needs exactly two columns; `arboleda interactions` suggests which");
         };
         let maps = explainer.pair_dependence(first, second)?;
-        self.plot.draw(&maps[..])?;
-        write_maps(&fit, &maps)
+        out.draw(&maps[..])?;
+        write_maps(fit, &maps, out)
     }
 }
 
-fn write_curves(fit: &Fit, curves: &[Dependence]) -> Result<()> {
+fn write_curves(fit: &Fit, curves: &[Dependence], out: &mut dyn Answer) -> Result<()> {
     let header = ["variable", "value", "mean", "lower", "upper"];
-    let mut csv = ByOutput::new(&header, fit, curves.iter().map(|curve| &curve.output))?;
+    let mut sheet = ByOutput::new(out, &header, fit, curves.iter().map(|curve| &curve.output))?;
     for Dependence { output, grid, estimates, .. } in curves {
         for (index, at) in estimates.iter().enumerate() {
-            csv.row(&[&grid.column, &Value(fit, grid, index), at], output)?;
+            sheet.row(&[&grid.column, &grid_value(fit, grid, index), at], output)?;
         }
     }
-    csv.finish()
+    Ok(())
 }
 
-fn write_maps(fit: &Fit, maps: &[PairDependence]) -> Result<()> {
+fn write_maps(fit: &Fit, maps: &[PairDependence], out: &mut dyn Answer) -> Result<()> {
     let header = ["variable", "value", "variable2", "value2", "mean", "lower", "upper"];
-    let mut csv = ByOutput::new(&header, fit, maps.iter().map(|map| &map.output))?;
+    let mut sheet = ByOutput::new(out, &header, fit, maps.iter().map(|map| &map.output))?;
     for PairDependence { output, grids: [first, second], estimates, .. } in maps {
         for ((i, j), at) in estimates.indexed_iter() {
-            let (x, y) = (Value(fit, first, i), Value(fit, second, j));
-            csv.row(&[&first.column, &x, &second.column, &y, at], output)?;
+            let (x, y) = (grid_value(fit, first, i), grid_value(fit, second, j));
+            sheet.row(&[&first.column, &x, &second.column, &y, at], output)?;
         }
     }
-    csv.finish()
+    Ok(())
 }

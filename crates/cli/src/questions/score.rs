@@ -1,10 +1,8 @@
 //! `arboleda score`: how well a fit predicts rows whose response is known.
 
-use super::outcome;
-use crate::output::{Csv, note};
-use crate::saved::Folder;
+use super::{Answer, Asked, Question, outcome};
 use anyhow::Result;
-use arboleda::{Scores, Table};
+use arboleda::Scores;
 use std::path::PathBuf;
 
 const HELP: &str = "\
@@ -16,34 +14,34 @@ Example:
   arboleda score bikes next-year.csv";
 
 /// Score a fit's predictions on a table that has the response, as CSV
-#[derive(clap::Args)]
+#[derive(clap::Args, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[command(after_help = HELP)]
-pub struct Arguments {
-    #[command(flatten)]
-    folder: Folder,
+pub struct Score {
     /// A CSV, TSV, Parquet or Arrow file with the fit's predictors and its response
+    #[serde(skip)]
     data: PathBuf,
 }
 
-impl Arguments {
-    pub fn run(self) -> Result<()> {
-        let (fit, table) = (self.folder.open()?, Table::read(&self.data)?);
+impl Question for Score {
+    fn answer(&self, asked: &Asked<'_>, out: &mut dyn Answer) -> Result<()> {
+        let (fit, table) = (asked.fit, asked.table(&self.data)?);
         let scores = fit.score(&table)?;
         if let left_out @ 1.. = table.rows() - scores.rows {
-            note(format_args!(
+            out.tell(format_args!(
                 "note: {left_out} of {} rows have no response or no weight, and are left out",
                 table.rows()
             ));
         }
-        outcome::note_transform(fit.graph());
-        write(&scores)
+        outcome::note_transform(out, fit.graph());
+        write(&scores, out)
     }
 }
 
-pub fn write(scores: &Scores) -> Result<()> {
-    let mut csv = Csv::new(&["metric", "value", "se"])?;
+pub(super) fn write(scores: &Scores, out: &mut dyn Answer) -> Result<()> {
+    out.header(&["metric", "value", "se"])?;
     for metric in &scores.metrics {
-        csv.row(&[&metric.name, &metric.value, &metric.se])?;
+        out.line(&[&metric.name, &metric.value, &metric.se])?;
     }
-    Ok(csv.finish()?)
+    Ok(())
 }

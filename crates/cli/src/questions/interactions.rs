@@ -1,9 +1,9 @@
 //! `arboleda interactions`: the pairs of predictors that act together.
 
 use super::explaining::{ByOutput, Subject};
-use crate::output::{Plot, note};
+use super::{Answer, Asked, Question};
 use anyhow::Result;
-use arboleda::diagnostics::{Interaction, Interactions};
+use arboleda::diagnostics::{self, Interaction};
 
 const HELP: &str = "\
 The CSV has variable, variable2, strength, lower and upper (the interval), strongest first; a
@@ -15,34 +15,34 @@ Example:
   arboleda pdp bikes hour weekday --pair --plot pair.png";
 
 /// Rank the pairs of predictors that act together, as CSV
-#[derive(clap::Args)]
+#[derive(clap::Args, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[command(after_help = HELP)]
-pub struct Arguments {
+pub struct Interactions {
     #[command(flatten)]
     subject: Subject,
-    #[command(flatten)]
-    plot: Plot,
 }
 
-impl Arguments {
-    pub fn run(self) -> Result<()> {
-        let fit = self.subject.load()?;
-        let results = self.subject.explainer(&fit)?.interactions()?;
+impl Question for Interactions {
+    fn answer(&self, asked: &Asked<'_>, out: &mut dyn Answer) -> Result<()> {
+        let fit = asked.fit;
+        let results = self.subject.explainer(fit)?.interactions()?;
         if results.iter().all(|result| result.pairs.is_empty()) {
-            note(
+            out.tell(
                 "note: no two predictors act together in any draw, so there is nothing to rank or draw",
             );
         } else {
-            self.plot.draw(&results[..])?;
+            out.draw(&results[..])?;
         }
 
         let header = ["variable", "variable2", "strength", "lower", "upper"];
-        let mut csv = ByOutput::new(&header, &fit, results.iter().map(|result| &result.output))?;
-        for Interactions { output, pairs, .. } in &results {
+        let mut sheet =
+            ByOutput::new(out, &header, fit, results.iter().map(|result| &result.output))?;
+        for diagnostics::Interactions { output, pairs, .. } in &results {
             for Interaction { columns: [first, second], strength } in pairs {
-                csv.row(&[first, second, strength], output)?;
+                sheet.row(&[first, second, strength], output)?;
             }
         }
-        csv.finish()
+        Ok(())
     }
 }

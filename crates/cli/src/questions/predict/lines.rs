@@ -1,13 +1,13 @@
 //! The lines that `predict` writes for each row.
 
-use crate::commands::outcome;
-use crate::output::{Cell, Csv, note};
+use crate::questions::answer::Cell;
+use crate::questions::{Answer, outcome};
 use anyhow::{Result, bail};
 use arboleda::model::{Dim, Family, Variable};
 use arboleda::ndarray::{ArrayD, ArrayView2};
 use arboleda::{Band, Categories, Fit, Quantity, Table};
 
-/// What the CSV says of each row.
+/// What the table says of each row.
 pub enum Lines<'f> {
     Estimates(Quantity<'f>, Beside<'f>),
     /// The survival of this observed variable at each time.
@@ -16,21 +16,33 @@ pub enum Lines<'f> {
 
 pub enum Beside<'f> {
     Nothing,
-    /// The interval of this observed variable, and these quantiles.
-    Response(&'f str, &'f [f64]),
+    /// The interval of this observed variable, and more about it.
+    Response(&'f str, Spread<'f>),
     /// The variable has a value for each of these.
     Classes(Vec<String>),
 }
 
+/// What else is asked about a new observation.
+#[derive(Clone, Copy)]
+pub struct Spread<'f> {
+    pub sd: bool,
+    pub quantiles: &'f [f64],
+}
+
 impl<'f> Lines<'f> {
-    pub fn estimates(fit: &'f Fit, name: Option<&'f str>, quantiles: &'f [f64]) -> Result<Self> {
+    pub fn estimates(
+        fit: &'f Fit,
+        name: Option<&'f str>,
+        spread: Spread<'f>,
+        out: &mut dyn Answer,
+    ) -> Result<Self> {
         let graph = fit.graph();
         let observed: Vec<_> = outcome::observed(graph).collect();
         let is_observed = |name| observed.iter().any(|variable| variable.name() == name);
         let quantity = match name {
             Some(name) if is_observed(name) => Quantity::Mean(name),
             Some(name) => Quantity::Value(name),
-            None => default_quantity(fit, &observed)?,
+            None => default_quantity(fit, &observed, out)?,
         };
         let response = match (quantity, &observed[..]) {
             (Quantity::Mean(name), _) => Some(graph.variable(name)?),
@@ -49,14 +61,14 @@ impl<'f> Lines<'f> {
                 Beside::Classes(outputs.labels().map_or_else(positions, <[String]>::to_vec))
             }
             ref dims if dims.is_empty() || is_per_row(dims) => response
-                .map_or(Beside::Nothing, |response| Beside::Response(response.name(), quantiles)),
+                .map_or(Beside::Nothing, |response| Beside::Response(response.name(), spread)),
             _ => bail!(
                 "`{}` does not have a value for each row, so it cannot be predicted",
                 quantity.variable()
             ),
         };
-        if !quantiles.is_empty() && !matches!(beside, Beside::Response(..)) {
-            bail!("--quantiles needs a response with a number in each row");
+        if (spread.sd || !spread.quantiles.is_empty()) && !matches!(beside, Beside::Response(..)) {
+            bail!("each of --sd and --quantiles needs a response with a number in each row");
         }
         Ok(Self::Estimates(quantity, beside))
     }
@@ -74,8 +86,9 @@ impl<'f> Lines<'f> {
         let mut header = Vec::from_iter(
             [before, &["mean", "lower", "upper"], after].concat().into_iter().map(String::from),
         );
-        if let Self::Estimates(_, Beside::Response(_, shares)) = self {
-            header.extend(shares.iter().map(|share| format!("q{share}")));
+        if let Self::Estimates(_, Beside::Response(_, spread)) = self {
+            header.extend(spread.sd.then(|| "response_sd".into()));
+            header.extend(spread.quantiles.iter().map(|share| format!("q{share}")));
         }
         header
     }
@@ -85,7 +98,7 @@ impl<'f> Lines<'f> {
         fit: &Fit,
         table: &Table,
         kept: &[Categories],
-        csv: &mut Csv,
+        out: &mut dyn Answer,
     ) -> Result<()> {
         let (prediction, numbers) = (fit.predict(table)?, Vec::from_iter(table.row_numbers()));
         let mut line = |row: usize, cells: &[&dyn Cell]| {
@@ -95,7 +108,7 @@ impl<'f> Lines<'f> {
             let labels = Vec::from_iter(kept.iter().map(label));
             let start = std::iter::once(&numbers[row] as &dyn Cell)
                 .chain(labels.iter().map(|label| label as _));
-            csv.row(&Vec::from_iter(start.chain(cells.iter().copied())))
+            out.line(&Vec::from_iter(start.chain(cells.iter().copied())))
         };
         match self {
             Self::Survival(response, times) => {
@@ -112,15 +125,20 @@ impl<'f> Lines<'f> {
                     .enumerate()
                     .try_for_each(|(row, band)| line(row, &[band]))?;
             }
-            Self::Estimates(quantity, Beside::Response(response, shares)) => {
+            Self::Estimates(
+                quantity,
+                Beside::Response(response, Spread { sd, quantiles: shares }),
+            ) => {
                 let [bands, responses] =
                     prediction.bands_of([*quantity, Quantity::Value(response)])?;
+                let sds = sd.then(|| prediction.sds(response)).transpose()?;
                 let quantiles = (!shares.is_empty())
                     .then(|| prediction.quantiles(response, shares))
                     .transpose()?;
                 for (row, (band, new)) in by_row(&bands, 1, table).iter().zip(responses).enumerate()
                 {
                     let mut cells: Vec<&dyn Cell> = vec![band, &new.lower, &new.upper];
+                    cells.extend(sds.iter().map(|all| &all[row] as &dyn Cell));
                     cells.extend(
                         quantiles
                             .iter()
@@ -143,11 +161,15 @@ impl<'f> Lines<'f> {
 }
 
 /// The expected value of the fit's response, or else `mu`.
-fn default_quantity<'f>(fit: &'f Fit, observed: &[&'f Variable]) -> Result<Quantity<'f>> {
+fn default_quantity<'f>(
+    fit: &'f Fit,
+    observed: &[&'f Variable],
+    out: &mut dyn Answer,
+) -> Result<Quantity<'f>> {
     match (fit.response(), observed.len()) {
         (Ok(only), 1) => Ok(Quantity::Mean(only.name())),
         (Ok(response), _) => {
-            note(format_args!(
+            out.tell(format_args!(
                 "note: of several responses, this is `{}`; --variable takes another",
                 response.name()
             ));
@@ -159,7 +181,7 @@ fn default_quantity<'f>(fit: &'f Fit, observed: &[&'f Variable]) -> Result<Quant
             )
         }
         _ => {
-            note("note: the model has no single response, so these are values of `mu`");
+            out.tell("note: the model has no single response, so these are values of `mu`");
             Ok(Quantity::Value("mu"))
         }
     }

@@ -1,10 +1,8 @@
 //! `arboleda cv`: the scores of rows that refits have not seen.
 
-use super::{outcome, score};
-use crate::output::note;
-use crate::saved::Folder;
+use super::{Answer, Asked, Question, outcome, score};
 use anyhow::{Result, anyhow};
-use arboleda::{Error, Folds, ProgressBar, Table, diagnostics};
+use arboleda::{Error, Folds, diagnostics};
 use std::path::PathBuf;
 
 const HELP: &str = "\
@@ -18,11 +16,10 @@ Examples:
   arboleda cv sales --time date                 a backtest: each period from those before it";
 
 /// Score a model by cross-validation, as CSV
-#[derive(clap::Args)]
+#[derive(clap::Args, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[command(after_help = HELP)]
-pub struct Arguments {
-    #[command(flatten)]
-    folder: Folder,
+pub struct Cv {
     /// The number of refits
     #[arg(long, value_name = "K", default_value_t = 5)]
     folds: usize,
@@ -34,32 +31,29 @@ pub struct Arguments {
     time: Option<String>,
     /// Take the rows from this table, to split by a column that the model does not use
     #[arg(long, value_name = "FILE")]
+    #[serde(skip)]
     data: Option<PathBuf>,
 }
 
-impl Arguments {
-    pub fn run(self) -> Result<()> {
-        let fit = self.folder.open()?;
+impl Question for Cv {
+    fn answer(&self, asked: &Asked<'_>, out: &mut dyn Answer) -> Result<()> {
+        let fit = asked.fit;
         let folds = self.group.iter().fold(Folds::new(self.folds), Folds::by_group);
         let folds = self.time.iter().fold(folds, Folds::forward_in);
-        let folds =
-            self.data.as_ref().map(Table::read).transpose()?.iter().fold(folds, Folds::data);
-        let found =
-            fit.cross_validate_with(&folds, &ProgressBar::default()).map_err(
-                |error| match error {
-                    Error::Diagnostics(diagnostics::Error::UnknownColumn { .. }) => {
-                        anyhow!("{error}. A fit holds only those, so give its table with --data")
-                    }
-                    _ => error.into(),
-                },
-            )?;
+        let folds = asked.any_table(self.data.as_deref())?.iter().fold(folds, Folds::data);
+        let found = (asked.cross_validate)(&folds).map_err(|error| match error.downcast_ref() {
+            Some(Error::Diagnostics(diagnostics::Error::UnknownColumn { .. })) => {
+                anyhow!("{error}. A fit holds only those, so give its table with --data")
+            }
+            _ => error,
+        })?;
         if !found.doubtful.is_empty() {
             let folds = Vec::from_iter(found.doubtful.iter().map(usize::to_string)).join(", ");
-            note(format_args!(
+            out.tell(format_args!(
                 "warning: the draws of fold(s) {folds} are not precise enough for predictions; extend the fit, and try again"
             ));
         }
-        outcome::note_transform(fit.graph());
-        score::write(&found.scores)
+        outcome::note_transform(out, fit.graph());
+        score::write(&found.scores, out)
     }
 }

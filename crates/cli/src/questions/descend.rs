@@ -1,12 +1,11 @@
 //! `arboleda descend`: linear regression by gradient descent.
 
-use crate::output::{self, Cell, Csv, Plot};
+use super::Answer;
+use super::answer::Cell;
 use anyhow::{Result, ensure};
 use arboleda::Table;
 use arboleda::descent::{Descent, LinearRegression, Method, Rate};
 use clap::ValueEnum;
-use std::io;
-use std::path::PathBuf;
 
 const DEFAULT_BATCH_SIZE: usize = 32;
 
@@ -17,11 +16,10 @@ Examples:
   arboleda descend line.csv 'y ~ x' --raw --rate 0.1 --iterations 1000 --random-start --history";
 
 /// Fit a linear regression by gradient descent, and write CSV: term,estimate
-#[derive(clap::Args)]
+#[derive(clap::Args, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[command(after_help = EXAMPLES, allow_negative_numbers = true)]
-pub struct Arguments {
-    /// A CSV, TSV, Parquet or Arrow file
-    data: PathBuf,
+pub struct Descend {
     /// A formula of linear terms, such as 'price ~ log(area) + district' or 'price ~ .'
     formula: String,
     /// Which rows give the gradient of a step
@@ -66,21 +64,21 @@ pub struct Arguments {
     /// Write the history in place of the estimates: the step, both costs and each term
     #[arg(long)]
     history: bool,
-    #[command(flatten)]
-    plot: Plot,
     /// What --plot draws
     #[arg(long, default_value = "all", requires = "plot")]
     picture: Picture,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 enum MethodName {
     Batch,
     Stochastic,
     MiniBatch,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 enum Picture {
     Lines,
     Costs,
@@ -88,24 +86,25 @@ enum Picture {
     All,
 }
 
-impl Arguments {
-    pub fn run(self) -> Result<()> {
+impl Descend {
+    /// Fits the formula to `table`, and writes the result to `out`.
+    pub fn answer(&self, table: &Table, out: &mut dyn Answer) -> Result<()> {
         let descent = self.descent()?;
-        let regression = LinearRegression::new(&self.formula, &Table::read(&self.data)?, &descent)?;
-        regression.design.notes.iter().for_each(output::note);
-        output::note(&regression);
+        let regression = LinearRegression::new(&self.formula, table, &descent)?;
+        regression.design.notes.iter().for_each(|note| out.note(note));
+        out.tell(&regression);
         if !regression.fit.converged && self.patience.is_none() {
-            output::note(
+            out.tell(
                 "warning: the estimates are not yet those of least squares; give more --epochs, \
                  or use --method batch with the default rate and without --raw",
             );
         }
         if self.history {
-            write_history(&regression)?;
+            write_history(&regression, out)?;
         } else {
-            write_estimates(&regression)?;
+            write_estimates(&regression, out)?;
         }
-        if let Some(file) = self.plot.file() {
+        if out.wants_figure() {
             let plots = regression.plots();
             let figure = match self.picture {
                 Picture::Lines => plots.lines(),
@@ -113,7 +112,7 @@ impl Arguments {
                 Picture::Path => plots.path(),
                 Picture::All => plots.overview(),
             };
-            figure?.save(file)?;
+            out.figure(figure?)?;
         }
         Ok(())
     }
@@ -146,25 +145,24 @@ impl Arguments {
     }
 }
 
-fn write_estimates(regression: &LinearRegression) -> io::Result<()> {
-    let mut csv = Csv::new(&["term", "estimate"])?;
+fn write_estimates(regression: &LinearRegression, out: &mut dyn Answer) -> Result<()> {
+    out.header(&["term", "estimate"])?;
     for (term, estimate) in regression.terms().zip(regression.fit.model.theta()) {
-        csv.row(&[&term, &estimate])?;
+        out.line(&[&term, &estimate])?;
     }
-    csv.finish()
+    Ok(())
 }
 
-fn write_history(regression: &LinearRegression) -> io::Result<()> {
-    let terms: Vec<_> = regression.terms().map(arboleda::table::csv_label).collect();
+fn write_history(regression: &LinearRegression, out: &mut dyn Answer) -> Result<()> {
     let mut header = vec!["step", "training_cost", "validation_cost"];
-    header.extend(terms.iter().map(|term| &**term));
-    let mut csv = Csv::new(&header)?;
+    header.extend(regression.terms());
+    out.header(&header)?;
     for at in &regression.fit.history {
         let costs = [at.training_cost, at.validation_cost.unwrap_or(f64::NAN)];
         let numbers: Vec<_> = costs.into_iter().chain(at.model.theta()).collect();
         let mut cells: Vec<&dyn Cell> = vec![&at.step];
         cells.extend(numbers.iter().map(|number| number as &dyn Cell));
-        csv.row(&cells)?;
+        out.line(&cells)?;
     }
-    csv.finish()
+    Ok(())
 }
