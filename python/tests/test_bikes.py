@@ -7,8 +7,10 @@ from pathlib import Path
 import arviz as az
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
+from conftest import DATA
 
 import arboleda
 
@@ -109,3 +111,14 @@ def test_netcdf_round_trip(fit: xr.DataTree, tmp_path: Path) -> None:
     again = az.from_netcdf(path)
     xr.testing.assert_identical(again.posterior["mu"], fit.posterior["mu"])
     xr.testing.assert_identical(again.sample_stats["diverging"], fit.sample_stats["diverging"])
+
+
+def test_the_model_in_python_has_the_very_draws_that_it_has_in_rust(folder: Path) -> None:
+    bikes, model = pd.read_csv(DATA / "bikes.csv", float_precision="round_trip"), arboleda.Model()
+    alpha = model.random("alpha", arboleda.Exponential(1))
+    f = model.bart("f", bikes[["hour", "temperature", "humidity", "weekday"]], m=50)
+    mu = model.deterministic("mu", f.exp())
+    model.observe("y", arboleda.NegativeBinomial(mu=mu, alpha=alpha), bikes["count"])
+    found, saved = arboleda.sample(model, seed=42, chains=1, draws=20), arboleda.Fit.load(folder)
+    for variable in ("alpha", "mu", "y"):
+        assert np.array_equal(found.draws(variable), saved.draws(variable)[:1, :20])

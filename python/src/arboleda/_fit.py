@@ -1,59 +1,384 @@
-"""Turns a fit folder into the container that the installed ArviZ takes."""
+"""A model with its draws."""
 
-from importlib.metadata import version
-from os import PathLike
+from __future__ import annotations
+
+import html
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import xarray as xr
-
-from arboleda._dataset import Names, to_dataset
-from arboleda._format import FitError, read_group
-
-GROUPS = (
-    "posterior",
-    "sample_stats",
-    "log_likelihood",
-    "log_prior",
-    "posterior_predictive",
-    "observed_data",
-    "constant_data",
-    "prior",
-    "prior_predictive",
-    "predictions",
+from arboleda import _core, _progress, _tables
+from arboleda._errors import (
+    ConvergenceWarning,
+    Error,
+    FitWarning,
+    ModelWarning,
+    exclusive,
+    tell,
+    warn,
+    with_keywords,
 )
+from arboleda._executor import Files, Tasks
+from arboleda._figure import Figure
+from arboleda._options import StrPath, encode, path_of
+from arboleda._questions import Question, Questions, needed
+from arboleda._tables import Frame, Origin, TableLike
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pyarrow as pa
+    from numpy.typing import NDArray
 
 
-def load(folder: str | PathLike[str]) -> Any:  # noqa: ANN401 (the type depends on ArviZ's version)
-    """Read a saved fit, or a folder of predictions, into memory.
+@dataclass(frozen=True)
+class Verdict:
+    """Whether the chains have converged, and what they are good for. It prints as advice."""
 
-    Returns an ``xarray.DataTree`` with ArviZ 1.x and an ``arviz.InferenceData`` with ArviZ 0.23,
-    with a group for each Arrow file in the folder.
+    text: str
+    is_sound: bool
+    is_reliable_for_predictions: bool
+    is_reliable_for_averages: bool
+    is_reliable_for_single_rows: bool
 
-    Raises ``FileNotFoundError`` if there is no such folder, and ``FitError`` if it is not a fit,
-    has a damaged file or is in a newer format.
+    def __repr__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class ModelCheck:
+    """Whether the model suits the data. It prints as advice."""
+
+    text: str
+    is_passed: bool
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class Fit(Questions[Frame]):
+    """A model with draws from its posterior, as ``fit``, ``sample`` and ``Fit.load`` give it.
+
+    Its questions give data frames of the kind that they were given, or else of the kind that it was
+    fitted to. ``fit.plot`` has the same questions as pictures. It holds its training data, and so
+    does its pickle.
     """
-    path = Path(folder).expanduser()
-    if not path.exists():
-        raise FileNotFoundError(f"there is no folder {path}")
-    if not path.is_dir():
-        raise FitError(f"{path} is a file; give the folder that holds the fit")
-    files = {name: path / f"{name}.arrow" for name in GROUPS}
-    groups = {name: read_group(file) for name, file in files.items() if file.exists()}
-    if not groups and (path / "model" / "arboleda.json").is_file():
-        raise FitError(
-            f"{path} is the checkpoint of an unfinished run; `arboleda extend {path}` finishes it"
-        )
-    if not groups:
-        raise FitError(
-            f"{path} is not a fit: it has no posterior.arrow, prior.arrow or predictions.arrow"
+
+    def __init__(self, core: _core.Fit, origin: Origin) -> None:
+        self._core, self._origin = core, origin
+
+    @classmethod
+    def load(cls, folder: StrPath) -> Fit:
+        """Read a fit that Python, Rust or the command saved. A failed check is a warning."""
+        fit = cls(_core.Fit.load(path_of(folder)), Origin())
+        fit._warn_of_chains()
+        return fit
+
+    def save(
+        self,
+        folder: StrPath,
+        *,
+        replace: bool = True,
+        keep_rows: bool = False,
+        with_prior: bool = False,
+    ) -> Path:
+        """Write the fit, with its training data, and return where it is.
+
+        Args:
+            replace: Whether an older fit there is replaced. Any other folder never is.
+            keep_rows: Write the draws of each row for ArviZ even above 5,000 rows.
+            with_prior: Write draws from the prior too.
+        """
+        path, left_out = self._core.save(path_of(folder), replace, keep_rows, with_prior)
+        if path != path_of(folder):
+            tell([f"note: the older fit is kept, and this interrupted one is in {path}"])
+        if left_out:
+            tell([f"note: for ArviZ, keep_rows=True adds the draws of {', '.join(left_out)}"])
+        return path
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpickle, (self._core.pack(), self._origin.kind, self._origin.index)
+
+    def __repr__(self) -> str:
+        return f"<Fit: {self.chains} chains of {self.draws_per_chain} draws, seed {self.seed}>"
+
+    def __str__(self) -> str:
+        checks = [] if self.is_prior else [self.verdict().text, self.model_check().text]
+        return "\n\n".join([self._core.describe(), *checks])
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(str(self))}</pre>"
+
+    @property
+    def chains(self) -> int:
+        """The number of chains."""
+        return self._core.chains
+
+    @property
+    def draws_per_chain(self) -> int:
+        """The number of draws in each."""
+        return self._core.draws_per_chain
+
+    @property
+    def seed(self) -> int:
+        """The seed that repeats the draws, also if none was given."""
+        return self._core.seed
+
+    @property
+    def is_prior(self) -> bool:
+        """Whether the draws are from the prior."""
+        return self._core.is_prior
+
+    @property
+    def is_interrupted(self) -> bool:
+        """Whether sampling was stopped early. ``extend`` finishes it."""
+        return self._core.is_interrupted
+
+    @property
+    def plot(self) -> Plots:
+        """The same questions as pictures, as in ``fit.plot.pdp()``."""
+        return Plots(self._core)
+
+    def verdict(self) -> Verdict:
+        """Whether the chains have converged."""
+        text, is_sound, purposes = self._core.verdict()
+        return Verdict(with_keywords(text), is_sound, *purposes)
+
+    def model_check(self) -> ModelCheck:
+        """Whether the model suits the data: their zeros, scatter and shape, and its priors."""
+        text, is_passed = self._core.model_check()
+        return ModelCheck(with_keywords(text), is_passed)
+
+    def score(self, data: TableLike, *, interval: float | None = None) -> Frame:
+        """How well it predicts rows whose response is known, with standard errors."""
+        return self._answer(Question("score", {}, interval, needed(data)))
+
+    def cv(
+        self,
+        folds: int = 5,
+        *,
+        group: str | None = None,
+        time: str | None = None,
+        data: TableLike = None,
+        executor: Executor | None = None,
+        progress: bool = True,
+        interval: float | None = None,
+    ) -> Frame:
+        """Like ``score``, for rows that refits have not seen.
+
+        Args:
+            group: Keep the rows that share a value of this column in one fold.
+            time: Predict forward in this column.
+            data: The rows, if they are to be split by a column that the model does not use.
+            executor: Samples the refits, with the same result.
+        """
+        exclusive(group=group, time=time)
+        options = {"folds": folds, "group": group, "time": time}
+        return self._answer(
+            Question("cv", options, interval, data, executor=executor, progress=progress)
         )
 
-    names = Names(groups.values())
-    datasets = {name: to_dataset(group, names) for name, group in groups.items()}
-    if version("arviz").startswith("0."):
-        # Importing ArviZ takes seconds, and only this version needs it here.
-        import arviz
+    def draws(self, variable: str, data: TableLike = None) -> NDArray[np.float64]:
+        """A variable in the fitted rows or in ``data``, as chain, draw and its own axes.
 
-        return arviz.InferenceData(**datasets)
-    return xr.DataTree.from_dict(datasets)
+        Those of an observed variable are predictive. A dict of ``data`` may hold matrices.
+        """
+        import numpy as np
+
+        rows: _core.Table | _core.Data | None = None
+        if isinstance(data, Mapping) and any(np.ndim(values) == 2 for values in data.values()):
+            rows = _core.Data.join(
+                [_tables.values_of(name, values) for name, values in data.items()]
+            )
+        elif data is not None:
+            rows, _ = _tables.read(data)
+        return _shaped(*self._core.draws(variable, rows))
+
+    def log_likelihood(
+        self, variable: str | None = None, data: TableLike = None
+    ) -> NDArray[np.float64]:
+        """That of each fitted row, or each row of ``data``, in each draw."""
+        table = None if data is None else _tables.read(data)[0]
+        return _shaped(*self._core.log_likelihood(variable, table))
+
+    def prior(self) -> Fit:
+        """Draws from the prior of the same model."""
+        return Fit(self._core.prior(), self._origin)
+
+    def extend(
+        self,
+        draws: int | None = None,
+        *,
+        until_converged: bool = False,
+        max_draws: int | None = None,
+        threads: int | None = None,
+        executor: Executor | None = None,
+        progress: bool = True,
+    ) -> Fit:
+        """A fit with so many more draws in each chain, as if all had been asked for at the start.
+
+        By default an interrupted fit is finished, and a finished one doubled.
+        """
+        run = _core.Run.of_fit(self._core).extended(draws, until_converged)
+        plan = Plan(until_converged, max_draws, threads, executor, progress)
+        return plan.carry_out(run, self._origin)
+
+    def to_arviz(self, *, keep_rows: bool = False, with_prior: bool = False) -> Any:  # noqa: ANN401
+        """The trace, as ``arboleda.load`` would read it, but with no files.
+
+        Args:
+            keep_rows: Compute the draws and the log likelihood of each row even above 5,000 rows.
+            with_prior: Add the groups ``prior`` and ``prior_predictive``.
+        """
+        from arboleda._arviz import from_files
+
+        return from_files(self._core.groups(keep_rows, with_prior))
+
+    def report(
+        self, file: StrPath, *, title: str = "Report", interval: float | None = None
+    ) -> None:
+        """Write an HTML page on what was found. It shows labels and values of the data."""
+        self._core.report(title, path_of(file), interval)
+
+    def _answer(self, question: Question) -> Frame:
+        if _tables.is_from("dask", question.data):
+            from arboleda._dask import by_partition
+
+            return by_partition(self, question)
+        result, origin, _ = _ask(self._core, question, wants_figure=False)
+        origin = origin or self._origin
+        frame = origin.frame(result, is_by_row=question.is_by_row)
+        # Kept columns come as labels, so they are taken again with the types that they had.
+        for name, kept in zip(
+            question.options.get("keep", []), result.column_names[1:], strict=False
+        ):
+            frame = _with_original(frame, kept, question.data, name, origin.positions(result))
+        return frame
+
+    def _warn_of_chains(self) -> None:
+        if self.is_interrupted:
+            text = (
+                f"sampling was interrupted after {self.draws_per_chain} draws; extend() resumes it"
+            )
+            warn(text, ConvergenceWarning)
+        elif not (self.is_prior or (verdict := self.verdict()).is_sound):
+            warn(verdict.text, ConvergenceWarning)
+
+
+class Plots(Questions[Figure]):
+    """The pictures of a fit."""
+
+    def __init__(self, core: _core.Fit) -> None:
+        self._core = core
+
+    def predictive_check(self, variable: str | None = None) -> Figure:
+        """The observations beside data sets that the fit simulates."""
+        return Figure(self._core.predictive_check(variable))
+
+    def fitted_curve(self, column: str, *, variable: str | None = None) -> Figure:
+        """The expected response along a column, with its bands and the data."""
+        return Figure(self._core.fitted_curve(column, variable))
+
+    def _answer(self, question: Question) -> Figure:
+        _, _, figure = _ask(self._core, question, wants_figure=True)
+        if figure is None:
+            raise Error("there is nothing to draw")
+        return Figure(figure)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How a run is to be sampled."""
+
+    until_converged: bool
+    max_draws: int | None
+    threads: int | None
+    executor: Executor | None
+    progress: bool
+
+    def __post_init__(self) -> None:
+        exclusive(until_converged=self.until_converged, executor=self.executor)
+        if self.max_draws is not None and not self.until_converged:
+            raise Error("max_draws= needs until_converged=True")
+
+    def carry_out(self, run: _core.Run, origin: Origin) -> Fit:
+        run = run.on_threads(self.threads)
+        if self.until_converged:
+            run = run.until_converged(self.max_draws)
+        if self.executor is None:
+            with _progress.display(self.progress) as display:
+                core, ending, saved = run.sample(display)
+            tell([] if ending is None else [ending])
+            tell(
+                [f"note: the draws so far are in {saved}"] if saved and core.is_interrupted else []
+            )
+        else:
+            core = self._on_executor(run, self.executor)
+        fit = Fit(core, origin)
+        # The draws are the costly part, so nothing that goes wrong in checking them may lose them.
+        try:
+            fit._warn_of_chains()
+            if not (fit.is_interrupted or (check := fit.model_check()).is_passed):
+                warn(check.text, ModelWarning)
+        except (Error, KeyboardInterrupt) as cause:
+            warn(f"the fit has not been checked: {str(cause) or 'interrupted'}", FitWarning)
+        return fit
+
+    def _on_executor(self, run: _core.Run, executor: Executor) -> _core.Fit:
+        runs = run.split()
+        with Tasks(executor, self.threads) as tasks:
+            try:
+                fits = tasks.sample(runs)
+            except KeyboardInterrupt:
+                if not (fits := tasks.finished()):
+                    raise
+                warn(
+                    f"interrupted, so these are {len(fits)} of {len(runs)} chains",
+                    ConvergenceWarning,
+                )
+        return _core.Fit.merge([_core.Fit.unpack(files) for files in fits])
+
+
+def unpickle(files: Files, kind: _tables.Kind, index: object) -> Fit:
+    """Pickles name this function, so it must stay here and take these arguments."""
+    return Fit(_core.Fit.unpack(files), Origin(kind, index))
+
+
+def _ask(
+    core: _core.Fit, question: Question, *, wants_figure: bool
+) -> tuple[pa.Table, Origin | None, _core.Figure | None]:
+    import pyarrow as pa
+
+    table, origin = (
+        (None, None) if question.data is None else _tables.read(question.data, question.rows_before)
+    )
+    with ExitStack() as stack:
+        display = stack.enter_context(
+            _progress.display(question.progress and not question.executor)
+        )
+        refit = stack.enter_context(Tasks(question.executor)).sample if question.executor else None
+        options = encode(question.options)
+        batch, notes, figure = _core.ask(
+            core, question.name, options, table, question.interval, wants_figure, display, refit
+        )
+    tell(notes)
+    return pa.table(batch), origin, figure
+
+
+def _with_original(
+    frame: Frame, kept: str, data: TableLike, name: str, positions: _tables.ArrayLike
+) -> Frame:
+    if _tables.is_from("pandas", data) and name in data.columns:
+        frame[kept] = data[name].array.take(positions)
+    elif _tables.is_from("polars", data) and name in data.columns:
+        return frame.with_columns(data[name].gather(positions).alias(kept))
+    elif _tables.is_from("pyarrow", data) and name in getattr(data, "column_names", []):
+        return frame.set_column(frame.column_names.index(kept), kept, data[name].take(positions))
+    return frame
+
+
+def _shaped(shape: list[int], values: pa.RecordBatch) -> NDArray[np.float64]:
+    array: NDArray[np.float64] = values[0].to_numpy(zero_copy_only=False, writable=True)
+    return array.reshape(shape)

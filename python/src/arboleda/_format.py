@@ -10,13 +10,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from arboleda._errors import FitError
+
 FORMAT_VERSION = 1
 SAMPLE_DIMS = ["chain", "draw"]
 ELEMENT_TYPES = (pa.float64(), pa.int64(), pa.bool_())
-
-
-class FitError(ValueError):
-    """The folder is not a fit, has a damaged file, or is in a newer format."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +53,12 @@ def read_group(path: Path) -> Group:
         f"{path} is in format {trace['version']}, and this package reads up to format "
         f"{FORMAT_VERSION}; upgrade the arboleda Python package"
     )
+
+
+def parse_group(file: bytes) -> Group:
+    """Read a file that this version of the library has just made."""
+    reader = pa.ipc.open_file(pa.BufferReader(file))
+    return _read_version_1(reader, _trace_metadata(reader.schema))
 
 
 def _trace_metadata(schema: pa.Schema) -> dict[str, Any]:
