@@ -13,7 +13,7 @@ import arboleda as ab
 
 def test_a_failed_check_is_a_warning_at_the_callers_line(sales):
     with pytest.warns(ab.FitWarning) as caught:
-        fit = ab.fit("sales ~ 1", sales, family="poisson", **QUICK)
+        fit = ab.fit("sales ~ 1", sales, family="poisson", **QUICK | {"draws": 60})
     assert [each.category for each in caught] == [ab.ConvergenceWarning, ab.ModelWarning]
     assert caught[0].filename == __file__ and "`fit.extend()`" in str(caught[0].message)
     assert not fit.verdict().is_sound and "negative-binomial" in fit.model_check().text

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
 const TICK: Duration = Duration::from_millis(100);
@@ -86,8 +86,7 @@ impl Watch {
         wait_for(py, threads, task, || self.tick(py, display))
     }
 
-    /// Like [`work`](Self::work), but after a first Ctrl-C it waits for what the task has so far.
-    /// If that is nothing, it raises the interrupt after all.
+    /// Like [`work`](Self::work), but after a first Ctrl-C it waits for the draws that there are.
     pub fn sample<T: Send + 'static>(
         &self,
         py: Python<'_>,
@@ -95,29 +94,32 @@ impl Watch {
         threads: Option<usize>,
         task: impl Task<T>,
     ) -> PyResult<T> {
-        let mut interrupt = None;
-        let outcome = wait_for(py, threads, task, || match self.tick(py, display) {
+        let mut may_wait = true;
+        wait_for(py, threads, task, || match self.tick(py, display) {
             Err(error)
-                if interrupt.is_none() && error.is_instance_of::<PyKeyboardInterrupt>(py) =>
+                if may_wait
+                    && self.has_draws()
+                    && error.is_instance_of::<PyKeyboardInterrupt>(py) =>
             {
-                interrupt = Some(error);
+                may_wait = false;
                 Ok(())
             }
             other => other,
-        });
-        outcome.map_err(|error| match interrupt {
-            Some(interrupt) => {
-                interrupt.set_cause(py, Some(error));
-                interrupt
-            }
-            None => error,
         })
+    }
+
+    fn chains(&self) -> MutexGuard<'_, BTreeMap<usize, Progress>> {
+        self.chains.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn has_draws(&self) -> bool {
+        self.chains().values().any(|chain| !chain.tuning)
     }
 
     fn tick(&self, py: Python<'_>, display: &Display<'_>) -> PyResult<()> {
         let show = || {
             let Display::By(show) = display else { return Ok(()) };
-            let chains = self.chains.lock().unwrap_or_else(PoisonError::into_inner).clone();
+            let chains = self.chains().clone();
             let of_chain =
                 |chain: Progress| (chain.step, chain.steps, chain.tuning, chain.divergences);
             show.call1((Vec::from_iter(chains.into_values().map(of_chain)),)).map(drop)
@@ -133,7 +135,7 @@ impl Observer for Watch {
         if self.is_stopped() {
             return ControlFlow::Break(());
         }
-        self.chains.lock().unwrap_or_else(PoisonError::into_inner).insert(progress.chain, progress);
+        self.chains().insert(progress.chain, progress);
         self.bar.as_ref().map_or(ControlFlow::Continue(()), |bar| bar.observe(progress))
     }
 }
