@@ -32,6 +32,16 @@ def test_importing_it_imports_nothing_large():
     assert not {"numpy", "pandas", "pyarrow", "arviz", "sklearn", "dask"} & set(loaded)
 
 
+def test_polars_needs_no_pandas():
+    code = f"""
+import sys, polars, arboleda
+rows = polars.read_csv({str(DATA / "bikes.csv")!r})
+arboleda.fit("count ~ hour", rows, **{QUICK}).predict(rows)
+print(*sys.modules)
+"""
+    assert "pandas" not in python(code).split()
+
+
 def test_ctrl_c_keeps_the_draws_and_they_can_go_on(sales):
     interrupt_soon(1.5)
     with pytest.warns(ab.ConvergenceWarning, match="interrupted"):

@@ -6,6 +6,8 @@
 
 from typing import Any
 
+from arboleda._answers import Plots
+from arboleda._checks import ModelCheck, Verdict
 from arboleda._core import VERSION as _VERSION
 from arboleda._descent import Descent, descend
 from arboleda._distributions import (
@@ -43,7 +45,7 @@ from arboleda._distributions import (
 from arboleda._errors import ConvergenceWarning, Error, FitError, FitWarning, ModelWarning
 from arboleda._expr import Expr, Groups
 from arboleda._figure import Figure
-from arboleda._fit import Fit, ModelCheck, Plots, Verdict
+from arboleda._fit import Fit
 from arboleda._model import Model
 from arboleda._options import StrPath
 from arboleda._sampling import Sampling, Settings, fit, resume, sample, sample_prior

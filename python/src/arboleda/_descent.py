@@ -42,8 +42,6 @@ def descend(
     formula: str, data: TableLike, *, plot: StrPath | None = None, **options: Unpack[Descent]
 ) -> Frame:
     """Estimate linear terms by gradient descent. ``plot`` is a file to draw the run in."""
-    import pyarrow as pa
-
     decays = {name: name in options for name in ("exponential_decay", "inverse_decay")}
     exclusive(**decays)
     exclusive(iterations="iterations" in options, epochs="epochs" in options)
@@ -55,4 +53,4 @@ def descend(
     tell(notes)
     if figure is not None and plot is not None:
         Figure(figure).save(plot)
-    return origin.frame(pa.table(result), is_by_row=False)
+    return origin.frame(result, is_by_row=False)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import html
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arboleda import _core, _progress, _tables
+from arboleda import _core, _tables
+from arboleda._answers import Plots, as_frame
+from arboleda._checks import ModelCheck, Verdict
 from arboleda._errors import (
     ConvergenceWarning,
     Error,
@@ -21,9 +21,9 @@ from arboleda._errors import (
     warn,
     with_keywords,
 )
-from arboleda._executor import Files, Tasks
-from arboleda._figure import Figure
-from arboleda._options import StrPath, encode, path_of
+from arboleda._executor import Files
+from arboleda._options import StrPath, path_of
+from arboleda._plan import Plan
 from arboleda._questions import Question, Questions, needed
 from arboleda._tables import Frame, Origin, TableLike
 
@@ -31,31 +31,6 @@ if TYPE_CHECKING:
     import numpy as np
     import pyarrow as pa
     from numpy.typing import NDArray
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """Whether the chains have converged, and what they are good for. It prints as advice."""
-
-    text: str
-    is_sound: bool
-    is_reliable_for_predictions: bool
-    is_reliable_for_averages: bool
-    is_reliable_for_single_rows: bool
-
-    def __repr__(self) -> str:
-        return self.text
-
-
-@dataclass(frozen=True)
-class ModelCheck:
-    """Whether the model suits the data. It prints as advice."""
-
-    text: str
-    is_passed: bool
-
-    def __repr__(self) -> str:
-        return self.text
 
 
 class Fit(Questions[Frame]):
@@ -223,7 +198,7 @@ class Fit(Questions[Frame]):
         """
         run = _core.Run.of_fit(self._core).extended(draws, until_converged)
         plan = Plan(until_converged, max_draws, threads, executor, progress)
-        return plan.carry_out(run, self._origin)
+        return checked(plan.carry_out(run), self._origin)
 
     def to_arviz(self, *, keep_rows: bool = False, with_prior: bool = False) -> Any:  # noqa: ANN401
         """The trace, as ``arboleda.load`` would read it, but with no files.
@@ -247,15 +222,7 @@ class Fit(Questions[Frame]):
             from arboleda._dask import by_partition
 
             return by_partition(self, question)
-        result, origin, _ = _ask(self._core, question, wants_figure=False)
-        origin = origin or self._origin
-        frame = origin.frame(result, is_by_row=question.is_by_row)
-        # Kept columns come as labels, so they are taken again with the types that they had.
-        for name, kept in zip(
-            question.options.get("keep", []), result.column_names[1:], strict=False
-        ):
-            frame = _with_original(frame, kept, question.data, name, origin.positions(result))
-        return frame
+        return as_frame(self._core, question, self._origin)
 
     def _warn_of_chains(self) -> None:
         if self.is_interrupted:
@@ -267,116 +234,22 @@ class Fit(Questions[Frame]):
             warn(verdict.text, ConvergenceWarning)
 
 
-class Plots(Questions[Figure]):
-    """The pictures of a fit."""
-
-    def __init__(self, core: _core.Fit) -> None:
-        self._core = core
-
-    def predictive_check(self, variable: str | None = None) -> Figure:
-        """The observations beside data sets that the fit simulates."""
-        return Figure(self._core.predictive_check(variable))
-
-    def fitted_curve(self, column: str, *, variable: str | None = None) -> Figure:
-        """The expected response along a column, with its bands and the data."""
-        return Figure(self._core.fitted_curve(column, variable))
-
-    def _answer(self, question: Question) -> Figure:
-        _, _, figure = _ask(self._core, question, wants_figure=True)
-        if figure is None:
-            raise Error("there is nothing to draw")
-        return Figure(figure)
-
-
-@dataclass(frozen=True)
-class Plan:
-    """How a run is to be sampled."""
-
-    until_converged: bool
-    max_draws: int | None
-    threads: int | None
-    executor: Executor | None
-    progress: bool
-
-    def __post_init__(self) -> None:
-        exclusive(until_converged=self.until_converged, executor=self.executor)
-        if self.max_draws is not None and not self.until_converged:
-            raise Error("max_draws= needs until_converged=True")
-
-    def carry_out(self, run: _core.Run, origin: Origin) -> Fit:
-        run = run.on_threads(self.threads)
-        if self.until_converged:
-            run = run.until_converged(self.max_draws)
-        if self.executor is None:
-            with _progress.display(self.progress) as display:
-                core, ending, saved = run.sample(display)
-            tell([] if ending is None else [ending])
-            tell(
-                [f"note: the draws so far are in {saved}"] if saved and core.is_interrupted else []
-            )
-        else:
-            core = self._on_executor(run, self.executor)
-        fit = Fit(core, origin)
-        # The draws are the costly part, so nothing that goes wrong in checking them may lose them.
-        try:
-            fit._warn_of_chains()
-            if not (fit.is_interrupted or (check := fit.model_check()).is_passed):
-                warn(check.text, ModelWarning)
-        except (Error, KeyboardInterrupt) as cause:
-            warn(f"the fit has not been checked: {str(cause) or 'interrupted'}", FitWarning)
-        return fit
-
-    def _on_executor(self, run: _core.Run, executor: Executor) -> _core.Fit:
-        runs = run.split()
-        with Tasks(executor, self.threads) as tasks:
-            try:
-                fits = tasks.sample(runs)
-            except KeyboardInterrupt:
-                if not (fits := tasks.finished()):
-                    raise
-                warn(
-                    f"interrupted, so these are {len(fits)} of {len(runs)} chains",
-                    ConvergenceWarning,
-                )
-        return _core.Fit.merge([_core.Fit.unpack(files) for files in fits])
+def checked(core: _core.Fit, origin: Origin) -> Fit:
+    """A fit that has just been sampled, with a warning for each check that it fails."""
+    fit = Fit(core, origin)
+    # The draws are the costly part, so nothing that goes wrong in checking them may lose them.
+    try:
+        fit._warn_of_chains()
+        if not (fit.is_interrupted or (check := fit.model_check()).is_passed):
+            warn(check.text, ModelWarning)
+    except (Error, KeyboardInterrupt) as cause:
+        warn(f"the fit has not been checked: {str(cause) or 'interrupted'}", FitWarning)
+    return fit
 
 
 def unpickle(files: Files, kind: _tables.Kind, index: object) -> Fit:
     """Pickles name this function, so it must stay here and take these arguments."""
     return Fit(_core.Fit.unpack(files), Origin(kind, index))
-
-
-def _ask(
-    core: _core.Fit, question: Question, *, wants_figure: bool
-) -> tuple[pa.Table, Origin | None, _core.Figure | None]:
-    import pyarrow as pa
-
-    table, origin = (
-        (None, None) if question.data is None else _tables.read(question.data, question.rows_before)
-    )
-    with ExitStack() as stack:
-        display = stack.enter_context(
-            _progress.display(question.progress and not question.executor)
-        )
-        refit = stack.enter_context(Tasks(question.executor)).sample if question.executor else None
-        options = encode(question.options)
-        batch, notes, figure = _core.ask(
-            core, question.name, options, table, question.interval, wants_figure, display, refit
-        )
-    tell(notes)
-    return pa.table(batch), origin, figure
-
-
-def _with_original(
-    frame: Frame, kept: str, data: TableLike, name: str, positions: _tables.ArrayLike
-) -> Frame:
-    if _tables.is_from("pandas", data) and name in data.columns:
-        frame[kept] = data[name].array.take(positions)
-    elif _tables.is_from("polars", data) and name in data.columns:
-        return frame.with_columns(data[name].gather(positions).alias(kept))
-    elif _tables.is_from("pyarrow", data) and name in getattr(data, "column_names", []):
-        return frame.set_column(frame.column_names.index(kept), kept, data[name].take(positions))
-    return frame
 
 
 def _shaped(shape: list[int], values: pa.RecordBatch) -> NDArray[np.float64]:

@@ -7,9 +7,10 @@ from typing import Literal, TypedDict, Unpack
 
 from arboleda import _core, _tables
 from arboleda._errors import exclusive, tell
-from arboleda._fit import Fit, Plan
+from arboleda._fit import Fit, checked
 from arboleda._model import Model
 from arboleda._options import StrPath, encode, listed, path_of
+from arboleda._plan import Plan
 from arboleda._tables import Origin, TableLike
 
 
@@ -77,7 +78,7 @@ class _Request:
         run = _core.Run.of_model(model, self.settings)
         if self.out is not None:
             run = run.saving_to(path_of(self.out), self.force)
-        fit = self.plan.carry_out(run, origin)
+        fit = checked(self.plan.carry_out(run), origin)
         if self.out is not None and self.plan.executor is not None:
             fit.save(self.out, replace=self.force)
         return fit
@@ -160,6 +161,5 @@ def resume(
 ) -> Fit:
     """Extend the fit or the checkpoint in a folder, in place, as ``arboleda extend`` does."""
     plan = Plan(until_converged, max_draws, threads, None, progress)
-    return plan.carry_out(
-        _core.Run.open(path_of(folder)).extended(draws, until_converged), Origin()
-    )
+    run = _core.Run.open(path_of(folder)).extended(draws, until_converged)
+    return checked(plan.carry_out(run), Origin())

@@ -17,10 +17,8 @@ def merge(fits: Iterable[Fit]) -> Fit:
 
 def compare(fits: Mapping[str, Fit], *, plot: StrPath | None = None) -> Frame:
     """Rank named fits of the same observations by PSIS-LOO. ``plot`` is a file to draw in."""
-    import pyarrow as pa
-
     named = [(str(name), fit._core) for name, fit in fits.items()]
     result, _, figure = _core.compare(named, plot is not None)
     if figure is not None and plot is not None:
         Figure(figure).save(plot)
-    return next(iter(fits.values()))._origin.frame(pa.table(result), is_by_row=False)
+    return next(iter(fits.values()))._origin.frame(result, is_by_row=False)

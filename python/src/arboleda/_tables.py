@@ -71,7 +71,8 @@ def to_arrow(data: TableLike) -> pa.Table:
             if isinstance(values, str) or not isinstance(values, Sized):
                 raise TypeError(f"`{name}` must be a list or an array, with a value for each row")
     elif hasattr(data, "__arrow_c_stream__") and getattr(data, "ndim", 2) == 2:
-        return pa.table(data)
+        # Unlike pa.table, this does not import pandas.
+        return pa.RecordBatchReader.from_stream(data).read_all()
     elif is_from("numpy", data) and data.ndim == 2:
         columns = [(f"x{at}", values) for at, values in enumerate(data.T)]
     else:
@@ -93,19 +94,21 @@ class Origin:
     index: Any = None
     rows_before: int = 0
 
-    def frame(self, result: pa.Table, *, is_by_row: bool) -> Frame:
+    def frame(self, result: pa.RecordBatch, *, is_by_row: bool) -> Frame:
         if self.kind == "pyarrow":
-            return result
+            import pyarrow as pa
+
+            return pa.Table.from_batches([result])
         if self.kind == "polars":
             import polars as pl
 
-            return pl.from_arrow(result)
+            return pl.DataFrame(result)
         frame = result.to_pandas(use_threads=False)
         if is_by_row and self.index is not None:
             frame.index = self.index[self.positions(result)]
         return frame
 
-    def positions(self, result: pa.Table) -> ArrayLike:
+    def positions(self, result: pa.RecordBatch) -> ArrayLike:
         """In the table, of the row that each line is about."""
         return result["row"].to_numpy() - 1 - self.rows_before
 
