@@ -107,6 +107,12 @@ impl Run {
     }
 }
 
+/// The first of the `mixtures`, or all if `ARBOLEDA_ALL_MOVES` is set, which takes minutes longer.
+fn tried<M>(mixtures: impl IntoIterator<Item = M>) -> impl Iterator<Item = M> {
+    let has_all = std::env::var_os("ARBOLEDA_ALL_MOVES").is_some();
+    mixtures.into_iter().take(if has_all { usize::MAX } else { 1 })
+}
+
 /// The default moves, each part of them that can reach all trees, and the surrogate of last resort.
 fn mixtures() -> [(&'static str, Sampling); 5] {
     let settings = || Sampling::default().chains(2).draws(20_000);

@@ -420,7 +420,7 @@ pub fn agrees_under(
     parameters: &[&str],
     known: &[Known],
 ) {
-    for (mixture, settings) in mixtures {
+    for (mixture, settings) in crate::tried(mixtures) {
         let run = Run::new(model, settings);
         let others = [run.splits(), run.map(learned)].into_iter();
         let mut parts: Vec<_> =

@@ -58,7 +58,7 @@ fn declare(case: &Value) -> Result<Model, Error> {
 fn agrees(name: &str) {
     let cases: Vec<Value> = serde_json::from_str(include_str!("../reference/cases.json")).unwrap();
     let case = cases.iter().find(|case| case["name"] == name).unwrap();
-    for (mixture, settings) in mixtures() {
+    for (mixture, settings) in crate::tried(mixtures()) {
         let run = Run::new(&declare(case).unwrap(), settings);
         check_all(&format!("{mixture}: f"), &known(&case["f"]), &run.values("f"));
         check_all(&format!("{mixture}: splits"), &known(&case["splits"]), &run.splits());

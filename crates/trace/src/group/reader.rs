@@ -17,7 +17,7 @@ use crate::{Error, Place};
 impl Group {
     /// Reads a group's file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let place = Place::from(path);
+        let place = Place::from(&path);
         let damaged = |reason| Error::damaged(place.path(), reason);
         let (reader, TraceMetadata { sample_dims, coords, attrs, .. }) = open(&place)?;
         let (rows, mut columns) = reader.read()?;
@@ -29,7 +29,7 @@ impl Group {
     /// Fails if a group's file is truncated or in a later format. It reads none of the values, so
     /// it is quick for a file of any size.
     pub fn check(path: impl AsRef<Path>) -> Result<(), Error> {
-        open(&path.into()).map(drop)
+        open(&Place::from(&path)).map(drop)
     }
 }
 

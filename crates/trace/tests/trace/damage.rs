@@ -93,7 +93,7 @@ fn random_bytes_never_change_what_is_read() {
             damaged
         };
         assert_error_or_same_values(&damage(&group));
-        if let Ok(values) = without_panic(|| Arrays::read(file_of(&damage(&arrays))))
+        if let Ok(values) = without_panic(|| Arrays::read(file_of(&damage(&arrays)).path()))
             .and_then(|mut read| read.take::<u32>("a"))
         {
             prop_assert_eq!(values, [7; 9]);
