@@ -91,7 +91,9 @@ def test_loo(fit: xr.DataTree) -> None:
 
 def test_loo_is_that_of_the_report(fit: xr.DataTree, folder: Path) -> None:
     report = (folder / "report.html").read_text(encoding="utf-8")
-    shown = re.search(r"elpd_loo (\S+) \(standard error (\S+)\), p_loo ([\d.]+)", report)
+    shown = re.search(
+        r"density of (\S+) in all \(standard error (\S+)\)\. The fit has (\S+)", report
+    )
     assert shown is not None
     loo = az.loo(fit)
     expected = [loo.elpd_loo, loo.se, loo.p_loo] if ARVIZ_0 else [loo.elpd, loo.se, loo.p]
@@ -114,7 +116,7 @@ def test_netcdf_round_trip(fit: xr.DataTree, tmp_path: Path) -> None:
 
 
 def test_the_model_in_python_has_the_very_draws_that_it_has_in_rust(folder: Path) -> None:
-    bikes, model = pd.read_csv(DATA / "bikes.csv", float_precision="round_trip"), arboleda.Model()
+    bikes, model = pd.read_csv(DATA / "bikes.csv", engine="pyarrow"), arboleda.Model()
     alpha = model.random("alpha", arboleda.Exponential(1))
     f = model.bart("f", bikes[["hour", "temperature", "humidity", "weekday"]], m=50)
     mu = model.deterministic("mu", f.exp())

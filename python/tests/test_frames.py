@@ -72,7 +72,7 @@ def desk(sales, tmp_path_factory):
 )
 def test_one_seed_gives_the_very_table_that_the_command_does(line, ask, fit, sales, desk):
     written = pd.read_csv(
-        io.StringIO(command(*line.split(), folder=desk)), float_precision="round_trip"
+        io.BytesIO(command(*line.split(), folder=desk).encode()), engine="pyarrow"
     )
     found = ask(fit, sales).reset_index(drop=True)
     pd.testing.assert_frame_equal(found, written, check_dtype=False, check_exact=True)
