@@ -74,7 +74,9 @@ def kill_a_busy_worker(client):
     def state(dask_worker):
         return os.getpid(), dask_worker.state.executing_count
 
-    while not (busy := [process for process, tasks in client.run(state).values() if tasks]):
+    for _ in range(6000):
+        if busy := [process for process, tasks in client.run(state).values() if tasks]:
+            break
         time.sleep(0.01)
     os.kill(busy[0], getattr(signal, "SIGKILL", signal.SIGTERM))
     return busy[0]
@@ -83,7 +85,7 @@ def kill_a_busy_worker(client):
 def test_the_death_of_a_worker_changes_no_draw(client, sales):
     def sample(executor):
         # The default forest, so that the numbers of trees are chosen too.
-        settings = QUICK | {"chains": 3, "tune": 1500}
+        settings = QUICK | {"chains": 3, "tune": 4000}
         return ab.fit("sales ~ bart(price, city)", sales, "poisson", executor=executor, **settings)
 
     with ThreadPoolExecutor(1) as thread:

@@ -13,7 +13,7 @@ from conftest import DATA, FORMULA, QUICK
 
 import arboleda as ab
 
-ENDLESS = QUICK | {"draws": 1_000_000, "moves": 500}
+ENDLESS = QUICK | {"tune": 5, "draws": 1_000_000, "moves": 500}
 
 
 def python(code):
