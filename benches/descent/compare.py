@@ -106,7 +106,7 @@ def main() -> None:
         for name, peer in (("SGDRegressor", default), ("SGDRegressor, 1 epoch", quickest)):
             epochs = fewest_epochs(stochastic, peer.mse)
             report(name, peer, f"stochastic, epochs({epochs})", best(partial(stochastic, epochs)))
-        report("SGDRegressor", default, "stochastic, default", best(partial(stochastic, 50)))
+        report("SGDRegressor", default, "stochastic, default", best(partial(stochastic, 0)))
         loop = best(partial(numpy_loop, x, y))
         report("NumPy loop", loop, "batch", best(partial(ours, "batch", ITERATIONS)))
 

@@ -2,6 +2,7 @@
 //!
 //!     time_descent FILE PREDICTORS batch|stochastic EPOCHS
 //!
+//! With 0 epochs the length is the default.
 //! FILE holds little-endian doubles: the predictors row by row, then the response.
 
 use std::error::Error;
@@ -23,7 +24,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         "stochastic" => Descent::new(Method::Stochastic),
         _ => return Err(USAGE.into()),
     };
-    let descent = descent.epochs(epochs.parse()?).validation(0.0);
+    let descent = match epochs.parse()? {
+        0 => descent.validation(0.0),
+        epochs => descent.epochs(epochs).validation(0.0),
+    };
 
     let bytes = std::fs::read(file)?;
     let values: Vec<f64> = bytes.as_chunks().0.iter().map(|&b| f64::from_le_bytes(b)).collect();

@@ -12,6 +12,9 @@ use crate::step::Stepper;
 use crate::{Descent, Error, Fit, Method, Rate, Snapshot, Stop};
 
 const DEFAULT_EPOCHS: usize = 50;
+/// Where those epochs would take more rows than this, the default run first tries this many.
+const MANY_ROWS: usize = 5_000_000;
+const QUICK_EPOCHS: usize = 5;
 /// On a small table, 50 epochs are too few mini-batches to converge.
 const MIN_MINI_BATCH_STEPS: usize = 20_000;
 /// A run with default settings that has not converged is made again, this many times as long.
@@ -57,7 +60,12 @@ impl Descent {
         weights.push(-1.0);
 
         let mut plan = Plan::new(self, &problem);
-        let mut run = plan.run(weights.clone(), rng.clone())?;
+        let quick =
+            plan.quick().map(|quick| quick.run(weights.clone(), rng.clone())).transpose()?;
+        let mut run = match quick.filter(|run| run.converged && plan.is_within_noise(&run.chosen)) {
+            Some(run) => run,
+            None => plan.run(weights.clone(), rng.clone())?,
+        };
         // The default rate falls with the length of the run, so a longer run has to start afresh.
         while !run.converged && plan.steps.saturating_mul(LENGTHENING) <= plan.most_steps {
             plan.steps *= LENGTHENING;
@@ -87,6 +95,8 @@ struct Plan<'a> {
     steps: usize,
     /// The length that the run may be given if it does not converge.
     most_steps: usize,
+    /// Whether the user left its length and its rate open.
+    is_open: bool,
     /// The excess over the least-squares cost at which the run stops.
     tolerance: Option<f64>,
 }
@@ -128,7 +138,22 @@ impl<'a> Plan<'a> {
         let is_open =
             settings.length.is_none() && settings.rate.is_none() && settings.patience.is_none();
         let most_steps = if is_open { affordable } else { steps };
-        Self { problem, settings, method, batch, steps, most_steps, tolerance }
+        Self { problem, settings, method, batch, steps, most_steps, is_open, tolerance }
+    }
+
+    /// The short run that is worth trying first, if any.
+    fn quick(&self) -> Option<Self> {
+        let rows = self.problem.rows.len();
+        let is_long = self.method != Method::Batch && DEFAULT_EPOCHS * rows > MANY_ROWS;
+        let steps = (QUICK_EPOCHS * rows).div_ceil(self.batch);
+        (self.is_open && is_long).then_some(Self { steps, ..*self })
+    }
+
+    /// Whether the model is about as near to that of least squares as noise lets this be to the truth.
+    fn is_within_noise(&self, at: &Snapshot) -> bool {
+        let coefficients = self.problem.data.width() - 1;
+        self.problem
+            .is_within((2 * coefficients) as f64 / self.problem.rows.len() as f64, at.training_cost)
     }
 
     fn rate(&self) -> Rate {

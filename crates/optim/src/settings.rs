@@ -37,7 +37,8 @@ pub(crate) enum Length {
 /// | [`seed`](Self::seed) | 0 | |
 ///
 /// With no rate, length or patience set, a run that has not converged is made again four times as
-/// long, for up to a few seconds.
+/// long, for up to a few seconds. On over 100,000 rows it first tries 5 epochs, and keeps those if they
+/// come about as near to least squares as the noise of the data lets that come to the truth.
 ///
 /// The textbook's settings:
 ///

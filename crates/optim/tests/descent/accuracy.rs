@@ -3,6 +3,9 @@
 use approx::assert_relative_eq;
 use arboleda_optim::{Descent, LinearModel, Method, Rate};
 use ndarray::{Array1, Array2, Axis, concatenate};
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::{METHODS, Table, textbook_settings, theta};
 
@@ -185,4 +188,20 @@ fn a_saved_model_predicts_the_same() {
     let loaded: LinearModel =
         serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();
     assert_eq!(loaded.predict(table.x.view()), model.predict(table.x.view()));
+}
+
+#[test]
+fn many_rows_take_few_epochs_only_where_those_come_near_least_squares() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut normal = || rng.sample::<f64, _>(StandardNormal);
+    let x = Array2::from_shape_simple_fn((120_000, 12), &mut normal);
+    let easy = Table { y: x.sum_axis(Axis(1)).mapv(|mean| mean + normal()), x };
+    // Only a slight difference between two columns explains y.
+    let mut hard = Table { x: easy.x.select(Axis(1), &[0, 1]), y: easy.y.clone() };
+    hard.x.rows_mut().into_iter().for_each(|mut row| row[1] = row[0] + 0.01 * row[1]);
+    for (table, epochs) in [(easy, 5), (hard, 50)] {
+        let fit = table.fit(&Descent::new(Method::Stochastic).validation(0.0));
+        assert_eq!(fit.steps, epochs * 120_000);
+        assert!(table.mse(&fit.model) < 1.001 * table.least_mse());
+    }
 }
