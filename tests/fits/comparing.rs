@@ -16,8 +16,8 @@ fn mean_of(parts: &[&[f64]], sigma: f64, settings: Sampling) -> Result<Fit> {
 
 #[test]
 fn loo_matches_exact_leave_one_out_across_chunks_and_variables() -> Result {
-    let y = noise(2300, 5);
-    let fit = mean_of(&[&y[..2200], &y[2200..]], 1.0, modest().draws(1000))?;
+    let y = noise(4500, 5);
+    let fit = mean_of(&[&y[..4400], &y[4400..]], 1.0, modest().draws(1000))?;
     assert!(fit.fitted().chunks(&[arboleda::Quantity::LogDensity("y0")])?.count() > 1);
     let loo = fit.loo()?;
     assert_eq!((loo.pointwise().len(), loo.warning()), (y.len(), None));

@@ -117,7 +117,7 @@ fn chunks_of_a_file_get_the_draws_of_the_whole_file() -> Result {
 
 #[test]
 fn chunks_bands_and_the_saved_file_hold_the_same_draws() -> Result {
-    let rows = 36_000;
+    let rows = 72_000;
     let prediction = SURVEY.predict(&plots(rows, 9))?;
     let weeds = prediction.draws("weeds")?;
     let mut covered = Vec::new();

@@ -130,9 +130,9 @@ impl Convergence {
 /// The median of the values that are not NaN, or NaN.
 pub(crate) fn median(values: &[f64]) -> f64 {
     let mut known: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
-    known.sort_unstable_by(f64::total_cmp);
-    match known.len() {
-        0 => f64::NAN,
-        len => known[(len - 1) / 2].midpoint(known[len / 2]),
-    }
+    let Some(last) = known.len().checked_sub(1) else { return f64::NAN };
+    let (_, &mut lower, above) = known.select_nth_unstable_by(last / 2, f64::total_cmp);
+    let upper =
+        if last % 2 == 0 { lower } else { above.iter().copied().fold(f64::INFINITY, f64::min) };
+    lower.midpoint(upper)
 }

@@ -3,7 +3,7 @@
 use ndarray::ArrayView3;
 
 use crate::Error;
-use crate::chains::{map_elements, mean};
+use crate::chains::{least, map_elements, mean};
 
 /// The probability that an interval holds unless another is asked for.
 pub const HDI_PROBABILITY: f64 = 0.94;
@@ -36,14 +36,17 @@ impl Band {
 
     #[doc(hidden)]
     pub fn of_each_holding(draws: ArrayView3<'_, f64>, probability: f64) -> Vec<Self> {
-        map_elements(draws, || (), |(), series| Self::of(series.to_vec(), probability))
+        map_elements(draws, || (), |(), series| Self::of_series(series, probability))
     }
 
     #[doc(hidden)]
     pub fn of(draws: Vec<f64>, probability: f64) -> Self {
-        let mean = mean(&draws);
+        Self::of_series(&draws, probability)
+    }
+
+    fn of_series(draws: &[f64], probability: f64) -> Self {
         let Interval { lower, upper } = narrowest(draws, probability);
-        Self { mean, lower, upper }
+        Self { mean: mean(draws), lower, upper }
     }
 }
 
@@ -63,7 +66,7 @@ pub fn hdi<'a>(
     probability: f64,
 ) -> Result<Interval, Error> {
     check_probability(probability)?;
-    Ok(narrowest(draws.into_iter().copied().collect(), probability))
+    Ok(narrowest(&Vec::from_iter(draws.into_iter().copied()), probability))
 }
 
 /// A probability as it is printed: `94%`. Single precision hides the rounding error of the product.
@@ -97,28 +100,20 @@ pub fn check_probability(probability: f64) -> Result<(), Error> {
     })
 }
 
-pub(crate) fn narrowest(mut draws: Vec<f64>, probability: f64) -> Interval {
+pub(crate) fn narrowest(draws: &[f64], probability: f64) -> Interval {
     let undefined = Interval { lower: f64::NAN, upper: f64::NAN };
-    if draws.is_empty() || draws.iter().any(|draw| draw.is_nan()) {
+    if draws.is_empty() || draws.iter().fold(false, |any, draw| any | draw.is_nan()) {
         return undefined;
     }
     let span = ((probability * draws.len() as f64) as usize).min(draws.len() - 1);
-    let candidates = draws.len() - span;
-    // Only the two tails can hold an end, so the middle need not be sorted.
-    if candidates < span {
-        let (lowest, _, rest) = draws.select_nth_unstable_by(candidates, f64::total_cmp);
-        lowest.sort_unstable_by(f64::total_cmp);
-        let (_, _, highest) = rest.select_nth_unstable_by(span - candidates - 1, f64::total_cmp);
-        highest.sort_unstable_by(f64::total_cmp);
-    } else {
-        draws.sort_unstable_by(f64::total_cmp);
-    }
+    // Only the two tails can hold an end.
+    let [lowest, highest] = [1.0, -1.0].map(|sign| least(draws, sign, draws.len() - span));
     // Equal ends have no width even when they are infinite.
     let width = |ends: &Interval| {
         if ends.lower == ends.upper { 0.0 } else { ends.upper - ends.lower }
     };
-    (draws.iter().zip(&draws[span..]))
-        .map(|(&lower, &upper)| Interval { lower, upper })
+    (lowest.iter().zip(highest.iter().rev()))
+        .map(|(&lower, negated)| Interval { lower, upper: -negated })
         .min_by(|a, b| width(a).total_cmp(&width(b)))
         .unwrap_or(undefined)
 }

@@ -90,7 +90,7 @@ impl Summary {
                 variable: variable.name.clone(),
                 mean: mean(series),
                 sd: variance(series).sqrt(),
-                hdi: narrowest(series.to_vec(), self.probability),
+                hdi: narrowest(series, self.probability),
                 mcse_mean: estimator.mcse_mean(series),
                 mcse_sd: estimator.mcse_sd(series),
                 ess_bulk: ess,

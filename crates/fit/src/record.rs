@@ -1,6 +1,6 @@
 //! A model with its chains, as plain data: what a fit shows, a run advances and a folder stores.
 
-use crate::{Error, Result};
+use crate::{Error, Fit, Result};
 use arboleda_model::Model;
 use arboleda_model::{Draw, Graph};
 use arboleda_samplers::{Sampling, Stats};
@@ -9,9 +9,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-
-/// The annotation that has the model in words.
-pub(crate) const DESCRIPTION: &str = "description";
 
 pub(crate) type Annotations = BTreeMap<String, Value>;
 /// By the name of the column.
@@ -113,7 +110,7 @@ impl Record {
 
     /// Writes the numbers of trees into a description that is from before they were chosen.
     pub fn describe_forests(&mut self) {
-        let Some(Value::String(description)) = self.annotations.get_mut(DESCRIPTION) else {
+        let Some(Value::String(description)) = self.annotations.get_mut(Fit::DESCRIPTION) else {
             return;
         };
         for variable in self.graph.variables().iter().filter(|variable| variable.bart().is_some()) {

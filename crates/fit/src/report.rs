@@ -46,7 +46,7 @@ impl Fit {
                 description: self
                     .rest
                     .annotations
-                    .get(crate::record::DESCRIPTION)
+                    .get(Self::DESCRIPTION)
                     .and_then(|value| value.as_str()),
                 provenance: self.provenance(),
                 is_interrupted: self.is_interrupted(),

@@ -35,6 +35,7 @@ mod expr;
 mod family;
 mod graph;
 mod lower;
+mod noise;
 mod posterior;
 mod quantity;
 mod replay;
@@ -43,9 +44,10 @@ mod special;
 mod tape;
 
 pub use bart::{
-    BartVariable, Bins, Forest, Gate, Hyperparameters, MAX_LEVELS, MAX_OUTPUTS, MAX_PREDICTORS,
-    MAX_SMOOTH_TREES, MAX_TREES, MISSING_BIN, Node, Positions, Predictor, Ramp, Region, Routing,
-    Rule, Side, SmoothPrior, Split, SplitPrior, SplitState, Test, Tree, TreeKind, TreePrior, Trees,
+    BartVariable, Bins, Forest, Gate, Hyperparameters, Lookup, MAX_LEVELS, MAX_OUTPUTS,
+    MAX_PREDICTORS, MAX_SMOOTH_TREES, MAX_TREES, MISSING_BIN, Node, Positions, Predictor, Ramp,
+    Region, Routing, Rule, Side, SmoothPrior, Split, SplitPrior, SplitState, Test, Tree, TreeKind,
+    TreePrior, Trees,
 };
 pub use calendar::{DatePart, local_time};
 pub use data::{Categories, Column, ColumnKind, Data};

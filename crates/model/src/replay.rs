@@ -1,12 +1,13 @@
 //! The values of named variables at a draw, on the fitted rows or on others.
 
-use crate::bart::{Features, Forest};
+use crate::bart::{Features, Forest, Scratch};
 use crate::draw::Draw;
 use crate::error::{Error, Result};
 use crate::family::families::MvNormal;
 use crate::family::{Family, ParameterRole};
 use crate::graph::{Change, Definition, Dim, Graph, Observations, Role, Variable};
 use crate::lower::{Lowered, Parameter};
+use crate::noise::Noise;
 use crate::quantity::Quantity;
 use crate::tape::{Machine, Slot, entry};
 use rand::SeedableRng;
@@ -51,6 +52,7 @@ pub struct Replay<'g> {
     graph: &'g Graph,
     compiled: Arc<Compiled>,
     machine: Machine,
+    scratch: Scratch,
     simulated: Vec<Vec<f64>>,
     first_row: usize,
 }
@@ -140,6 +142,7 @@ impl<'g> Replay<'g> {
             simulated: vec![Vec::new(); outputs.len()],
             compiled: Arc::new(Compiled { parameters, forests, schedule, outputs }),
             machine: Machine::new(Arc::new(program)),
+            scratch: Scratch::default(),
             first_row: 0,
         })
     }
@@ -212,6 +215,7 @@ impl<'g> Replay<'g> {
                 forest.evaluate(
                     features,
                     &bart.center[bart.outputs_of(index)],
+                    &mut self.scratch,
                     self.machine.value_mut(*slot),
                 );
             }
@@ -250,17 +254,23 @@ impl<'g> Replay<'g> {
         let variable = &self.graph.variables[*variable];
         let (dims, size) = (self.graph.dims_of(variable), self.graph.size(&variable.dims));
         let (seed, mut at) = (mix(seed, variable.name.as_bytes()), Vec::new());
-        self.simulated[quantity].clear();
+        let mut drawn = std::mem::take(&mut self.simulated[quantity]);
+        drawn.resize(size, 0.0);
+        if let ([rows], [], None) = (&dims[..], &bounds[..], known)
+            && let Some((family, arrays)) = plain_parameters(&self.machine, variable, parameters)
+        {
+            family.draw_each(&mut drawn, &arrays, |i| self.noise_in_row(rows, i, seed));
+            self.simulated[quantity] = drawn;
+            return Ok(());
+        }
         for i in 0..size {
-            let seed = match dims[..] {
-                [rows] => seed.wrapping_add(self.position_in_whole(rows, i)),
-                _ => self.locate(&dims, i, seed).1,
+            let rng = &mut match dims[..] {
+                [rows] => self.noise_in_row(rows, i, seed),
+                _ => Noise::new(self.locate(&dims, i, seed).1),
             };
-            let earlier = &self.simulated[quantity];
             let family =
-                parameters_at(&self.machine, variable, parameters, (earlier, size), &mut at)?;
-            let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
-            let value =
+                parameters_at(&self.machine, variable, parameters, (&drawn[..i], size), &mut at)?;
+            drawn[i] =
                 match (bounds.get(i), known.as_ref().map(|known| (known.values[i], known.span(i))))
                 {
                     (None, _) => family.draw(&at, rng),
@@ -270,12 +280,18 @@ impl<'g> Replay<'g> {
                         family.at(&at).draw([lower.max(*least), upper.min(*most)], rng)
                     }
                 };
-            self.simulated[quantity].push(value);
         }
+        self.simulated[quantity] = drawn;
         Ok(())
     }
 
+    #[inline]
+    fn noise_in_row(&self, rows: &Dim, row: usize, seed: u64) -> Noise {
+        Noise::new(seed.wrapping_add(self.position_in_whole(rows, row)))
+    }
+
     /// Where a position on an axis was before the rows were selected or cut into chunks.
+    #[inline]
     fn position_in_whole(&self, dim: &Dim, position: usize) -> u64 {
         let among_rows = dim.change.as_ref().filter(|_| dim.rows);
         let source = |change: &Change| {
@@ -302,10 +318,7 @@ impl<'g> Replay<'g> {
                         (&self.machine.value(parameter.unconstrained)[..i], size),
                         &mut at,
                     )?;
-                    family.unconstrain(
-                        family.draw(&at, &mut Xoshiro256PlusPlus::seed_from_u64(seed)),
-                        &at,
-                    )
+                    family.unconstrain(family.draw(&at, &mut Noise::new(seed)), &at)
                 }
             };
             self.machine.value_mut(parameter.unconstrained)[i] = value;
@@ -331,6 +344,20 @@ impl<'g> Replay<'g> {
         }
         (source, seed)
     }
+}
+
+/// The family of a variable and the values of its parameters, if each entry has one of each, and
+/// all are in range.
+fn plain_parameters<'m>(
+    machine: &'m Machine,
+    variable: &Variable,
+    slots: &[Slot],
+) -> Option<(Family, Vec<&'m [f64]>)> {
+    let family = variable.family().filter(|of| !of.has_classes() && !of.is_multivariate())?;
+    let arrays = Vec::from_iter(slots.iter().map(|&slot| machine.value(slot)));
+    let mut ranges =
+        family.parameters().iter().map(|parameter| parameter.role.range()).zip(&arrays);
+    ranges.all(|(range, values)| range.nearly_contains_all(values)).then_some((family, arrays))
 }
 
 /// Gathers into `out` the parameters of the entry that follows the `earlier` ones among `size`, if a

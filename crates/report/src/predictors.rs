@@ -44,14 +44,14 @@ impl<'f> Predictors<'f> {
         if graph.variables().iter().any(|variable| variable.bart().is_some()) {
             inclusion = explainer.inclusion()?;
             let is_narrow = inclusion.iter().all(|output| output.shares.len() <= MAX_BACKWARD);
-            importance =
-                explainer.importance(if is_narrow { Order::Backward } else { Order::Count })?;
+            let order = if is_narrow { Order::Backward } else { Order::Count };
+            importance = explainer.clone().first_outputs(MAX_OUTPUTS).importance(order)?;
         }
         // A model without terms has nothing to explain.
         let mut in_terms = explainer.predictors().unwrap_or_default();
         // A few single days would show their seasons as a trend. The series has all of them.
         in_terms.retain(|column| !graph.has_date_parts(column));
-        let mut in_trees = Vec::from_iter(best_columns(&importance).into_iter().map(String::from));
+        let mut in_trees = best_columns(&importance, &inclusion);
         let (explained, ranked) =
             (HashSet::<_>::from_iter(in_terms.clone()), HashSet::<_>::from_iter(in_trees.clone()));
         in_trees.retain(|column| explained.contains(column));
@@ -76,10 +76,10 @@ impl<'f> Predictors<'f> {
             return;
         }
         page.section("Predictors");
-        if self.importance.len() > MAX_OUTPUTS {
+        if self.inclusion.len() > MAX_OUTPUTS {
             page.paragraph(&format!(
                 "The first {MAX_OUTPUTS} of {} outputs are drawn.",
-                self.importance.len()
+                self.inclusion.len()
             ));
         }
         match (&self.in_trees[..], &self.in_terms[..]) {
@@ -100,9 +100,7 @@ impl<'f> Predictors<'f> {
         }
         self.importance.iter_mut().for_each(|of| of.output = words.subject(&of.output));
         self.inclusion.iter_mut().for_each(|of| of.output = words.subject(&of.output));
-        page.part("Importance", |page| {
-            rankings(page, first(&self.importance), first(&self.inclusion))
-        });
+        page.part("Importance", |page| rankings(page, &self.importance, first(&self.inclusion)));
         page.part("Single rows", |page| {
             let best = self.explainer.clone().columns(self.in_trees.iter().take(MAX_ICE_PANELS));
             let curves = best.link_scale().ice(Rows::Sample(ICE_ROWS))?;
@@ -166,13 +164,15 @@ fn in_words<'l>(labels: impl Iterator<Item = &'l String>) -> String {
     labels.map(variable).filter(|&label| seen.insert(label)).collect::<Vec<_>>().join(" and the ")
 }
 
-/// Every column once: the best of each output, then the second best, and so on.
-fn best_columns(importance: &[Importance]) -> Vec<&str> {
+/// Every column once: the best of each output, then the second best, and so on. Those of outputs
+/// without an importance come last.
+fn best_columns(importance: &[Importance], inclusion: &[Inclusion]) -> Vec<String> {
     let steps = importance.iter().flat_map(|output| output.steps.iter().enumerate());
-    let mut ranked: Vec<_> = steps.map(|(rank, step)| (rank, step.column.as_str())).collect();
+    let mut ranked: Vec<_> = steps.map(|(rank, step)| (rank, &step.column)).collect();
     ranked.sort_by_key(|&(rank, _)| rank);
-    let mut seen = HashSet::new();
-    ranked.into_iter().map(|(_, column)| column).filter(|&column| seen.insert(column)).collect()
+    let others = inclusion.iter().flat_map(|output| &output.shares).map(|(column, _)| column);
+    let (columns, mut seen) = (ranked.into_iter().map(|(_, column)| column), HashSet::new());
+    columns.chain(others).filter(|&column| seen.insert(column)).cloned().collect()
 }
 
 fn rankings(page: &mut Page, importance: &[Importance], inclusion: &[Inclusion]) -> Part<()> {
@@ -184,9 +184,8 @@ fn rankings(page: &mut Page, importance: &[Importance], inclusion: &[Inclusion])
 }
 
 fn interactions(page: &mut Page, explainer: &Explainer<'_>, words: &Words) -> Part<()> {
-    let mut outputs = explainer.interactions()?;
+    let mut outputs = explainer.clone().first_outputs(MAX_OUTPUTS).interactions()?;
     outputs.iter_mut().for_each(|of| of.output = words.subject(&of.output));
-    let outputs = first(&outputs);
     let strongest = outputs.iter().filter_map(|output| output.pairs.first());
     let Some(strongest) = strongest.max_by(|a, b| a.strength.mean.total_cmp(&b.strength.mean))
     else {
@@ -195,10 +194,11 @@ fn interactions(page: &mut Page, explainer: &Explainer<'_>, words: &Words) -> Pa
     };
     page.figure(
         "What two predictors do together beyond the sum of what each does alone.",
-        &outputs.plot()?,
+        &outputs[..].plot()?,
     );
     let [across, up] = &strongest.columns;
-    let maps = explainer.pair_dependence(across, up)?;
+    // On another scale, effects that only add up would look like an interaction.
+    let maps = explainer.clone().link_scale().pair_dependence(across, up)?;
     let caption = format!(
         "The {}, averaged over the rows, for the strongest pair. Few rows may lie in some cells.",
         in_words(maps.iter().map(|map| &map.label))

@@ -52,6 +52,27 @@ pub fn add_product(out: &mut [f64], a: &[f64], b: &[f64]) {
     });
 }
 
+/// Copies to the start of `out` those of `sign * values` that are at most `limit`, and returns their
+/// number. `out` is as long as `values`.
+pub fn keep_at_most(out: &mut [f64], values: &[f64], sign: f64, limit: f64) -> usize {
+    let (vectors, rest) = values.as_chunks::<LANES>();
+    let mut kept = vectorized!(simd, [sign, limit] => {
+        let mut kept = 0;
+        for vector in vectors {
+            let signed = f64x8::load_array_ref(simd, vector) * sign;
+            let is_kept = signed.simd_le(limit);
+            signed.compress(is_kept).store_slice(&mut out[kept..][..LANES]);
+            kept += is_kept.to_bitmask().count_ones() as usize;
+        }
+        kept
+    });
+    for value in rest {
+        out[kept] = sign * value;
+        kept += usize::from(sign * value <= limit);
+    }
+    kept
+}
+
 /// The sum of the values.
 #[inline]
 pub fn sum(values: &[f64]) -> f64 {

@@ -7,6 +7,7 @@
 
 mod aligned;
 mod dense;
+pub mod leaf_codes;
 mod level;
 pub mod math;
 mod row_sets;
@@ -17,10 +18,10 @@ mod tests;
 
 pub use aligned::Aligned;
 pub use dense::{
-    LANES, add_outer, add_product, add_scaled, combine_rows, dot, dot_rows, inner_products, map,
-    signed_sum, sum, update, zip,
+    LANES, add_outer, add_product, add_scaled, combine_rows, dot, dot_rows, inner_products,
+    keep_at_most, map, signed_sum, sum, update, zip,
 };
 pub use row_sets::{
-    WORD, add_memberships, add_sets, distance, masked_add, masked_sum, overlap, overlaps, paint,
-    split_below, split_by_table,
+    WORD, add_memberships, add_sets, count, distance, masked_add, masked_sum, overlap, overlaps,
+    paint, split_below, split_by_table,
 };

@@ -199,6 +199,11 @@ pub fn add_memberships(
     });
 }
 
+/// The number of rows in a set.
+pub fn count(rows: &[u64]) -> usize {
+    vectorized!(_ => rows.iter().map(|word| word.count_ones() as usize).sum())
+}
+
 /// The number of rows that are in just one of two sets.
 pub fn distance(a: &[u64], b: &[u64]) -> usize {
     vectorized!(_ => a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones() as usize).sum())

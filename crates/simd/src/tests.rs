@@ -94,7 +94,7 @@ fn rising_factorials_match_the_gamma_function_and_its_limit() {
 #[test]
 fn kernel_products_of_shares_are_exact_and_do_not_depend_on_their_company() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(5);
-    for (count, rows) in [(1, 4), (2, 64), (7, 512), (9, 1100)] {
+    for (count, rows) in [(1, 8), (2, 64), (7, 512), (9, 1104)] {
         let mut single = || Vec::from_iter(uniform(&mut rng, rows).into_iter().map(|x| x as f32));
         let weights = Vec::from_iter(single().into_iter().map(f64::from));
         let vectors = Vec::from_iter((0..count).map(|_| single()));
@@ -111,6 +111,13 @@ fn kernel_products_of_shares_are_exact_and_do_not_depend_on_their_company() {
         let (odd, mut added) = (&vectors[0][1..], vec![1.0; rows - 1]);
         shares::add_scaled(&mut added, 2.0, odd);
         assert_close(sum(&added), (rows - 1) as f64 + 2.0 * shares::sum(odd), 1e-10);
+        let terms = Vec::from_iter(vectors.iter().map(|shares| (&shares[1..], 0.5)));
+        let mut together = vec![1.0; rows - 1];
+        shares::add_all(&mut together, &terms);
+        for (row, &found) in together.iter().enumerate() {
+            let parts = terms.iter().map(|(shares, amount)| amount * f64::from(shares[row]));
+            assert_close(found, 1.0 + parts.sum::<f64>(), 1e-14);
+        }
         assert_close(shares::sum(odd), odd.iter().copied().map(f64::from).sum(), 1e-12);
     }
 }
@@ -170,6 +177,7 @@ fn kernel_row_sets_match_loops_over_rows() {
                 1e-14,
             );
         }
+        assert_eq!(count(&rows), members(&rows).count());
         assert_eq!(distance(&rows, &left), members(&right).count());
     }
 }
@@ -211,6 +219,10 @@ fn kernel_matrix_products_match_plain_loops() {
         let (across, down) = (uniform(&mut rng, width), uniform(&mut rng, height));
         let at = |i: usize, j: usize| matrix[i * stride + j];
         assert_close(sum(&across), across.iter().sum(), 1e-13);
+
+        let mut kept = vec![0.0; width];
+        let found = keep_at_most(&mut kept, &across, -1.0, 0.3);
+        assert!(across.iter().map(|x| -x).filter(|&x| x <= 0.3).eq(kept.drain(..found)));
 
         let mut out = vec![0.0; height];
         let whole = width / LANES * LANES;

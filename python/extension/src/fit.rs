@@ -9,9 +9,6 @@ use pyo3::prelude::*;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// The annotation that holds the formulas, the family and the priors as text.
-pub const DESCRIPTION: &str = "description";
-
 #[pyclass(frozen, module = "arboleda._core")]
 pub struct Fit(pub Arc<arboleda::Fit>);
 
@@ -115,7 +112,9 @@ impl Fit {
 
     fn describe(&self, py: Python<'_>) -> PyResult<String> {
         self.work(py, |fit| {
-            let model = fit.annotation(DESCRIPTION)?.unwrap_or_else(|| fit.graph().to_string());
+            let model = fit
+                .annotation(arboleda::Fit::DESCRIPTION)?
+                .unwrap_or_else(|| fit.graph().to_string());
             Ok(format!("{model}\n\n{}\n\n{}", fit.provenance(), fit.summary()))
         })
     }

@@ -1,7 +1,7 @@
 //! Sampling: here, or packed for another process.
 
 use crate::error::{options, raise};
-use crate::fit::{DESCRIPTION, Fit};
+use crate::fit::Fit;
 use crate::model::Model;
 use crate::work::{Display, Watch, work};
 use anyhow::anyhow;
@@ -78,7 +78,7 @@ impl Run {
         work(py, settings.thread_count(), move || {
             let mut run = arboleda::Run::new(&model.model, settings)?;
             if let Some(description) = &model.description {
-                run = run.annotate(DESCRIPTION, description)?;
+                run = run.annotate(arboleda::Fit::DESCRIPTION, description)?;
             }
             Ok(run.into())
         })
@@ -89,7 +89,10 @@ impl Run {
         let (settings, model) = (sampling(keywords)?, model.clone());
         work(py, settings.thread_count(), move || {
             let mut fit = arboleda::sample_prior(&model.model, settings)?;
-            model.description.iter().try_for_each(|text| fit.annotate(DESCRIPTION, text))?;
+            model
+                .description
+                .iter()
+                .try_for_each(|text| fit.annotate(arboleda::Fit::DESCRIPTION, text))?;
             Ok(fit.into())
         })
     }

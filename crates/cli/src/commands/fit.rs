@@ -1,10 +1,9 @@
 //! `arboleda fit`: from a table and formulas to a fit folder.
 
-use super::summary::DESCRIPTION;
 use crate::output::{Interval, note};
 use crate::running::{self, RunArguments};
 use anyhow::Result;
-use arboleda::{Destination, Likelihood, Link, Regression, Run, Sampling, Table};
+use arboleda::{Destination, Fit, Likelihood, Link, Regression, Run, Sampling, Table};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
 
@@ -145,10 +144,11 @@ impl Arguments {
         note(format_args!("{}\n", built.description));
         if self.prior_only {
             let mut fit = self.interval.apply(arboleda::sample_prior(&built.model, settings)?)?;
-            fit.annotate(DESCRIPTION, &built.description)?;
+            fit.annotate(Fit::DESCRIPTION, &built.description)?;
             return running::show_saved(&fit, &fit.save(destination)?, &self.out);
         }
-        let run = Run::new(&built.model, settings)?.annotate(DESCRIPTION, &built.description)?;
+        let run =
+            Run::new(&built.model, settings)?.annotate(Fit::DESCRIPTION, &built.description)?;
         self.run.carry_out(run.save_to(destination), &self.out, &self.interval)
     }
 

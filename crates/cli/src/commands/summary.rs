@@ -3,9 +3,7 @@
 use crate::output::{Plot, show, show_estimates};
 use crate::saved::Folder;
 use anyhow::Result;
-
-/// The annotation that holds a fit's formulas, family and priors as text.
-pub const DESCRIPTION: &str = "description";
+use arboleda::Fit;
 
 /// Print the model and the estimates of a fit, and whether it can be trusted
 #[derive(clap::Args)]
@@ -22,7 +20,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result<()> {
         let fit = self.folder.open()?;
-        let description = fit.annotation(DESCRIPTION)?.unwrap_or_else(|| fit.graph().to_string());
+        let description =
+            fit.annotation(Fit::DESCRIPTION)?.unwrap_or_else(|| fit.graph().to_string());
         show(format_args!("{description}\n"))?;
         show_estimates(&fit)?;
         if self.plot.file().is_some() {

@@ -6,6 +6,7 @@ mod ess;
 mod estimator;
 mod moments;
 mod ranking;
+mod tails;
 
 use ndarray::{ArrayView2, Axis};
 
@@ -13,6 +14,7 @@ pub(crate) use elements::{map_elements, map_numbered, map_series};
 pub(crate) use estimator::{Estimator, MIN_DRAWS, Mixing};
 pub(crate) use moments::{mean, variance};
 pub(crate) use ranking::Ranking;
+pub(crate) use tails::least;
 
 /// Rank-normalised split R-hat of chain × draw values: the larger of the bulk and the folded one.
 ///

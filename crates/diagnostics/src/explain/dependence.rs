@@ -1,19 +1,18 @@
 //! Partial dependence, as Friedman (2001) defines it.
 
-use ndarray::{Array2, Array3, ArrayView1, Axis, concatenate};
+use ndarray::{Array2, Array3, ArrayView1, Axis};
 use rayon::prelude::*;
 
 use arboleda_model::{Draw, Graph};
 
 use super::grid::Setting;
 use super::outputs::Targets;
-use super::sweep::{Cells, Sweep};
+use super::row_values::joined;
+use super::sweep::{COLUMNS_AT_ONCE, Cells, Sweep, over_grids};
 use super::{Explainer, Grid};
 use crate::interval::narrowest;
 use crate::{Band, Error, Interval};
 
-/// This many columns share the evaluation of a draw's forests; more would only take memory.
-const COLUMNS_AT_ONCE: usize = 16;
 /// The most averages that one grid may give, over all its cells, outputs and draws.
 const MAX_AVERAGES: usize = 50_000_000;
 
@@ -71,7 +70,10 @@ impl Explainer<'_> {
                         continue;
                     }
                     let summarise = |draws: ArrayView1<f64>| {
-                        (Band::of(draws.to_vec(), self.probability), narrowest(draws.to_vec(), 0.5))
+                        (
+                            Band::of(draws.to_vec(), self.probability),
+                            narrowest(&draws.to_vec(), 0.5),
+                        )
                     };
                     let (estimates, inner) = averages.columns().into_iter().map(summarise).unzip();
                     results.push(Dependence {
@@ -139,24 +141,8 @@ fn averages(
             remedy: "use fewer draws, outputs or grid points",
         });
     }
-    let in_trees: Vec<_> =
-        grids.iter().filter(|cells| !cells.bypass_trees(targets)).cloned().collect();
-    let mut swept = sweep(targets, &targets.graph, &in_trees, draws)?.into_iter();
-    let mut results = Vec::new();
-    for cells in grids {
-        if !cells.bypass_trees(targets) {
-            results.extend(swept.next());
-            continue;
-        }
-        let mut parts = Vec::new();
-        for cell in 0..cells.len() {
-            let graph = cells.graph_at(&targets.graph, cell)?;
-            parts.extend(sweep(targets, &graph, &[Cells::default()], draws)?);
-        }
-        let parts: Vec<_> = parts.iter().map(|part| part.view()).collect();
-        results.push(concatenate(Axis(2), &parts).expect("a grid has cells, all of one shape"));
-    }
-    Ok(results)
+    let at = |graph: &Graph, grids: &[Cells<'_>]| sweep(targets, graph, grids, draws);
+    over_grids(targets, &targets.graph, grids, at, |parts| joined(Axis(2), &parts))
 }
 
 fn sweep(
@@ -176,9 +162,7 @@ fn sweep(
     by_draw.into_par_iter().zip(draws).try_for_each_init(
         || sweep.start(),
         |run, (mut grids, draw)| {
-            run.means(draw, outputs, |[grid, output, cell], mean| {
-                grids[grid][[output, cell]] = mean
-            })
+            run.means(draw, |[grid, output, cell], mean| grids[grid][[output, cell]] = mean)
         },
     )?;
     Ok(averages)

@@ -3,7 +3,7 @@
 //! The column is set to one value in every row, and then to another. Each time the rows are predicted
 //! and averaged. The two averages are compared within each draw, so the interval is the posterior's own.
 
-use ndarray::Array4;
+use ndarray::{Array4, Axis, aview1};
 use rayon::prelude::*;
 
 use super::Explainer;
@@ -123,11 +123,24 @@ impl Explainer<'_> {
                     &cells,
                     &draws,
                 )?;
+                let weights = Vec::from_iter(members.iter().map(|&(row, _)| weight(row)));
+                let mut end = 0;
+                let runs = Vec::from_iter(members.chunk_by(|a, b| a.1 == b.1).map(|run| {
+                    end += run.len();
+                    (run[0].1, end - run.len()..end)
+                }));
                 Vec::from_iter(sums.outer_iter_mut()).into_par_iter().zip(values).for_each(
                     |(mut sums, values)| {
-                        for ((output, cell, member), value) in values.indexed_iter() {
-                            let (row, group) = members[member];
-                            sums[[group, output, cell]] += weight(row) * value;
+                        for (group, own) in &runs {
+                            let lanes = values.slice_axis(Axis(2), own.clone().into());
+                            let (mut sums, weights) = (
+                                sums.index_axis_mut(Axis(0), *group),
+                                aview1(&weights[own.clone()]),
+                            );
+                            sums.zip_mut_with(
+                                &lanes.map_axis(Axis(2), |lane| lane.dot(&weights)),
+                                |sum, part| *sum += part,
+                            );
                         }
                     },
                 );

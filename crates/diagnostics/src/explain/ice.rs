@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::grid::Setting;
 use super::outputs::{Targets, rows_of, sample_rows};
-use super::row_values::{by_draw, joined, on_rows};
-use super::sweep::{Cells, Sweep};
+use super::row_values::{by_draw, joined, posterior_means};
+use super::sweep::{COLUMNS_AT_ONCE, Cells};
 use super::{Explainer, Grid};
 use crate::{Band, Error, Interval};
 
@@ -15,8 +15,11 @@ use crate::{Band, Error, Interval};
 const MAX_VALUES: usize = 10_000_000;
 /// For intervals, the draws of as many rows are held at once as have this many values.
 const HELD_VALUES: usize = 1 << 23;
-/// Draws are added up in runs of at most this many, whatever the number of threads.
-const RUN: usize = 64;
+/// For means, as many columns are swept together as have this many values.
+const SUMMED_VALUES: usize = 1 << 19;
+
+/// Output × cell × row means, and perhaps their intervals.
+type Estimates = (Array3<f64>, Option<Array3<Interval>>);
 
 /// The rows that get a curve.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -106,43 +109,59 @@ impl Explainer<'_> {
     fn curves(&self, rows: Rows, centring: Option<bool>) -> Result<Vec<Ice>, Error> {
         let all = self.targets()?;
         let (settings, draws) = (self.settings(&all)?, self.thinned(all.most_rows())?);
-        let mut results = Vec::new();
-        for setting @ Setting { grid, .. } in &settings {
-            for response in all.responses.iter().filter(|response| all.uses(response, &grid.column))
-            {
-                let axis = rows_of(&all.graph, &response.variable);
-                let rows = rows.clone().among(axis.size())?;
-                let targets =
-                    Targets { graph: all.graph.clone(), responses: vec![response.clone()] };
-                let (outputs, cells) = (targets.outputs(), Cells(vec![setting]));
-                check_size(cells.len().saturating_mul(outputs.len() * rows.len()))?;
-                let (means, intervals) = match centring {
-                    None => (posterior_means(&targets, &rows, &cells, &draws)?, None),
-                    Some(is_centred) => {
-                        let bands = self.bands(&targets, &rows, &cells, &draws, is_centred)?;
-                        (
-                            bands.map(|band| band.mean),
-                            Some(bands.map(|&Band { lower, upper, .. }| Interval { lower, upper })),
-                        )
-                    }
-                };
-                for (at, output) in outputs.into_iter().enumerate() {
-                    results.push(Ice {
-                        output: output.name,
-                        label: output.label,
-                        grid: grid.clone(),
-                        rows: rows.clone(),
-                        curves: means.index_axis(Axis(0), at).t().as_standard_layout().into_owned(),
-                        is_centred: centring == Some(true),
-                        intervals: intervals.as_ref().map(|all| {
-                            all.index_axis(Axis(0), at).t().as_standard_layout().into_owned()
-                        }),
-                        probability: self.probability,
-                    });
+        let mut results = Vec::from_iter(settings.iter().map(|_| Vec::new()));
+        for response in &all.responses {
+            let targets = Targets { graph: all.graph.clone(), responses: vec![response.clone()] };
+            let is_used = |(setting, _): &(&Setting, _)| all.uses(response, &setting.grid.column);
+            let mut used = Vec::from_iter(settings.iter().zip(&mut results).filter(is_used));
+            let Some(cells) = used.iter().map(|(setting, _)| setting.grid.values.len()).max()
+            else {
+                continue;
+            };
+            let rows = rows.clone().among(rows_of(&all.graph, &response.variable).size())?;
+            let values = cells.saturating_mul(targets.outputs().len() * rows.len());
+            check_size(values)?;
+            for some in used.chunks_mut((SUMMED_VALUES / values).clamp(1, COLUMNS_AT_ONCE)) {
+                let grids = Vec::from_iter(some.iter().map(|(setting, _)| Cells(vec![setting])));
+                let estimates = self.estimates(&targets, &rows, &grids, &draws, centring)?;
+                for ((setting, results), (means, intervals)) in some.iter_mut().zip(estimates) {
+                    results.extend(targets.outputs().into_iter().enumerate().map(
+                        |(at, output)| Ice {
+                            output: output.name,
+                            label: output.label,
+                            grid: setting.grid.clone(),
+                            rows: rows.clone(),
+                            curves: by_row(&means, at),
+                            is_centred: centring == Some(true),
+                            intervals: intervals.as_ref().map(|all| by_row(all, at)),
+                            probability: self.probability,
+                        },
+                    ));
                 }
             }
         }
-        Ok(results)
+        Ok(results.into_iter().flatten().collect())
+    }
+
+    /// Those of a single variable at each grid. They have intervals if there is any `centring`.
+    fn estimates(
+        &self,
+        targets: &Targets,
+        rows: &[usize],
+        grids: &[Cells<'_>],
+        draws: &[&Draw],
+        centring: Option<bool>,
+    ) -> Result<Vec<Estimates>, Error> {
+        let Some(is_centred) = centring else {
+            let means = posterior_means(targets, rows, grids, draws)?;
+            return Ok(means.into_iter().map(|means| (means, None)).collect());
+        };
+        let with_intervals = |cells| {
+            let bands = self.bands(targets, rows, cells, draws, is_centred)?;
+            let intervals = bands.map(|&Band { lower, upper, .. }| Interval { lower, upper });
+            Ok((bands.map(|band| band.mean), Some(intervals)))
+        };
+        grids.iter().map(with_intervals).collect()
     }
 
     /// Output × cell × row bands of a single variable.
@@ -172,6 +191,11 @@ impl Explainer<'_> {
     }
 }
 
+/// The row × cell values of one output.
+fn by_row<T: Clone>(values: &Array3<T>, output: usize) -> Array2<T> {
+    values.index_axis(Axis(0), output).t().as_standard_layout().into_owned()
+}
+
 fn check_size(values: usize) -> Result<(), Error> {
     let (task, remedy) = ("the ICE curves of a column", "use fewer rows or grid points");
     (values <= MAX_VALUES).then_some(()).ok_or(Error::TooLarge {
@@ -180,26 +204,4 @@ fn check_size(values: usize) -> Result<(), Error> {
         limit: MAX_VALUES,
         remedy,
     })
-}
-
-/// Output × cell × row means over the draws, of a single variable.
-fn posterior_means(
-    targets: &Targets,
-    rows: &[usize],
-    cells: &Cells<'_>,
-    draws: &[&Draw],
-) -> Result<Array3<f64>, Error> {
-    let sums =
-        on_rows(targets, rows, cells, |sweep, shape| Ok(vec![add_up(sweep, shape, draws)?]))?;
-    Ok(&sums[0] / draws.len() as f64)
-}
-
-fn add_up(sweep: &Sweep<'_>, shape: [usize; 3], draws: &[&Draw]) -> Result<Array3<f64>, Error> {
-    if draws.len() > RUN {
-        let (first, second) = draws.split_at(draws.len() / 2);
-        let (first, second) =
-            rayon::join(|| add_up(sweep, shape, first), || add_up(sweep, shape, second));
-        return Ok(first? + second?);
-    }
-    sweep.start().total(draws, shape)
 }

@@ -10,6 +10,7 @@ mod importance;
 mod interactions;
 mod outputs;
 mod row_values;
+mod run_sums;
 mod shapley;
 mod sweep;
 
@@ -65,6 +66,7 @@ pub struct Explainer<'a> {
     probability: f64,
     draws: Vec<&'a Draw>,
     most_draws: Option<usize>,
+    most_outputs: usize,
     variables: Vec<String>,
     measures: Vec<Measure>,
     columns: Vec<String>,
@@ -91,6 +93,7 @@ impl<'a> Explainer<'a> {
             probability: HDI_PROBABILITY,
             draws: draws.into_iter().collect(),
             most_draws: None,
+            most_outputs: usize::MAX,
             variables: Vec::new(),
             measures: vec![Measure::Expected],
             columns: Vec::new(),
@@ -182,6 +185,12 @@ impl<'a> Explainer<'a> {
     pub fn draws(mut self, most: usize) -> Self {
         self.most_draws = Some(most);
         self
+    }
+
+    /// Gives the importance and the interactions of the trees' first outputs only.
+    #[doc(hidden)]
+    pub fn first_outputs(self, most_outputs: usize) -> Self {
+        Self { most_outputs, ..self }
     }
 
     /// The draws for a task that passes over `rows` rows in each.

@@ -152,7 +152,8 @@ impl<'a> Explainer<'a> {
             let Some(bart) = variable.bart() else { continue };
             let names = names_of(graph, variable, variable.name());
             for (index, forest) in forests_of(graph, variable)?.into_iter().enumerate() {
-                for (place, output) in bart.outputs_of(index).enumerate() {
+                let wanted = self.most_outputs - results.len();
+                for (place, output) in bart.outputs_of(index).enumerate().take(wanted) {
                     results.push(explain(&TreeOutput {
                         graph,
                         variable,

@@ -1,16 +1,19 @@
 //! Predictions for every row, with some columns set to each cell of a grid in turn.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arboleda_model::{Draw, Graph, Predictor, Quantity, Replay, Variable};
 use arboleda_simd as simd;
-use ndarray::Array3;
 
 use super::all_barts;
 use super::forest::{ForestValues, Settings, Sweeping, forests_of};
 use super::grid::Setting;
 use super::outputs::{Targets, rows_of};
 use crate::Error;
+
+/// This many columns share the evaluation of a draw's forests; more would only take memory.
+pub(super) const COLUMNS_AT_ONCE: usize = 16;
 
 /// The cells of a grid over no, one or two columns. The last column changes fastest.
 #[derive(Clone, Default)]
@@ -46,7 +49,7 @@ impl Cells<'_> {
 
     /// Whether the columns reach the `targets` other than through trees. A [`Sweep`] cannot set
     /// such columns, so each cell then takes a [graph](Self::graph_at) of its own.
-    pub fn bypass_trees(&self, targets: &Targets) -> bool {
+    fn bypass_trees(&self, targets: &Targets) -> bool {
         self.0.iter().any(|setting| targets.use_directly(&setting.grid.column))
     }
 
@@ -61,6 +64,34 @@ impl Cells<'_> {
         }
         Ok(graph.clone().with_values(self.at(cell))?)
     }
+}
+
+/// What `at` gives for each of some `grids`. Those that reach the `targets` only through trees share a
+/// call. Of any other, each cell takes a call with a graph of its own, and `join` unites the results.
+pub(super) fn over_grids<T>(
+    targets: &Targets,
+    graph: &Graph,
+    grids: &[Cells<'_>],
+    at: impl Fn(&Graph, &[Cells<'_>]) -> Result<Vec<T>, Error>,
+    join: impl Fn(Vec<T>) -> T,
+) -> Result<Vec<T>, Error> {
+    let in_trees =
+        Vec::from_iter(grids.iter().filter(|cells| !cells.bypass_trees(targets)).cloned());
+    let mut swept =
+        if in_trees.is_empty() { Vec::new() } else { at(graph, &in_trees)? }.into_iter();
+    let mut results = Vec::new();
+    for cells in grids {
+        if !cells.bypass_trees(targets) {
+            results.extend(swept.next());
+            continue;
+        }
+        let mut parts = Vec::new();
+        for cell in 0..cells.len() {
+            parts.extend(at(&cells.graph_at(graph, cell)?, &[Cells::default()])?);
+        }
+        results.push(join(parts));
+    }
+    Ok(results)
 }
 
 /// Some grids over the forests of a model. Threads share it, and each [starts](Self::start) its own run.
@@ -125,66 +156,50 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// Calls `visit` with the grid, the output, the cell and the values of the rows there, and
-    /// whether they differ from those of the cell before.
+    /// Calls `visit` with the grid, the output, a run of cells and the values that the rows have in all of those.
     pub fn values(
         &mut self,
         draw: &'a Draw,
-        mut visit: impl FnMut([usize; 3], &[f64], bool),
+        mut visit: impl FnMut([usize; 2], Range<usize>, &[f64]),
     ) -> Result<(), Error> {
         self.forests.iter_mut().for_each(|forest| forest.load(draw));
+        // A cell may put rows in a new group, whose effect must differ from draw to draw.
+        let seed = draw.parameters.first().map_or(0, |value| value.to_bits());
         for (grid, &cells) in self.sweep.cells.iter().enumerate() {
-            for cell in 0..cells {
-                let forests = self.forests.iter_mut();
-                let changed =
-                    forests.fold(false, |changed, forest| forest.move_to(grid, cell) | changed);
-                if changed {
-                    // A cell may put rows in a new group, whose effect must differ from draw to draw.
-                    let seed = draw.parameters.first().map_or(0, |value| value.to_bits());
-                    self.replay.run_with(draw, seed, |index, out| {
-                        out.fill(0.0);
-                        self.forests[index].add_to(out);
-                    })?;
-                }
+            let mut cell = 0;
+            while cell < cells {
+                let ends = self.forests.iter_mut().map(|forest| forest.move_to(grid, cell));
+                let end = ends.min().unwrap_or(cells);
+                self.replay.run_with(draw, seed, |index, out| {
+                    out.fill(0.0);
+                    self.forests[index].add_to(out);
+                })?;
                 let variables = self.sweep.rows.iter().enumerate();
                 let outputs =
                     variables.flat_map(|(index, &rows)| self.replay.values(index).chunks(rows));
                 for (output, values) in outputs.enumerate() {
-                    visit([grid, output, cell], values, changed);
+                    visit([grid, output], cell..end, values);
                 }
+                cell = end;
             }
         }
         Ok(())
-    }
-
-    /// The output × cell × row values of a single grid, added up over some draws.
-    pub fn total(&mut self, draws: &[&'a Draw], shape: [usize; 3]) -> Result<Array3<f64>, Error> {
-        let ([_, cells, rows], mut sums) = (shape, vec![0.0; shape.iter().product()]);
-        for draw in draws {
-            self.values(draw, |[_, output, cell], values, _| {
-                simd::add_scaled(&mut sums[(output * cells + cell) * rows..][..rows], 1.0, values);
-            })?;
-        }
-        Ok(Array3::from_shape_vec(shape, sums).expect("the length is the product of the shape"))
     }
 
     /// Calls `visit` with the grid, the output, the cell and the mean of the rows there.
     pub fn means(
         &mut self,
         draw: &'a Draw,
-        outputs: usize,
         mut visit: impl FnMut([usize; 3], f64),
     ) -> Result<(), Error> {
         let Some(link_forests) = &self.sweep.link_forests else {
-            let (mut means, shares) = (vec![0.0; outputs], &self.sweep.shares);
-            return self.values(draw, |at @ [_, output, _], values, changed| {
-                if changed {
-                    means[output] = match &shares[output] {
-                        Some(shares) => simd::dot(values, shares),
-                        None => simd::sum(values) / values.len() as f64,
-                    };
-                }
-                visit(at, means[output]);
+            let shares = &self.sweep.shares;
+            return self.values(draw, |[grid, output], cells, values| {
+                let mean = match &shares[output] {
+                    Some(shares) => simd::dot(values, shares),
+                    None => simd::sum(values) / values.len() as f64,
+                };
+                cells.for_each(|cell| visit([grid, output, cell], mean));
             });
         };
         self.forests.iter_mut().for_each(|forest| forest.load(draw));

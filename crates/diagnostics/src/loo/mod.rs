@@ -79,13 +79,14 @@ impl Loo {
             return Err(Error::UnequalDraws { expected, found });
         }
         let tail_length = psis::tail_length(found, self.relative_efficiency);
-        let estimates = map_numbered(log_likelihood, Vec::new, |buffer, element, series| {
-            series.clone_into(buffer);
-            series
-                .iter()
-                .all(|value| value.is_finite())
-                .then(|| psis::leave_out(buffer, weights[element], tail_length))
-        });
+        let estimates = map_numbered(
+            log_likelihood,
+            || (),
+            |(), element, series| {
+                let is_finite = series.iter().fold(true, |all, value| all & value.is_finite());
+                is_finite.then(|| psis::leave_out(series, weights[element], tail_length))
+            },
+        );
         if let Some(place) = estimates.iter().position(Option::is_none) {
             return Err(Error::LogLikelihoodNotFinite { index: self.pointwise.len() + place });
         }

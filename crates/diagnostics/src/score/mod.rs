@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use arboleda_model::{Family, Observations};
+use arboleda_simd::{self as simd, math};
 use ndarray::{Array2, ArrayView3};
 
 use crate::chains::{map_elements, map_numbered, mean};
@@ -101,11 +102,12 @@ pub struct Scorer {
     rows: Vec<Row>,
 }
 
-fn log_mean_exp(values: &[f64]) -> f64 {
-    let largest = values.iter().copied().fold(f64::MIN, f64::max);
-    largest
-        + (values.iter().map(|value| (value - largest).exp()).sum::<f64>() / values.len() as f64)
-            .ln()
+pub(crate) fn log_mean_exp(values: &[f64]) -> f64 {
+    let largest =
+        values.iter().fold(f64::MIN, |most, &value| if value > most { value } else { most });
+    let mut terms = vec![0.0; values.len()];
+    simd::map(&mut terms, values, |value| math::exp(value - largest));
+    largest + (simd::sum(&terms) / values.len() as f64).ln()
 }
 
 /// The mean distance of the draws from `truth`, less half of that between them.
@@ -139,7 +141,7 @@ impl Scorer {
             let (at, value) = (first + row, observations.values[first + row]);
             series.clone_into(sorted);
             sorted.sort_unstable_by(f64::total_cmp);
-            let interval = narrowest(sorted.clone(), self.probability);
+            let interval = narrowest(series, self.probability);
             Row {
                 value,
                 span: observations.span(at),

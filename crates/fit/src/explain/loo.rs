@@ -1,8 +1,8 @@
 //! PSIS-LOO of a fit, a chunk of rows at a time, and the comparison of fits.
 
-use crate::fit::{flat, size_of};
+use crate::fit::flat;
 use crate::{Fit, Result};
-use arboleda_diagnostics::{Comparison, Error, Loo, relative_efficiency};
+use arboleda_diagnostics::{Comparison, Error, Loo};
 use arboleda_model::{Dim, Family, Graph, Quantity, Role};
 use ndarray::{ArrayViewD, AxisDescription, Slice};
 use std::ops::Range;
@@ -21,15 +21,18 @@ impl Fit {
             let mut loo = Loo::new(self.relative_efficiency()?)?;
             for variable in observed {
                 let weights = self.graph().weights(variable);
-                for chunk in self.fitted().chunks(&[Quantity::LogDensity(variable.name())])? {
-                    let chunk = chunk?;
-                    let (densities, dims) =
-                        (flat(&chunk.values[0]), self.graph().dims_of(variable));
-                    loo.add_weighted(
-                        densities,
-                        &weights_of(weights.as_deref(), &dims, &chunk.rows, densities.dim().2),
-                    )?;
-                }
+                self.fitted().for_each_chunk(
+                    &[Quantity::LogDensity(variable.name())],
+                    |chunk| {
+                        let (densities, dims) =
+                            (flat(&chunk.values[0]), self.graph().dims_of(variable));
+                        loo.add_weighted(
+                            densities,
+                            &weights_of(weights.as_deref(), &dims, &chunk.rows, densities.dim().2),
+                        )?;
+                        Ok(())
+                    },
+                )?;
             }
             Ok(loo)
         })
@@ -67,21 +70,6 @@ impl Fit {
         }
         let loos: Vec<Loo> = fits.iter().map(|(_, fit)| fit.loo()).collect::<Result<_>>()?;
         Ok(Comparison::new(fits.into_iter().map(|(name, _)| name).zip(&loos))?)
-    }
-
-    /// The mean over every value of the posterior, as in ArviZ. The first chunk of a variable's
-    /// rows stands for the rest.
-    fn relative_efficiency(&self) -> Result<f64> {
-        let (graph, mut sum, mut values) = (self.graph(), 0.0, 0.0);
-        let variables = graph.variables().iter();
-        for variable in variables.filter(|v| v.role() != Role::Observed && v.is_reported()) {
-            for chunk in self.fitted().chunks(&[Quantity::Value(variable.name())])?.take(1) {
-                let size = size_of(graph, variable) as f64;
-                sum += size * relative_efficiency([flat(&chunk?.values[0])]);
-                values += size;
-            }
-        }
-        Ok(if values > 0.0 { sum / values } else { 1.0 })
     }
 }
 

@@ -66,15 +66,17 @@ impl Prediction {
     ) -> Result<()> {
         self.rows_of(name)?;
         let observations = self.graph.observations(self.graph.variable(name)?)?;
-        for chunk in
-            self.chunks(&[Quantity::LogDensity(name), Quantity::Mean(name), Quantity::Value(name)])?
-        {
-            let chunk = chunk?;
-            let [log_density, expected, responses] =
-                [0, 1, 2].map(|quantity| flat(&chunk.values[quantity]));
-            let predicted = Predicted { first: chunk.rows.start, log_density, expected, responses };
-            self.chains.install(|| scorer.add(&observations, clusters, &predicted));
-        }
+        self.for_each_chunk(
+            &[Quantity::LogDensity(name), Quantity::Mean(name), Quantity::Value(name)],
+            |chunk| {
+                let [log_density, expected, responses] =
+                    [0, 1, 2].map(|quantity| flat(&chunk.values[quantity]));
+                let predicted =
+                    Predicted { first: chunk.rows.start, log_density, expected, responses };
+                self.chains.install(|| scorer.add(&observations, clusters, &predicted));
+                Ok(())
+            },
+        )?;
         Ok(())
     }
 }

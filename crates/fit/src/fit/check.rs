@@ -62,6 +62,14 @@ fn reported(graph: &Graph) -> impl Iterator<Item = &Variable> {
     unobserved(graph).filter(|variable| variable.is_reported())
 }
 
+/// Under an identity link the mean is the BART variable by another name, and is measured once.
+fn originals(graph: &Graph) -> Vec<&Variable> {
+    let mut originals = Vec::from_iter(reported(graph).map(|variable| graph.original_of(variable)));
+    originals.sort_by_key(|variable| variable.name());
+    originals.dedup_by_key(|variable| variable.name());
+    originals
+}
+
 /// At most `most` evenly spaced positions below `len`.
 fn spaced(len: usize, most: usize) -> impl Iterator<Item = usize> {
     let count = len.min(most);
@@ -116,6 +124,21 @@ impl Probe {
         Ok(evaluation.all()?.remove(0))
     }
 
+    /// The mean over every value of the posterior, as in ArviZ. The checked rows stand for the rest.
+    pub fn relative_efficiency(&self, whole: &Graph, chains: &Chains) -> Result<f64> {
+        let originals = originals(whole);
+        let (computed, mut sum, mut values) = (self.evaluate(chains, &originals)?, 0.0, 0.0);
+        for original in originals {
+            let draws = self.known(original).unwrap_or_else(|| &computed[original.name()]);
+            let is_copy =
+                |variable: &&Variable| whole.original_of(variable).name() == original.name();
+            let size = (reported(whole).filter(is_copy).count() * size_of(whole, original)) as f64;
+            sum += size * diagnostics::relative_efficiency([chains.by_chain(draws)]);
+            values += size;
+        }
+        Ok(if values > 0.0 { sum / values } else { 1.0 })
+    }
+
     /// The checked entries of those of `variables` that are not known already.
     fn evaluate<'v>(
         &self,
@@ -148,11 +171,7 @@ pub(crate) struct Check {
 impl Check {
     /// Continues a `check` that has seen no variable yet.
     pub fn new(whole: &Graph, probe: &Probe, chains: &Chains, mut check: Self) -> Result<Self> {
-        // Under an identity link the mean is the BART variable by another name, and is measured once.
-        let mut originals: Vec<_> =
-            reported(whole).map(|variable| whole.original_of(variable)).collect();
-        originals.sort_by_key(|variable| variable.name());
-        originals.dedup_by_key(|variable| variable.name());
+        let originals = originals(whole);
         let computed = probe.evaluate(chains, &originals)?;
         let draws_of = |variable: &Variable| {
             chains.by_chain(probe.known(variable).unwrap_or_else(|| &computed[variable.name()]))

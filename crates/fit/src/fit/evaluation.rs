@@ -121,8 +121,21 @@ impl<'a> Evaluation<'a> {
 
     /// The values of each quantity, draw after draw.
     pub fn at(&self, draws: Range<usize>) -> Result<Vec<Vec<f64>>> {
-        let mut values: Vec<_> =
-            self.entries.iter().map(|entries| vec![0.0; entries.len() * draws.len()]).collect();
+        self.refill(draws, Vec::new())
+    }
+
+    /// The same in the memory of some `spare` values, which is far quicker than fresh memory.
+    pub fn refill(&self, draws: Range<usize>, spare: Vec<Vec<f64>>) -> Result<Vec<Vec<f64>>> {
+        let mut spare = spare.into_iter();
+        let mut room = |len: usize| match spare.next().filter(|values| values.len() >= len) {
+            Some(mut values) => {
+                values.truncate(len);
+                values
+            }
+            None => vec![0.0; len],
+        };
+        let mut values =
+            Vec::from_iter(self.entries.iter().map(|entries| room(entries.len() * draws.len())));
         if values.is_empty() || draws.is_empty() {
             return Ok(values);
         }

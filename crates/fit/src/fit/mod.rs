@@ -61,6 +61,10 @@ fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
 }
 
 impl Fit {
+    /// The name of the [annotation](Self::annotate) that has the model in words.
+    #[doc(hidden)]
+    pub const DESCRIPTION: &str = "description";
+
     /// Shows the chains that are past tuning, as far as the shortest goes.
     pub(crate) fn new(mut rest: Record) -> Result<Self> {
         let length = rest.common_length().ok_or(arboleda_samplers::Error::Cancelled)?;
@@ -315,6 +319,10 @@ impl Fit {
     /// The values of the forests on all rows, if the check looks at them all.
     pub(crate) fn forest_values(&self) -> Option<&ForestValues> {
         self.probe().whole_forests()
+    }
+
+    pub(crate) fn relative_efficiency(&self) -> Result<f64> {
+        self.probe().relative_efficiency(self.graph(), &self.fitted.chains)
     }
 
     pub(crate) fn leaf_scales(&self) -> Result<Vec<LeafScale>> {

@@ -70,8 +70,7 @@ impl Prediction {
         TOTALS.check(draws, 2 * groups.len() * width)?;
 
         let mut sums = Array4::<f64>::zeros((groups.len(), width, 2, draws));
-        for chunk in self.chunks(&quantities)? {
-            let chunk = chunk?;
+        self.for_each_chunk(&quantities, |chunk| {
             let (means, values) = (flat(&chunk.values[0]), flat(&chunk.values[1]));
             for (draw, (means, values)) in means.rows().into_iter().zip(values.rows()).enumerate() {
                 for (at, (&value, code)) in
@@ -86,7 +85,8 @@ impl Prediction {
                     sums[[group, class, 1, draw]] += added;
                 }
             }
-        }
+            Ok(())
+        })?;
         let total = |at: usize| {
             let (group, class) = (at / width, at % width);
             let [expected, response] = [0, 1].map(|kind| {
@@ -116,12 +116,12 @@ impl Prediction {
             .into());
         }
         let (rows, mut quantiles) = (self.rows_of_numbers(observed, "a quantile")?, Vec::new());
-        for chunk in self.chunks(&[Quantity::Value(observed)])? {
-            let chunk = chunk?;
+        self.for_each_chunk(&[Quantity::Value(observed)], |chunk| {
             quantiles.extend(
                 self.chains.install(|| quantiles_of_each(flat(&chunk.values[0]), shares)).concat(),
             );
-        }
+            Ok(())
+        })?;
         Ok(Array2::from_shape_vec((rows, shares.len()), quantiles)
             .expect("each row has every share"))
     }
@@ -129,12 +129,12 @@ impl Prediction {
     /// The standard deviation of a new observation in each row.
     pub fn sds(&self, observed: &str) -> Result<Vec<f64>> {
         let mut sds = Vec::with_capacity(self.rows_of_numbers(observed, "a standard deviation")?);
-        for chunk in self.chunks(&[Quantity::Value(observed)])? {
-            let chunk = chunk?;
+        self.for_each_chunk(&[Quantity::Value(observed)], |chunk| {
             let values = flat(&chunk.values[0]);
             let draws = values.into_shape_with_order((self.chains.draws.len(), values.dim().2));
             sds.extend(draws.expect("only axes are joined").std_axis(Axis(0), 0.0));
-        }
+            Ok(())
+        })?;
         Ok(sds)
     }
 
@@ -149,8 +149,7 @@ impl Prediction {
         let (exposed, unset) =
             (self.with_graph(graph), Band { mean: f64::NAN, lower: f64::NAN, upper: f64::NAN });
         let mut survival = Array2::from_elem((rows, times.len()), unset);
-        for chunk in exposed.chunks(&quantities)?.take_while(|_| !times.is_empty()) {
-            let chunk = chunk?;
+        exposed.for_each_chunk(&quantities, |chunk| {
             for (mut column, values) in survival.axis_iter_mut(Axis(1)).zip(&chunk.values) {
                 // Without predictors, one band serves all rows.
                 let bands =
@@ -158,7 +157,8 @@ impl Prediction {
                 let own = if values.ndim() == 2 { 0..rows } else { chunk.rows.clone() };
                 column.slice_axis_mut(Axis(0), Slice::from(own)).assign(&ndarray::aview1(&bands));
             }
-        }
+            Ok(())
+        })?;
         Ok(SurvivalCurves {
             name: observed.into(),
             times: times.to_vec(),

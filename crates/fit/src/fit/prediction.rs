@@ -17,8 +17,10 @@ const IN_MEMORY: SizeLimit = SizeLimit {
     what: "these draws",
     remedy: "ask for their bands, or take them in chunks",
 };
-/// A chunk holds about this many values, which is 32 MiB.
-const CHUNK_VALUES: usize = 1 << 22;
+/// Trees take the rows this many at a time.
+const WORD: usize = 64;
+/// A chunk holds about this many values, which is 64 MiB.
+const CHUNK_VALUES: usize = 1 << 23;
 
 /// What a fit says of some rows. Values are computed when they are asked for, each from one draw's
 /// trees and that same draw's parameters.
@@ -73,7 +75,7 @@ impl Prediction {
 
     pub(super) fn whole(&self, quantity: Quantity<'_>) -> Result<ArrayD<f64>> {
         self.check_replaced(&[quantity])?;
-        Ok(self.arrays(&self.graph, &[quantity], 0)?.remove(0))
+        Ok(self.arrays(&self.graph, &[quantity], 0, Vec::new())?.remove(0))
     }
 
     /// The mean and the interval of each entry of these variables, for any number of rows.
@@ -98,8 +100,7 @@ impl Prediction {
         let mut bands = std::array::from_fn(|i| {
             ArrayD::from_elem(dims[i].iter().map(|dim| dim.size()).collect::<Vec<_>>(), unset)
         });
-        for chunk in self.chunks(&quantities)? {
-            let chunk = chunk?;
+        self.for_each_chunk(&quantities, |chunk| {
             for ((bands, dims), values) in bands.iter_mut().zip(&dims).zip(&chunk.values) {
                 let is_chunked =
                     |axis: Axis| rows.is_some_and(|rows| rows.name() == dims[axis.index()].name());
@@ -111,17 +112,42 @@ impl Prediction {
                     self.chains.install(|| Band::of_each_holding(flat(values), self.interval));
                 part.iter_mut().zip(computed).for_each(|(band, computed)| *band = computed);
             }
-        }
+            Ok(())
+        })?;
         Ok(bands)
     }
 
-    /// Every draw of these quantities, for about 32 MiB worth of rows at a time.
+    /// Every draw of these quantities, for about 64 MiB worth of rows at a time.
     ///
     /// There is a single chunk if the value in one row depends on other rows.
     pub fn chunks<'a>(
         &'a self,
         quantities: &'a [Quantity<'a>],
     ) -> Result<impl Iterator<Item = Result<Chunk>> + 'a> {
+        Ok(self.parts(quantities)?.map(|part| self.chunk(quantities, part, Vec::new())))
+    }
+
+    /// Shows `visit` those chunks in turn, which then share their memory.
+    pub(crate) fn for_each_chunk(
+        &self,
+        quantities: &[Quantity<'_>],
+        mut visit: impl FnMut(&Chunk) -> Result<()>,
+    ) -> Result<()> {
+        let mut spare = Vec::new();
+        for part in self.parts(quantities)? {
+            let chunk = self.chunk(quantities, part, spare)?;
+            visit(&chunk)?;
+            spare =
+                chunk.values.into_iter().map(|draws| draws.into_raw_vec_and_offset().0).collect();
+        }
+        Ok(())
+    }
+
+    /// The rows of each chunk, and the model on those unless they cannot be taken apart.
+    fn parts(
+        &self,
+        quantities: &[Quantity<'_>],
+    ) -> Result<impl Iterator<Item = (Range<usize>, Option<Graph>)> + use<'_>> {
         self.check_replaced(quantities)?;
         let axis = self.row_axis(quantities)?;
         let rows = axis.map_or(1, Dim::size);
@@ -130,14 +156,25 @@ impl Prediction {
         // A single row would broadcast, and hide that rows are tied to another axis.
         let axis = axis.filter(|axis| self.graph.select_rows(axis.name(), &[0, 0]).is_some());
         let step = axis.map_or(rows, |_| (CHUNK_VALUES / per_row).max(1));
+        let step = if step < rows && step > WORD { step / WORD * WORD } else { step };
         Ok((0..rows).step_by(step).map(move |first| {
             let rows = first..rows.min(first + step);
             let part = axis.and_then(|axis| {
                 self.graph.select_rows(axis.name(), &Vec::from_iter(rows.clone()))
             });
-            let values = self.arrays(part.as_ref().unwrap_or(&self.graph), quantities, first)?;
-            Ok(Chunk { rows, values })
+            (rows, part)
         }))
+    }
+
+    fn chunk(
+        &self,
+        quantities: &[Quantity<'_>],
+        (rows, part): (Range<usize>, Option<Graph>),
+        spare: Vec<Vec<f64>>,
+    ) -> Result<Chunk> {
+        let values =
+            self.arrays(part.as_ref().unwrap_or(&self.graph), quantities, rows.start, spare)?;
+        Ok(Chunk { rows, values })
     }
 
     fn dims_of(&self, quantities: &[Quantity<'_>]) -> Result<Vec<Vec<&Dim>>> {
@@ -171,10 +208,13 @@ impl Prediction {
         graph: &Graph,
         quantities: &[Quantity<'_>],
         first: usize,
+        spare: Vec<Vec<f64>>,
     ) -> Result<Vec<ArrayD<f64>>> {
         let evaluation = Evaluation::new(graph, &self.chains, quantities)?;
         IN_MEMORY.check(self.chains.draws.len(), evaluation.width())?;
-        let values = evaluation.starting_at_row(self.first_row + first).all()?;
+        let values = evaluation
+            .starting_at_row(self.first_row + first)
+            .refill(0..self.chains.draws.len(), spare)?;
         let shaped = |(quantity, values): (&Quantity<'_>, Vec<f64>)| {
             let mut shape = vec![self.chains.count, self.chains.length()];
             shape.extend(quantity.dims(graph)?.iter().map(|dim| dim.size()));

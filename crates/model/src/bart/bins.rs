@@ -1,6 +1,6 @@
 //! Predictors reduced to 16 bits a row: the bin between two cuts, or the level of a category.
 
-use super::predictor::Predictor;
+use super::predictor::{Predictor, fill_columns};
 use super::rule::Rule;
 use arboleda_simd::WORD;
 use std::ops::Range;
@@ -19,9 +19,9 @@ impl Bins {
     pub fn of(rows: usize, columns: &[(&Predictor, &[f64])]) -> Self {
         let words = rows.div_ceil(WORD);
         let mut bins = vec![0; columns.len() * words * WORD];
-        for ((predictor, values), column) in columns.iter().zip(bins.chunks_mut(words * WORD)) {
-            column.iter_mut().zip(*values).for_each(|(bin, &value)| *bin = predictor.bin(value));
-        }
+        fill_columns(&mut bins, columns, |predictor, values, column| {
+            column.iter_mut().zip(values).for_each(|(bin, &value)| *bin = predictor.bin(value));
+        });
         let mut all = vec![u64::MAX; words];
         all[words - 1] >>= words * WORD - rows;
         Self { bins, all }

@@ -1,22 +1,20 @@
 //! One draw of a forest, and its values.
 
 use super::bins::Bins;
-use super::codes::Split;
 use super::gate::Gate;
+use super::lookup::Lookup;
 use super::positions::Positions;
 use super::prior::TreePrior;
 use super::rule::Rule;
 use super::smooth_prior::SmoothPrior;
 use super::trees::{Hyperparameters, Trees};
 use super::variable::{BartVariable, TreeKind};
-use arboleda_simd::{self as simd, WORD, shares};
+use arboleda_simd::{WORD, shares};
 use rand::{Rng, RngExt};
 use rand_distr::Open01;
 
-/// Rows are evaluated in blocks of this many words, which stay in the fastest caches.
-const BLOCK_WORDS: usize = 32;
-/// Up to this many rows go through the trees one by one, which is quicker than a whole word of them.
-const FEW_ROWS: usize = 2;
+/// Rows are evaluated in blocks of this many, which stay in the fastest caches.
+const BLOCK: usize = 32 * WORD;
 
 /// The trees of a forest, in a part for each kind that it has.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,6 +30,14 @@ pub struct Forest {
 pub(crate) struct Features {
     pub bins: Option<Bins>,
     pub positions: Option<Positions>,
+}
+
+/// Room to [evaluate](Forest::evaluate) one forest after another in.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scratch {
+    lookup: Lookup,
+    block: Vec<f64>,
+    stack: Vec<f32>,
 }
 
 impl Forest {
@@ -73,77 +79,36 @@ impl Forest {
     }
 
     /// Writes `center` plus the sum of the trees to `out`, output by output.
-    pub(crate) fn evaluate(&self, features: &Features, center: &[f64], out: &mut [f64]) {
-        match out.len() / center.len() {
-            rows @ ..=FEW_ROWS => {
-                (0..rows).for_each(|row| self.evaluate_row(features, center, row, out))
-            }
-            _ => self.evaluate_blocks(features, center, out),
-        }
-    }
-
-    /// It does the same arithmetic as the blocks, and so gives the same bits.
-    fn evaluate_row(&self, features: &Features, center: &[f64], row: usize, out: &mut [f64]) {
-        let (rows, mut sums) = (out.len() / center.len(), center.to_vec());
-        if let Some((trees, bins)) = self.hard.as_ref().zip(features.bins.as_ref()) {
-            add_leaves(trees, &mut sums, |rule| {
-                f32::from(!rule.sends_left(bins.column(rule.column())[row]))
-            });
-        }
-        if let Some((trees, positions)) = self.smooth.as_ref().zip(features.positions.as_ref()) {
-            add_leaves(trees, &mut sums, |gate| gate.right(positions.read_by(gate)[row]));
-        }
-        out.chunks_mut(rows).zip(sums).for_each(|(out, sum)| out[row] = sum);
-    }
-
-    fn evaluate_blocks(&self, features: &Features, center: &[f64], out: &mut [f64]) {
+    pub(crate) fn evaluate(
+        &self,
+        features: &Features,
+        center: &[f64],
+        Scratch { lookup, block, stack }: &mut Scratch,
+        out: &mut [f64],
+    ) {
         let rows = out.len() / center.len();
-        let (mut block, mut sets, mut stack) = (Vec::new(), Vec::new(), Vec::new());
-        for start in (0..rows.div_ceil(WORD)).step_by(BLOCK_WORDS) {
-            let words = start..rows.div_ceil(WORD).min(start + BLOCK_WORDS);
-            let places = words.start * WORD..words.end * WORD;
+        for first in (0..rows).step_by(BLOCK) {
+            let own = first..rows.min(first + BLOCK);
+            let (words, places) =
+                (first / WORD..own.end.div_ceil(WORD), own.len().next_multiple_of(WORD));
             block.clear();
-            center.iter().for_each(|&center| block.resize(block.len() + places.len(), center));
             if let Some((trees, bins)) = self.hard.as_ref().zip(features.bins.as_ref()) {
-                let mut leaves = trees.whole().leaves();
-                bins.for_each_leaf(trees.whole().rules(), words, &mut sets, |rows| {
-                    let sums =
-                        block.chunks_mut(places.len()).zip(leaves.next().unwrap_or_default());
-                    sums.for_each(|(sums, &value)| simd::masked_add(sums, rows, value));
-                });
+                block.resize(center.len() * places, 0.0);
+                lookup.add(center, trees, (bins, words), block);
+            } else {
+                center.iter().for_each(|&center| block.resize(block.len() + places, center));
             }
             if let Some((trees, positions)) = self.smooth.as_ref().zip(features.positions.as_ref())
             {
                 let mut leaves = trees.whole().leaves();
-                positions.for_each_leaf(
-                    trees.whole().rules(),
-                    places.clone(),
-                    &mut stack,
-                    |rows| {
-                        let sums =
-                            block.chunks_mut(places.len()).zip(leaves.next().unwrap_or_default());
-                        sums.for_each(|(sums, &value)| shares::add_scaled(sums, value, rows));
-                    },
-                );
+                positions.for_each_leaf(trees.whole().rules(), own.clone(), stack, |rows| {
+                    let sums = block.chunks_mut(places).zip(leaves.next().unwrap_or_default());
+                    sums.for_each(|(sums, &value)| shares::add_scaled(sums, value, rows));
+                });
             }
-            for (out, sums) in out.chunks_mut(rows).zip(block.chunks(places.len())) {
-                let len = places.len().min(rows - places.start);
-                out[places.start..][..len].copy_from_slice(&sums[..len]);
+            for (out, sums) in out.chunks_mut(rows).zip(block.chunks(places)) {
+                out[own.clone()].copy_from_slice(&sums[..own.len()]);
             }
-        }
-    }
-}
-
-/// Adds the leaves that one row reaches, given the share of it that each split sends `right`.
-fn add_leaves<S: Split>(trees: &Trees<S>, sums: &mut [f64], right: impl Fn(&S) -> f32) {
-    let (mut leaves, mut pending) = (trees.whole().leaves(), Vec::with_capacity(16));
-    for node in trees.whole().rules() {
-        let share = pending.pop().unwrap_or(1.0);
-        if let Some(right) = node.as_ref().map(&right) {
-            pending.extend([share * right, share * (1.0 - right)]);
-        } else {
-            let values = sums.iter_mut().zip(leaves.next().unwrap_or_default());
-            values.for_each(|(sum, value)| *sum += value * f64::from(share));
         }
     }
 }

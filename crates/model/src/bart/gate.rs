@@ -82,12 +82,19 @@ impl Gate {
         }
     }
 
-    /// The share that goes right of one row with this position.
-    pub(super) fn right(&self, position: f32) -> f32 {
+    /// Leaves in the `shares` of rows with these `positions` what goes right, and writes the rest to `left`.
+    pub(super) fn divide(&self, positions: &[f32], shares: &mut [f32], left: &mut [f32]) {
+        let missing = self.missing;
+        let or_missing =
+            move |position: f32, right| if position.is_nan() { missing } else { right };
         match self.routing {
-            _ if position.is_nan() => self.missing,
-            Routing::Ramp(ramp) => right_of_ramp(ramp)(position),
-            Routing::Among(levels) => right_of_levels(levels, position),
+            Routing::Ramp(ramp) => {
+                let right = right_of_ramp(ramp);
+                shares::divide(shares, left, positions, move |at| or_missing(at, right(at)));
+            }
+            Routing::Among(levels) => shares::divide(shares, left, positions, move |at| {
+                or_missing(at, right_of_levels(levels, at))
+            }),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Predictors as smooth trees read them.
 
-use super::gate::{Gate, Side};
-use super::predictor::Predictor;
+use super::gate::Gate;
+use super::predictor::{Predictor, fill_columns};
 use arboleda_simd::WORD;
 use std::ops::Range;
 
@@ -18,11 +18,11 @@ impl Positions {
     pub fn of(rows: usize, columns: &[(&Predictor, &[f64])]) -> Self {
         let places = rows.next_multiple_of(WORD);
         let mut positions = vec![0.0; columns.len() * 2 * places];
-        for ((predictor, values), column) in columns.iter().zip(positions.chunks_mut(2 * places)) {
+        fill_columns(&mut positions, columns, |predictor, values, column| {
             for (row, &value) in values.iter().enumerate() {
                 [column[row], column[places + row]] = predictor.positions(value);
             }
-        }
+        });
         Self { positions, rows }
     }
 
@@ -52,21 +52,21 @@ impl Positions {
         stack: &mut Vec<f32>,
         mut visit: impl FnMut(&[f32]),
     ) {
-        let len = rows.len();
-        stack.clear();
+        // The nodes that wait for their turn, of which the last has it.
+        let (len, mut waiting) = (rows.len(), 0);
         for node in nodes {
-            if stack.is_empty() {
-                stack.resize(len, 1.0);
+            stack.resize(stack.len().max((waiting + 2) * len), 0.0);
+            if waiting == 0 {
+                stack[..len].fill(1.0);
+                waiting = 1;
             }
-            let top = stack.len() - len;
+            let (own, rest) = stack[(waiting - 1) * len..].split_at_mut(len);
             if let Some(gate) = node {
-                stack.extend_from_within(top..);
-                let (right, left) = stack[top..].split_at_mut(len);
-                gate.pass(Side::Left, &self.read_by(&gate)[rows.clone()], left);
-                gate.pass(Side::Right, &self.read_by(&gate)[rows.clone()], right);
+                gate.divide(&self.read_by(&gate)[rows.clone()], own, rest);
+                waiting += 1;
             } else {
-                visit(&stack[top..]);
-                stack.truncate(top);
+                visit(own);
+                waiting -= 1;
             }
         }
     }

@@ -2,6 +2,7 @@
 //! positions from 0 to 1.
 
 use super::variable::MAX_LEVELS;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// The bin of a missing value.
@@ -55,6 +56,23 @@ fn cuts_of(values: &[f64]) -> Vec<f64> {
     }
     // The midpoint of neighbouring floats may round up, which would put both in one bin.
     gaps.iter().map(|&i| sorted[i - 1].midpoint(sorted[i]).min(sorted[i].next_down())).collect()
+}
+
+/// Fills the equal parts of `out`, one for each of the `columns`. Long ones are shared among the
+/// threads of the caller's pool, and no other pool is started for them.
+pub(super) fn fill_columns<T: Send>(
+    out: &mut [T],
+    columns: &[(&Predictor, &[f64])],
+    fill: impl Fn(&Predictor, &[f64], &mut [T]) + Sync,
+) {
+    const LONG: usize = 1 << 16;
+    let Some(len) = out.len().checked_div(columns.len()) else { return };
+    let fill = |(out, &(predictor, values))| fill(predictor, values, out);
+    if len >= LONG && rayon::current_thread_index().is_some() {
+        out.par_chunks_mut(len).zip(columns).for_each(fill);
+    } else {
+        out.chunks_mut(len).zip(columns).for_each(fill);
+    }
 }
 
 impl Predictor {

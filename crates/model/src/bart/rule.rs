@@ -45,10 +45,15 @@ impl Rule {
             }
             Test::Below(0) => left.fill(0),
             Test::Below(limit) => simd::split_below(rows, left, bins, 0, limit - 1),
-            Test::Among(mut levels) => {
-                levels[3] = levels[3] & (u64::MAX >> 1) | u64::from(self.missing_left) << 63;
-                simd::split_by_table(rows, left, bins, &levels);
+            Test::Among(levels) => {
+                simd::split_by_table(rows, left, bins, &self.with_missing(levels))
             }
         }
+    }
+
+    /// The `levels` that go left, with the side of missing values at the low byte of their bin.
+    pub(super) fn with_missing(&self, mut levels: [u64; 4]) -> [u64; 4] {
+        levels[3] = levels[3] & (u64::MAX >> 1) | u64::from(self.missing_left) << 63;
+        levels
     }
 }

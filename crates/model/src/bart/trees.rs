@@ -136,7 +136,7 @@ impl<S: Split> Trees<S> {
 
 impl<'f, S: Split> Tree<'f, S> {
     /// The nodes in preorder, with `None` for a leaf.
-    pub fn rules(self) -> impl Iterator<Item = Option<S>> {
+    pub fn rules(self) -> impl Iterator<Item = Option<S>> + Clone {
         let mut codes = self.codes;
         std::iter::from_fn(move || take_node(&mut codes))
     }

@@ -21,7 +21,7 @@ pub(crate) use transform::constrain;
 
 use crate::expr::Expr;
 use crate::special::{Tail, ln_beta_tail, ln_gamma_tail};
-use crate::tape::{Binary, Program, Slot, Term, Unary};
+use crate::tape::{Binary, Program, Slot, Term, Unary, entry};
 use families::*;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
@@ -143,6 +143,18 @@ macro_rules! list {
 
             pub(crate) fn draw(self, parameters: &[f64], rng: &mut impl Rng) -> f64 {
                 match self { $(Self::$name => $name::draw(all(parameters), rng),)* }
+            }
+
+            /// A draw for each of `out` from its own generator, given a value of each parameter for each or for all.
+            pub(crate) fn draw_each<R: Rng>(self, out: &mut [f64], arrays: &[&[f64]], rng: impl Fn(usize) -> R) {
+                match self {
+                    $(Self::$name => {
+                        let arrays: [_; $name::PARAMETERS.len()] = all(arrays);
+                        for (i, out) in out.iter_mut().enumerate() {
+                            *out = $name::draw(all(&arrays.map(|values| entry(values, i))), &mut rng(i));
+                        }
+                    })*
+                }
             }
 
             pub(crate) fn mean<'m>(self, parameters: &[Expr<'m>]) -> Expr<'m> {

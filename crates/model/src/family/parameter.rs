@@ -191,6 +191,11 @@ impl Range {
         }
     }
 
+    /// Without an early exit the loop is vectorised.
+    pub fn nearly_contains_all(self, values: &[f64]) -> bool {
+        values.iter().fold(true, |all, &value| all & self.nearly_contains(value))
+    }
+
     pub fn wording(self) -> &'static str {
         match self {
             Self::Real => "a finite number",

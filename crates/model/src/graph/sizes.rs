@@ -14,6 +14,13 @@ impl Graph {
         })
     }
 
+    /// The rows of the forest that has the most, or 0.
+    #[doc(hidden)]
+    pub fn most_forest_rows(&self) -> usize {
+        let barts = self.variables.iter().filter(|variable| variable.bart().is_some());
+        barts.filter_map(|bart| Some(self.dims[*bart.dims.last()?].len)).max().unwrap_or(0)
+    }
+
     /// The model that shows how much the data ask of the open forests, unless there are none. It has
     /// at most `most_rows` rows, where they can be taken apart. The `beta` of those forests is fixed,
     /// so that trees outgrow the prior only where they must.

@@ -231,10 +231,7 @@ impl<'g> Lowered<'g> {
                 let (a, b) = (self.operand(a, dims), self.operand(b, dims));
                 self.program.binary(op, a, b)
             }
-            Op::Softmax(a) => {
-                let logs = self.program.log_softmax(self.slot(a), shape_of(a)[0]);
-                self.program.unary(Unary::Exp, logs)
-            }
+            Op::Softmax(a) => self.program.softmax(self.slot(a), shape_of(a)[0]),
             Op::Sum(a, None) => self.program.sum(self.slot(a)),
             Op::Sum(a, Some(axis)) => {
                 let mut collapsed = shape_of(a);

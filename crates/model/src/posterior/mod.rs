@@ -5,7 +5,7 @@ mod links;
 
 pub use evaluator::{Conditional, Evaluator, LinearTerm, NormalMean};
 
-use crate::bart::{BartVariable, Bins, Positions};
+use crate::bart::{BartVariable, Bins, Positions, TreeKind};
 use crate::graph::Graph;
 use crate::lower::{Lowered, Parameter};
 use crate::tape::{Plan, Program, Slot, Term};
@@ -89,6 +89,17 @@ impl<'g> ForestSite<'g> {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows
+    }
+
+    /// Works out the predictors in the forms that its trees read, on the threads of the caller's pool.
+    /// Tasks of that pool must not be the first to ask for them, as one might wait for itself.
+    pub fn prepare(&self) {
+        for kind in self.bart.kinds() {
+            match kind {
+                TreeKind::Hard => _ = self.bins(),
+                TreeKind::Smooth => _ = self.positions(),
+            }
+        }
     }
 
     /// The binned predictors.

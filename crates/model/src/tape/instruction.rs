@@ -2,6 +2,7 @@
 
 use super::elementwise::{Binary, Unary};
 use super::scalar::{self, ScalarFunction};
+use super::softmax;
 use arboleda_simd as simd;
 use std::sync::Arc;
 
@@ -25,6 +26,7 @@ pub(super) enum Instruction {
     MatVec(Slot, Slot),
     /// Over this many equal parts, position by position.
     LogSoftmax(Slot, usize),
+    Softmax(Slot, usize),
     /// The operands have the result's length, or length one.
     Scalar(Arc<dyn ScalarFunction>, Vec<Slot>),
 }
@@ -39,6 +41,7 @@ impl Instruction {
             | Self::Sum(a)
             | Self::Gather(a, _)
             | Self::Scatter(a, _)
+            | Self::Softmax(a, _)
             | Self::LogSoftmax(a, _) => vec![a],
         }
     }
@@ -69,7 +72,8 @@ pub(super) fn compute<'a>(
         Instruction::MatVec(columns, vector) => {
             simd::combine_rows(out, value(columns), out.len(), value(vector))
         }
-        Instruction::LogSoftmax(a, classes) => log_softmax(out, value(a), classes),
+        Instruction::LogSoftmax(a, classes) => softmax::logs(out, value(a), classes),
+        Instruction::Softmax(a, classes) => softmax::shares(out, value(a), classes),
         Instruction::Scalar(ref function, ref operands) => {
             scalar::apply(&**function, &Vec::from_iter(operands.iter().map(|&a| value(a))), out)
         }
@@ -78,18 +82,4 @@ pub(super) fn compute<'a>(
 
 pub(super) fn scatter(out: &mut [f64], positions: &[u32], values: &[f64]) {
     positions.iter().zip(values).for_each(|(&i, value)| out[i as usize] += value);
-}
-
-fn log_softmax(out: &mut [f64], a: &[f64], classes: usize) {
-    let len = a.len() / classes;
-    let (total, rest) = out.split_at_mut(len);
-    total.copy_from_slice(&a[..len]);
-    for (scratch, part) in rest.chunks_mut(len).zip(a[len..].chunks(len)) {
-        Binary::LnAddExp.apply(scratch, total, part);
-        total.copy_from_slice(scratch);
-    }
-    for (out, part) in rest.chunks_mut(len).zip(a[len..].chunks(len)) {
-        Binary::Sub.apply(out, part, total);
-    }
-    total.iter_mut().zip(a).for_each(|(total, first)| *total = first - *total);
 }

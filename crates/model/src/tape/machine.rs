@@ -164,6 +164,18 @@ impl Machine {
                     accumulate(&mut adjoints[a], seed, scratch);
                 }
             }
+            Instruction::Softmax(a, classes) => {
+                let len = seed.len() / classes;
+                scratch.clear();
+                scratch.resize(len, 0.0);
+                let parts = || seed.chunks(len).zip(out.chunks(len));
+                parts().for_each(|(seed, out)| simd::add_product(scratch, seed, out));
+                for (adjoint, (seed, out)) in adjoints[a].chunks_mut(len).zip(parts()) {
+                    simd::update(adjoint, [seed, out, scratch], |sum, seed, share, mean| {
+                        sum + share * (seed - mean)
+                    });
+                }
+            }
             Instruction::LogSoftmax(a, classes) => {
                 let len = seed.len() / classes;
                 scratch.clear();

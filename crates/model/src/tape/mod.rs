@@ -9,6 +9,7 @@ mod machine;
 mod plan;
 mod program;
 mod scalar;
+mod softmax;
 
 pub(crate) use elementwise::{Binary, Unary};
 pub(crate) use instruction::Slot;

@@ -93,6 +93,7 @@ impl Program {
             (Unary::Log, Instruction::Unary(Unary::InverseCloglog, x)) => {
                 self.unary(Unary::LogInverseCloglog, x)
             }
+            (Unary::Log, Instruction::Softmax(x, classes)) => self.log_softmax(x, classes),
             (Unary::Recip, Instruction::Unary(Unary::Exp, x)) => {
                 self.chain(x, [Unary::Neg, Unary::Exp])
             }
@@ -136,7 +137,7 @@ impl Program {
             Instruction::Unary(
                 Unary::Exp | Unary::Sigmoid | Unary::NormalCdf | Unary::InverseCloglog,
                 _
-            )
+            ) | Instruction::Softmax(..)
         )
     }
 
@@ -254,6 +255,11 @@ impl Program {
 
     pub fn mat_vec(&mut self, columns: Slot, vector: Slot) -> Slot {
         self.push(Instruction::MatVec(columns, vector), self.lens[columns] / self.lens[vector])
+    }
+
+    /// The softmax of `a` over its `classes` parts.
+    pub fn softmax(&mut self, a: Slot, classes: usize) -> Slot {
+        self.push(Instruction::Softmax(a, classes), self.lens[a])
     }
 
     /// The logarithms of the softmax of `a` over its `classes` parts.

@@ -346,3 +346,37 @@ fn smooth_trees_all_take_such_a_value_for_the_same_one() {
     });
     assert_eq!(taken.collect::<BTreeSet<_>>(), [Some(0), Some(1), Some(2)].into());
 }
+
+/// The deepest of these trees have more leaves than a table has entries.
+#[test]
+fn trees_of_every_size_add_up_to_the_leaves_that_a_row_reaches() {
+    let column = |step: f64| Vec::from_iter((0..2100).map(|row| (f64::from(row) * step).fract()));
+    let gaps = column(0.414).into_iter().map(|u| if u < 0.1 { f64::NAN } else { u });
+    let levels = (0..2100).map(|row| (row % 200).to_string());
+    let data = Data::new()
+        .with("x", column(0.618))
+        .with("gaps", Vec::from_iter(gaps))
+        .with("level", Categories::from_labels(levels));
+    let graph = {
+        let model = Model::new();
+        model
+            .bart("f", Bart::new(&data).trees(300).alpha(0.6).beta(0.07).shape(2).center(0.0))
+            .unwrap();
+        finish(&model)
+    };
+    let mut replay = Replay::new(&graph, &[Quantity::Value("f")]).unwrap();
+    let (draw, bins) = (replay.run_prior(1).unwrap(), Bins::new(&graph, bart_of(&graph)));
+    let trees = draw.forests[0].hard.as_ref().unwrap();
+    let sizes = Vec::from_iter(trees.iter().map(|tree| tree.leaves().count()));
+    assert!(
+        sizes.iter().any(|&size| size > 256) && sizes.iter().any(|&size| size < 8),
+        "{sizes:?}"
+    );
+    for (output, row) in
+        (0..2).flat_map(|output| (0..2100).step_by(7).map(move |row| (output, row)))
+    {
+        let own = [0, 1, 2].map(|column| bins.column(column)[row]);
+        let sum: f64 = trees.iter().map(|tree| leaf_of(tree, &own)[output]).sum();
+        assert!((replay.values(0)[output * 2100 + row] - sum).abs() < 1e-12);
+    }
+}

@@ -20,6 +20,8 @@ pub(crate) struct Plan {
     pub nudged_trees: usize,
     /// The mean number of tries to scale the leaves together with `leaf_sd`.
     pub rescalings: f64,
+    /// Whether the chain may still be far from the posterior.
+    pub is_searching: bool,
 }
 
 /// The proposals of one kind.
@@ -45,6 +47,6 @@ pub(crate) struct Sweep {
     pub has_slides: bool,
     /// The chance that particle Gibbs regrows the root, a child of the root, and any deeper node.
     pub regrowth: [f64; 3],
-    /// Whether the chain may still be far from the posterior.
-    pub is_searching: bool,
+    /// A relaxed leaf's correlation with its last value is minus this.
+    pub overrelaxation: f64,
 }

@@ -14,3 +14,10 @@ pub struct Chain {
     /// Its state after the last step.
     pub checkpoint: Checkpoint,
 }
+
+impl Chain {
+    /// One with no draws yet.
+    pub(super) fn at(checkpoint: Checkpoint) -> Self {
+        Self { draws: Vec::new(), stats: Vec::new(), checkpoint }
+    }
+}

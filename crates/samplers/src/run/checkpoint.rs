@@ -6,18 +6,27 @@ use std::fmt;
 
 /// It changes with anything that the bytes hold or that a step does with them. The draws of a fit
 /// never depend on it: one with an older checkpoint opens, and only cannot be continued.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// All that it takes to continue a chain exactly, given its model and settings.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Checkpoint {
     pub(super) chain: usize,
     pub(super) steps: usize,
-    /// Empty before the first step.
+    /// Before the first step, that of its [forerunner](Self::forerunner) if it has one.
     pub(super) state: Vec<u8>,
 }
 
 impl Checkpoint {
+    pub(super) fn start(chain: usize) -> Self {
+        Self { chain, steps: 0, state: Vec::new() }
+    }
+
+    /// Of a chain that has made no step: its [run on fewer rows](super::warm_start), if that has begun.
+    pub(super) fn forerunner(&self) -> Result<Option<Self>, Error> {
+        (!self.state.is_empty()).then(|| Self::from_bytes(&self.state)).transpose()
+    }
+
     /// The number of the chain.
     pub fn chain(&self) -> usize {
         self.chain

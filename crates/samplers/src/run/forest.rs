@@ -51,21 +51,45 @@ fn exact_arrangement(site: &ForestSite<'_>, positions: &[u32]) -> Option<Arrange
 }
 
 impl ForestState {
+    /// With trees from the prior, whose leaves are zero.
     pub fn start<'p>(
         site: &'p ForestSite<'p>,
         parameters: usize,
         settings: &Sampling,
         rng: &mut Random,
     ) -> Self {
-        let measured =
-            Weighting::Measured { expansion: None, has_moved: true, positions: Vec::new() };
-        let (arrangement, weighting) = match exact_arrangement(site, &[]) {
-            Some(arrangement) => (arrangement, Weighting::Exact),
-            None => (Arrangement::uniform(site.rows()), measured),
-        };
+        let (arrangement, weighting) = Self::unordered(site);
         let len = site.outputs().len() * arrangement.weights.len() * WORD;
         let start = |kind| PartState::start((site, kind), len, parameters, settings, rng);
         Self { parts: site.bart().kinds().map(start).collect(), arrangement, weighting }
+    }
+
+    /// With the trees of an `earlier` forest on other rows; and its values on those of `site`.
+    pub fn following<'p>(
+        site: &'p ForestSite<'p>,
+        earlier: Self,
+        parameters: usize,
+        settings: &Sampling,
+    ) -> Result<(Self, Vec<f64>), Error> {
+        let (arrangement, weighting) = Self::unordered(site);
+        let layout = Layout::new(arrangement.clone(), site.rows(), Workers::default());
+        let follow = |part| PartState::following(site, part, &layout, parameters, settings);
+        let parts = earlier.parts.into_iter().map(follow).collect::<Result<Vec<_>, _>>()?;
+        let (mut fit, mut values) =
+            (parts[0].fit.clone(), vec![0.0; site.outputs().len() * site.rows()]);
+        parts[1..].iter().for_each(|part| simd::add_scaled(&mut fit, 1.0, &part.fit));
+        layout.forest_values(&fit, &site.bart().center()[site.outputs()], &mut values);
+        Ok((Self { parts, arrangement, weighting }, values))
+    }
+
+    /// The rows before any trees have had a say in their order.
+    fn unordered(site: &ForestSite<'_>) -> (Arrangement, Weighting) {
+        let measured =
+            Weighting::Measured { expansion: None, has_moved: true, positions: Vec::new() };
+        match exact_arrangement(site, &[]) {
+            Some(arrangement) => (arrangement, Weighting::Exact),
+            None => (Arrangement::uniform(site.rows()), measured),
+        }
     }
 }
 
@@ -141,10 +165,7 @@ impl<'p> ForestSampler<'p> {
         let (values, layout) = (&mut point.forests[self.index], &self.surrogate.layout);
         values.resize(self.by_row.len(), 0.0);
         layout.forest_values(&self.parts[0].fit, self.center(), values);
-        for part in &self.parts[1..] {
-            layout.gather(&part.fit, &mut self.by_row);
-            simd::add_scaled(values, 1.0, &self.by_row);
-        }
+        self.parts[1..].iter().for_each(|part| layout.add_at_rows(&part.fit, values));
     }
 
     /// Does its share of a cycle.
@@ -249,7 +270,7 @@ impl<'p> ForestSampler<'p> {
             layout.scatter(&self.by_row, fit);
             kernel.arrange(&layout);
         }
-        self.surrogate = Surrogate::new(layout, outputs);
+        self.surrogate.lay_out(layout, outputs);
     }
 
     /// Sets the offset, and the surrogate for the present values of everything else in the model.
@@ -264,8 +285,9 @@ impl<'p> ForestSampler<'p> {
         let (center, rows) = (self.center(), self.site.rows());
         let Part { kernel, tuner, fit, leaf_strength, .. } = &mut self.parts[part];
         self.surrogate.layout.forest_values(fit, center, &mut self.by_row);
-        simd::zip(&mut self.offset, &self.predictor, &self.by_row, |predictor, forest| {
-            predictor - forest
+        let workers = self.surrogate.layout.workers;
+        workers.combine(&mut self.offset, [&self.predictor, &self.by_row], |_, whole, own| {
+            whole - own
         });
         let mut own_gradient = Vec::new();
         let (curvature, point, gradient) = match (&self.weighting, &normal) {
@@ -288,9 +310,10 @@ impl<'p> ForestSampler<'p> {
         let least = self.surrogate.whitening.precisions.iter().copied().fold(f64::MAX, f64::min);
         *leaf_strength = (least * sharpness).sqrt().recip();
         if !is_local {
-            simd::zip(&mut self.by_row, point, &self.offset, |point, offset| point - offset);
-            for (values, center) in self.by_row.chunks_mut(rows).zip(center) {
-                values.iter_mut().for_each(|value| *value -= center);
+            for ((output, values), &center) in self.by_row.chunks_mut(rows).enumerate().zip(center)
+            {
+                let parts = [point, &self.offset].map(|all| &all[output * rows..]);
+                workers.combine(values, parts, move |_, point, offset| point - offset - center);
             }
             self.surrogate.expand(&self.by_row, gradient);
         }
@@ -319,22 +342,29 @@ impl<'p> ForestSampler<'p> {
         }
     }
 
-    /// Adapts to what it has observed since the last call. The last step had this many `cycles`.
-    pub fn close_window(&mut self, point: &mut Point, cycles: usize, next: Phase) {
+    /// Puts the rows in the order that suits the trees: at once, or else when they are next laid out.
+    pub fn reorder_rows(&mut self) {
         // Only hard trees care for the order of the rows, and they come first.
         let order = self.parts[0].kernel.row_positions();
-        if let Weighting::Measured { expansion: Some(expansion), has_moved, positions } =
+        if let Weighting::Measured { positions, .. } = &mut self.weighting {
+            *positions = order;
+        } else if let Some(arrangement) =
+            self.is_narrow().then(|| exact_arrangement(self.site, &order)).flatten()
+        {
+            self.arrange(arrangement);
+        }
+    }
+
+    /// Adapts to what it has observed since the last call. The last step had this many `cycles`.
+    pub fn close_window(&mut self, point: &mut Point, cycles: usize, next: Phase) {
+        if let Weighting::Measured { expansion: Some(expansion), has_moved, .. } =
             &mut self.weighting
         {
             expansion.relocate();
             if next == Phase::Search {
                 expansion.forget_curvatures();
             }
-            (*has_moved, *positions) = (true, order);
-        } else if let Some(arrangement) =
-            self.is_narrow().then(|| exact_arrangement(self.site, &order)).flatten()
-        {
-            self.arrange(arrangement);
+            *has_moved = true;
         }
         for Part { kernel, tuner, fit, .. } in &mut self.parts {
             // Rounding errors of the wild first steps do not outlive the search. Later, even the

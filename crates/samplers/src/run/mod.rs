@@ -14,6 +14,8 @@ mod progress;
 mod sampler;
 mod samples;
 mod stats;
+mod threads;
+mod warm_start;
 
 pub use chain::Chain;
 pub use checkpoint::Checkpoint;

@@ -22,7 +22,7 @@ pub(super) struct PartState {
     kernel: Vec<u8>,
     pub tuner: Tuner,
     /// Summing the trees again would round differently.
-    fit: Vec<f64>,
+    pub fit: Vec<f64>,
 }
 
 impl PartState {
@@ -40,6 +40,21 @@ impl PartState {
         };
         let tuner = Tuner::new(site, kind, &*kernel, parameters, settings);
         Self { kind, kernel: kernel.checkpoint(), tuner, fit: vec![0.0; len] }
+    }
+
+    /// With the trees of an `earlier` part on other rows, and none of its tuning.
+    pub fn following<'p>(
+        site: &'p ForestSite<'p>,
+        earlier: Self,
+        layout: &Layout,
+        parameters: usize,
+        settings: &Sampling,
+    ) -> Result<Self, Error> {
+        let mut part = Part::new(site, earlier, layout, settings)?;
+        part.fit.reset(site.outputs().len() * layout.places());
+        part.kernel.sum(layout, &mut part.fit);
+        part.tuner = Tuner::new(site, part.kind, &*part.kernel, parameters, settings);
+        Ok(part.into_state())
     }
 }
 
@@ -93,8 +108,7 @@ impl<'p> Part<'p> {
             let amount = variance * (slope - other_slope)
                 + variance.sqrt() * rng.sample::<f64, _>(StandardNormal);
             for ((part, layout), amount) in parts.iter_mut().zip([amount, -amount]) {
-                let fit = &mut part.fit[output * layout.places()..];
-                (0..layout.rows).for_each(|row| fit[layout.place(row)] += amount);
+                layout.raise(&mut part.fit[output * layout.places()..][..layout.places()], amount);
                 part.kernel.raise(output, amount);
             }
         }

@@ -122,9 +122,7 @@ pub fn choose_trees(
 ) -> Result<bool, Error> {
     let Some(pilot) = graph.pilot(MOST_ROWS) else { return Ok(false) };
     let short = Sampling::default().chains(2).tune(TUNE).draws(50).moves(8).seed(0);
-    let (chain, steps) = (settings.first_chain, settings.steps());
-    let waiting =
-        |_| observer.observe(Progress { chain, step: 0, steps, tuning: true, divergences: 0 });
+    let waiting = |_| observer.observe(Progress::waiting(settings.first_chain, settings));
     let samples = sample(&pilot, Sampling { threads: settings.threads, ..short }, &waiting)?;
     if samples.interrupted {
         return Err(Error::Cancelled);

@@ -1,5 +1,6 @@
 //! Watching a run, and stopping it.
 
+use crate::settings::Sampling;
 use std::ops::ControlFlow;
 
 /// How far one chain has come.
@@ -8,7 +9,8 @@ use std::ops::ControlFlow;
 pub struct Progress {
     /// The chain's number.
     pub chain: usize,
-    /// The steps it has made, tuning included. It is 0 while a pilot chooses the numbers of trees.
+    /// The steps it has made, tuning included. It is 0 while a pilot chooses the numbers of trees,
+    /// and while a large fit first runs on a share of its rows.
     pub step: usize,
     /// The steps it is to make.
     pub steps: usize,
@@ -16,6 +18,13 @@ pub struct Progress {
     pub tuning: bool,
     /// Its divergent draws so far.
     pub divergences: usize,
+}
+
+impl Progress {
+    /// That of a chain whose first step is yet to come.
+    pub(super) fn waiting(chain: usize, settings: &Sampling) -> Self {
+        Self { chain, step: 0, steps: settings.steps(), tuning: true, divergences: 0 }
+    }
 }
 
 /// Watches a run from the sampling threads. Closures that take a [`Progress`] are observers, and

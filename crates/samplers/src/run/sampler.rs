@@ -1,6 +1,7 @@
 //! One chain at work: Gibbs cycles over the forests and the free variables.
 
 use super::chain::Chain;
+use super::checkpoint::Checkpoint;
 use super::forest::{ForestSampler, ForestState, Turn};
 use super::part::Part;
 use super::progress::Progress;
@@ -45,16 +46,43 @@ fn shape(posterior: &Posterior<'_>) -> Vec<usize> {
 }
 
 impl ChainState {
-    fn start(chain: usize, posterior: &Posterior<'_>, settings: &Sampling) -> Result<Self, Error> {
+    /// That of a chain before its first step. It goes on from any forerunner, unless the rows that
+    /// this did not see rule out where it ended.
+    fn start(
+        checkpoint: &Checkpoint,
+        posterior: &Posterior<'_>,
+        settings: &Sampling,
+    ) -> Result<Self, Error> {
+        if let Some(forerunner) = checkpoint.forerunner()? {
+            let Self { rng, parameters, forests, .. } = decode(&forerunner.state)?;
+            let follow =
+                |(site, earlier)| ForestState::following(site, earlier, parameters.len(), settings);
+            let followed = posterior.forests().iter().zip(forests).map(follow);
+            let (forests, values) = followed.collect::<Result<_, _>>()?;
+            let point = Point { parameters, forests: values };
+            if Evaluator::new(posterior).log_density(&point).is_finite() {
+                return Ok(Self::untuned(rng, point.parameters, forests, posterior, settings));
+            }
+        }
         let mut rng = Random::seed_from_u64(settings.seed.unwrap_or_default());
-        (0..=chain).for_each(|_| rng.jump());
+        (0..=checkpoint.chain).for_each(|_| rng.jump());
         let parameters = Evaluator::new(posterior).start(&mut rng)?.parameters;
         let start = |site| ForestState::start(site, parameters.len(), settings, &mut rng);
-        let mut forests: Vec<_> = posterior.forests().iter().map(start).collect();
+        let forests = posterior.forests().iter().map(start).collect();
+        Ok(Self::untuned(rng, parameters, forests, posterior, settings))
+    }
+
+    fn untuned(
+        rng: Random,
+        parameters: Vec<f64>,
+        mut forests: Vec<ForestState>,
+        posterior: &Posterior<'_>,
+        settings: &Sampling,
+    ) -> Self {
         let parts = forests.iter_mut().flat_map(|forest| &mut forest.parts);
         Tuner::fund(parts.map(|part| &mut part.tuner));
         let nuts = (!parameters.is_empty()).then(|| Adaptation::new(parameters.len(), settings));
-        Ok(Self { shape: shape(posterior), rng, parameters, nuts, forests })
+        Self { shape: shape(posterior), rng, parameters, nuts, forests }
     }
 }
 
@@ -86,7 +114,7 @@ impl<'p> Sampler<'p> {
     ) -> Result<Self, Error> {
         let (number, step) = (chain.checkpoint.chain, chain.checkpoint.steps);
         let state = match step {
-            0 => ChainState::start(number, posterior, settings)?,
+            0 => ChainState::start(&chain.checkpoint, posterior, settings)?,
             _ => decode(&chain.checkpoint.state)?,
         };
         if state.shape != shape(posterior) {
@@ -123,6 +151,9 @@ impl<'p> Sampler<'p> {
 
     /// Leaves its checkpoint in the chain.
     pub fn finish(self) {
+        if self.progress.step == 0 {
+            return;
+        }
         let state = ChainState {
             shape: self.shape,
             rng: self.rng,
@@ -203,6 +234,9 @@ impl<'p> Sampler<'p> {
         let closes = !self.forests.is_empty() && self.schedule.closes_forest_window(step);
         for forest in &mut self.forests {
             forest.observe(&self.point);
+            if closes && self.schedule.reorders_rows(step) {
+                forest.reorder_rows();
+            }
             if closes {
                 forest.close_window(&mut self.point, cycles, self.schedule.phase(step + 1));
             }

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 /// The slot of the constant.
 pub(super) const CONSTANT: usize = 0;
-/// The rows that stay in the fastest cache while terms are built or added up.
+/// The rows that stay in the fastest cache while terms are built.
 const TILE: usize = 2048;
 /// The terms whose missing products are computed in one pass over the others.
 const BATCH: usize = 8;
@@ -27,6 +27,8 @@ pub(super) struct Basis<'p> {
     stride: usize,
     /// By row, rounded to single precision.
     weights: Vec<f64>,
+    /// That of the surrogate which they are from.
+    edition: Option<u64>,
     workers: Workers,
     by_row: Vec<f64>,
 }
@@ -42,6 +44,7 @@ impl<'p> Basis<'p> {
             products: Aligned::default(),
             stride: 0,
             weights: Vec::new(),
+            edition: None,
             workers: Workers::default(),
             by_row: vec![0.0; positions.places()],
         };
@@ -111,6 +114,10 @@ impl<'p> Basis<'p> {
     /// Takes the rows' weights from `surrogate`, and forgets all products if they are new.
     pub fn weigh(&mut self, surrogate: &Surrogate) {
         let layout = &surrogate.layout;
+        self.workers = layout.workers;
+        if self.edition.replace(surrogate.edition) == Some(surrogate.edition) {
+            return;
+        }
         layout.gather(&surrogate.weights, &mut self.by_row[..layout.rows]);
         self.by_row.iter_mut().for_each(|weight| *weight = (*weight as f32).into());
         self.by_row[layout.rows..].fill(0.0);
@@ -118,7 +125,6 @@ impl<'p> Basis<'p> {
             self.weights.clone_from(&self.by_row);
             self.products.fill(f64::NAN);
         }
-        self.workers = layout.workers;
     }
 
     /// The weighted inner product of two terms, which must have been [measured](Self::measure).
@@ -187,18 +193,15 @@ impl<'p> Basis<'p> {
         let outputs = fit.len() / layout.places();
         for (output, fit) in fit.chunks_mut(layout.places()).enumerate() {
             layout.workers.update(&mut self.by_row, |word, sums| {
-                for (start, tile) in (word * WORD..).step_by(TILE).zip(sums.chunks_mut(TILE)) {
-                    tile.fill(0.0);
-                    for (&slot, of_term) in slots.iter().zip(coefficients.chunks(outputs)) {
-                        shares::add_scaled(
-                            tile,
-                            sign * of_term[output],
-                            &self.terms[slot][start..],
-                        );
-                    }
-                }
+                let term = |(&slot, of_term): (&usize, &[f64])| {
+                    (&self.terms[slot][word * WORD..], sign * of_term[output])
+                };
+                let terms =
+                    Vec::from_iter(slots.iter().zip(coefficients.chunks(outputs)).map(term));
+                sums.fill(0.0);
+                shares::add_all(sums, &terms);
             });
-            (0..layout.rows).for_each(|row| fit[layout.place(row)] += self.by_row[row]);
+            layout.add_at_places(&self.by_row, fit);
         }
     }
 }

@@ -59,7 +59,7 @@ impl Kernel for SmoothKernel<'_> {
         }
 
         // Split probabilities that settled early would hide the predictors not yet found.
-        if !plan.sweep.is_searching {
+        if !plan.is_searching {
             state.prior.update(state.trees.iter().map(|tree| &tree.nodes[..]), rng);
         }
         if state.scale.is_learned() {

@@ -13,6 +13,8 @@ pub(crate) struct Surrogate {
     pub whitening: Whitening,
     /// Each place's weight.
     pub weights: Aligned<f64>,
+    /// It changes whenever they may have.
+    pub edition: u64,
     /// By word: ones, or the rows' own weights while the layout has the ones.
     other_weights: Aligned<f64>,
     is_even: bool,
@@ -29,6 +31,7 @@ impl Surrogate {
             layout,
             whitening: Whitening::default(),
             other_weights: ones,
+            edition: 0,
             is_even: false,
             slopes: zeros.clone(),
             scratch: zeros,
@@ -37,7 +40,13 @@ impl Surrogate {
         surrogate
     }
 
+    /// Starts afresh in another `layout`.
+    pub fn lay_out(&mut self, layout: Layout, outputs: usize) {
+        *self = Self { edition: self.edition + 1, ..Self::new(layout, outputs) };
+    }
+
     fn spread_weights(&mut self) {
+        self.edition += 1;
         let words = self.weights.chunks_mut(WORD).zip(&*self.layout.weights);
         words.for_each(|(word, &weight)| word.fill(weight));
     }
@@ -64,14 +73,17 @@ impl Surrogate {
     pub fn expand(&mut self, point: &[f64], gradient: Option<&[f64]>) {
         let (places, outputs) = (self.layout.places(), self.whitening.precisions.len());
         self.layout.scatter(point, &mut self.scratch);
-        self.slopes.fill(0.0);
         for (slopes, mix) in
             self.slopes.chunks_mut(places).zip(self.whitening.from_outputs.chunks(outputs))
         {
-            for (point, &share) in self.scratch.chunks(places).zip(mix) {
-                simd::update(slopes, [point, &self.weights, point], move |slope, at, weight, _| {
-                    slope + weight * share * at
-                });
+            for (output, (point, &share)) in self.scratch.chunks(places).zip(mix).enumerate() {
+                self.layout.workers.combine(
+                    slopes,
+                    [point, &self.weights],
+                    move |slope, at, weight| {
+                        (if output == 0 { 0.0 } else { slope }) + weight * share * at
+                    },
+                );
             }
         }
         let Some(gradient) = gradient else { return };

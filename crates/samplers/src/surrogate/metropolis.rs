@@ -87,7 +87,7 @@ impl<'a> Metropolis<'a> {
         if let Approximation::Local(local) = &mut self.approximation {
             local.observe(self.surrogate, self.fit, rng);
         }
-        self.proposed.copy_from_slice(self.fit);
+        self.surrogate.layout.workers.combine(self.proposed, [&self.fit[..]; 2], |_, fit, _| fit);
         self.linear.iter().for_each(|linear| self.coefficients.clone_from(&linear.values));
     }
 

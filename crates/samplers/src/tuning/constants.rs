@@ -71,6 +71,8 @@ pub(super) struct Constants {
     /// The chance that particle Gibbs regrows the root (at least), a child of the root, and any deeper
     /// node. The higher the node, the more its particles split and the less the data let it change.
     pub regrowth: [f64; 3],
+    /// Minus the correlation of a relaxed leaf with its last value.
+    pub overrelaxation: f64,
     /// The fewest and the most moves in a blocked visit. Past the most, the tree has little left to learn
     /// until the others have moved.
     pub moves_per_visit: [f64; 2],
@@ -138,6 +140,7 @@ pub(super) const TUNING: Constants = Constants {
     smooth_costs: [0.7, 0.06, 0.02, 1.5, 15.0],
     most_judged_moves: 3.0,
     regrowth: [0.04, 0.2, 0.25],
+    overrelaxation: 0.9,
     moves_per_visit: [8.0, 18.0],
     blocked_share: [0.08, 0.65],
     idle_slides: 0.18,

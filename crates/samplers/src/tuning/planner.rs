@@ -159,11 +159,13 @@ impl Planner {
                 rounds: rounds as usize,
                 has_slides: self.kinds != Kinds::ParticleGibbs,
                 regrowth,
-                is_searching: phase == Phase::Search,
+                // Overshooting a mean that is far away would only swing around it.
+                overrelaxation: if phase == Phase::Search { 0.0 } else { TUNING.overrelaxation },
             },
             nudges: TUNING.nudges * self.blocked.rejection,
             nudged_trees: (self.smooth_block().ceil() as usize).min(self.trees),
             rescalings: self.tries_to_rescale(),
+            is_searching: phase == Phase::Search,
         }
     }
 

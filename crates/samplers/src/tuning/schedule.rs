@@ -51,8 +51,17 @@ impl Schedule {
     /// Whether the forests adapt after `step`. Each window of the search is one Newton step for the
     /// surrogate, so those are short; later ones grow by half.
     pub fn closes_forest_window(self, step: usize) -> bool {
-        let previous = |end: usize| end - end.div_ceil(if end > self.tune / 4 { 3 } else { 12 });
-        ends(self.tune, previous).any(|end| end == step + 1)
+        self.forest_windows().any(|end| end == step + 1)
+    }
+
+    /// Whether the rows then take a new order, which costs as much as several steps. Every third
+    /// window is enough to follow the trees.
+    pub fn reorders_rows(self, step: usize) -> bool {
+        self.forest_windows().step_by(3).any(|end| end == step + 1)
+    }
+
+    fn forest_windows(self) -> impl Iterator<Item = usize> {
+        ends(self.tune, move |end| end - end.div_ceil(if end > self.tune / 4 { 3 } else { 12 }))
     }
 }
 

@@ -1,6 +1,6 @@
 //! A chain's draws do not depend on where it was stopped, on the other chains, or on thinning.
 
-use arboleda_model::families::{Categorical, HalfNormal, Normal};
+use arboleda_model::families::{Categorical, HalfNormal, Normal, Uniform};
 use arboleda_model::{Bart, Categories, Data, Graph, Model};
 use arboleda_samplers::{Chain, Checkpoint, Progress, Sampling, Stop, advance, start};
 use std::ops::ControlFlow;
@@ -32,12 +32,12 @@ fn forests_and_groups() -> Graph {
     model.graph().unwrap()
 }
 
-/// Enough rows to be reordered, under an exact surrogate.
-fn many_rows() -> Graph {
+/// Under an exact surrogate.
+fn normal(rows: usize) -> Graph {
     let model = Model::new();
-    let f = model.bart("f", Bart::new(&predictors(2500)).trees(5).smooth(4)).unwrap();
+    let f = model.bart("f", Bart::new(&predictors(rows)).trees(5).smooth(4)).unwrap();
     let sigma = model.random("sigma", HalfNormal::new(1)).unwrap();
-    model.observe("y", Normal::new(f, sigma), column(2500, 0.618)).unwrap();
+    model.observe("y", Normal::new(f, sigma), column(rows, 0.618)).unwrap();
     model.graph().unwrap()
 }
 
@@ -68,16 +68,33 @@ fn at_once(graph: &Graph, settings: &Sampling) -> Vec<Chain> {
 
 #[test]
 fn stopping_after_every_step_changes_nothing() {
-    for graph in [forests_and_groups(), many_rows(), classes(), no_trees()] {
+    // 2,500 rows are reordered, and 66,000 start from a run on fewer.
+    let small = [forests_and_groups(), normal(2500), classes(), no_trees()];
+    let large = (normal(66_000), settings().tune(2).draws(2));
+    for (graph, settings) in small.map(|graph| (graph, settings())).into_iter().chain([large]) {
         let (mut chains, stop) =
-            (start(&graph, &settings()).unwrap(), |_: Progress| ControlFlow::Break(()));
-        while advance(&graph, &settings(), &mut chains, &stop).unwrap() == Stop::Interrupted {
+            (start(&graph, &settings).unwrap(), |_: Progress| ControlFlow::Break(()));
+        while advance(&graph, &settings, &mut chains, &stop).unwrap() == Stop::Interrupted {
             for chain in &mut chains {
                 chain.checkpoint = Checkpoint::from_bytes(&chain.checkpoint.to_bytes()).unwrap();
             }
         }
-        assert!(chains == at_once(&graph, &settings()), "{graph}");
+        assert!(chains == at_once(&graph, &settings), "{graph}");
     }
+}
+
+/// A bound that suits the rows of the smaller run is ruled out by one that it did not see.
+#[test]
+fn a_large_fit_starts_afresh_if_its_other_rows_rule_out_the_smaller_run() {
+    let (model, rows) = (Model::new(), 66_000);
+    let f = model.bart("f", Bart::new(&predictors(rows)).trees(2)).unwrap();
+    model.observe("y", Normal::new(f, 1), column(rows, 0.414)).unwrap();
+    let (upper, mut z) =
+        (model.random("upper", Uniform::new(0, 100)).unwrap(), column(rows, 0.618));
+    z[1] = 5.0;
+    model.observe("z", Uniform::new(0, upper), z).unwrap();
+    let chains = at_once(&model.graph().unwrap(), &settings().chains(1).tune(20).draws(2));
+    assert!(chains[0].stats.iter().all(|stats| stats.lp.is_finite()));
 }
 
 #[test]

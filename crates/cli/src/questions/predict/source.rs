@@ -6,7 +6,7 @@ use arboleda::table::Chunks;
 use std::path::Path;
 
 /// The rows of a part.
-const PART_ROWS: usize = 8192;
+const PART_ROWS: usize = 16_384;
 
 pub enum Source {
     /// Only one part of it is held at once.

@@ -94,8 +94,8 @@ impl<'a> Sweeping<'a> for [Box<dyn Sweeping<'a> + 'a>; 2] {
         self.iter_mut().for_each(|part| part.load(draw));
     }
 
-    fn move_to(&mut self, grid: usize, cell: usize) -> bool {
-        self[0].move_to(grid, cell) | self[1].move_to(grid, cell)
+    fn move_to(&mut self, grid: usize, cell: usize) -> usize {
+        self[0].move_to(grid, cell).min(self[1].move_to(grid, cell))
     }
 
     fn add_to(&self, out: &mut [f64]) {

@@ -170,10 +170,10 @@ impl<'a> Sweeping<'a> for State<'a> {
         self.draw = Some(draw);
     }
 
-    fn move_to(&mut self, grid: usize, cell: usize) -> bool {
+    fn move_to(&mut self, grid: usize, cell: usize) -> usize {
         self.set =
             self.grids[grid].columns.iter().map(|(column, at)| (*column, at[cell])).collect();
-        true
+        cell + 1
     }
 
     fn add_to(&self, out: &mut [f64]) {
@@ -272,8 +272,10 @@ fn sweeps_over_no_one_and_two_columns() {
             (forest.sweeping(&grids), Vec::new(), [0.0; OUTPUTS * ROWS]);
         for (draw, grid) in draws.iter().flat_map(|draw| (0..3).map(move |grid| (draw, grid))) {
             sweep.load(draw);
+            let mut next = 0;
             for cell in 0..grids[grid].cells {
-                if sweep.move_to(grid, cell) {
+                if cell == next {
+                    next = sweep.move_to(grid, cell);
                     values.fill(0.0);
                     sweep.add_to(&mut values);
                 }

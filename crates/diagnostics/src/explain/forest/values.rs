@@ -47,9 +47,9 @@ pub trait ForestValues: Send + Sync {
 pub trait Sweeping<'a> {
     fn load(&mut self, draw: &'a Draw);
 
-    /// Moves to the first cell of a grid, or else to the next. False if the values are known to be
-    /// those of the cell before.
-    fn move_to(&mut self, grid: usize, cell: usize) -> bool;
+    /// Moves to the first cell of a grid, or else on to a later one, and returns the next cell at which
+    /// the values may differ. It must not be moved past that in one go.
+    fn move_to(&mut self, grid: usize, cell: usize) -> usize;
 
     /// Adds the values at that cell to `out`, output after output.
     fn add_to(&self, out: &mut [f64]);

@@ -6,7 +6,7 @@
 
 use crate::Random;
 use crate::hard::rows::Rows;
-use crate::surrogate::{Layout, Surrogate};
+use crate::surrogate::Surrogate;
 use arboleda_model::Bins;
 use arboleda_simd::{self as simd, Aligned, WORD, single};
 use rand::RngExt;
@@ -32,7 +32,10 @@ impl<'a> Residuals<'a> {
         scratch.resize(fit.len());
         values.resize(fit.len());
         surrogate.residuals(fit, scratch);
-        values.iter_mut().zip(&**scratch).for_each(|(single, &double)| *single = double as f32);
+        surrogate.layout.workers.update(values, |word, values| {
+            let doubles = &scratch[word * WORD..];
+            values.iter_mut().zip(doubles).for_each(|(single, &double)| *single = double as f32);
+        });
         Self { surrogate, bins, values }
     }
 
@@ -47,11 +50,7 @@ impl<'a> Residuals<'a> {
 
     #[inline]
     pub fn overlap(&self, a: &[u64], b: &[u64]) -> f64 {
-        let (Layout { weights, workers, .. }, mut sum) = (&self.surrogate.layout, [0.0]);
-        workers.sum(a.len(), &mut sum, |words, sum| {
-            sum[0] = simd::overlap(&a[words.clone()], &b[words.clone()], &weights[words]);
-        });
-        sum[0]
+        simd::overlap(a, b, &self.surrogate.layout.weights)
     }
 
     #[inline]

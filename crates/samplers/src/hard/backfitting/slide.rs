@@ -56,7 +56,7 @@ impl Slider {
         }
         let (passed, twice) = if new > cut { (cut..new, 2.0) } else { (new..cut, -2.0) };
         for (values, sizes) in residuals.values.chunks_mut(layout.places()).zip(&self.steps.sizes) {
-            for &place in sorted.within(passed.clone()) {
+            for &place in sorted.within(passed.clone()).0 {
                 let place = place as usize;
                 let step = twice * sizes[usize::from(self.steps.pairs[place])];
                 values[place] -= layout.half_weights[place / WORD] * step;

@@ -2,6 +2,7 @@
 
 use crate::hard::rows::Rows;
 use arboleda_model::MISSING_BIN;
+use arboleda_simd::WORD;
 use std::ops::Range;
 
 /// Past this many columns, and this many places in all, each new column replaces the newest. The
@@ -11,6 +12,7 @@ const MOST_PLACES: usize = 1 << 23;
 
 pub(super) struct Sorted {
     places: Vec<u32>,
+    bins: Vec<u16>,
     /// The number of rows with a bin below each limit.
     below: Vec<u32>,
 }
@@ -19,8 +21,9 @@ impl Sorted {
     /// For a `column` with this `count` of bins. Rows with a missing value are left out, since no cut passes them.
     fn new(layout: Rows<'_>, column: usize, count: usize) -> Self {
         let bins = layout.bins.column(column);
-        let places = (0..layout.rows).map(|row| layout.place(row));
-        let binned = places.filter(|&place| bins[place] != MISSING_BIN);
+        let holds_row = |place: usize| layout.bins.all()[place / WORD] >> (place % WORD) & 1 == 1;
+        let binned =
+            (0..bins.len()).filter(|&place| holds_row(place) && bins[place] != MISSING_BIN);
         let binned = binned.map(|place| (place, usize::from(bins[place])));
         let mut below = vec![0; count + 1];
         binned.clone().for_each(|(_, bin)| below[bin + 1] += 1);
@@ -30,18 +33,15 @@ impl Sorted {
             sorted[next[bin] as usize] = place as u32;
             next[bin] += 1;
         }
-        Self { places: sorted, below }
+        let bins = sorted.iter().map(|&place| bins[place as usize]).collect();
+        Self { places: sorted, bins, below }
     }
 
+    /// The places whose bin is among `bins`, from the lowest bin up, and their bins.
     #[inline]
-    pub fn below(&self, limit: u16) -> usize {
-        self.below[usize::from(limit)] as usize
-    }
-
-    /// The places whose bin is among `bins`, from the lowest bin up.
-    #[inline]
-    pub fn within(&self, bins: Range<u16>) -> &[u32] {
-        &self.places[self.below(bins.start)..self.below(bins.end)]
+    pub fn within(&self, bins: Range<u16>) -> (&[u32], &[u16]) {
+        let [start, end] = [bins.start, bins.end].map(|bin| self.below[usize::from(bin)] as usize);
+        (&self.places[start..end], &self.bins[start..end])
     }
 }
 

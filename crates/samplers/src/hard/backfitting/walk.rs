@@ -16,8 +16,6 @@ use crate::kernel::{Counts, Sweep};
 use arboleda_model::Region;
 use rand::RngExt;
 
-/// A relaxed leaf's correlation with its last value is minus this.
-const OVERRELAXATION: f64 = 0.9;
 /// A cut slides within this share of its predictor's bins, over the root of the number of rows.
 const WINDOW: f64 = 16.0;
 
@@ -68,8 +66,7 @@ impl<'a> Walk<'a> {
     ) -> Self {
         Self {
             regrowth: sweep.regrowth,
-            // Overshooting a mean that is far away would only swing around it.
-            overrelaxation: if sweep.is_searching { 0.0 } else { OVERRELAXATION },
+            overrelaxation: sweep.overrelaxation,
             window: sweep.has_slides.then(|| WINDOW / (residuals.layout().rows as f64).sqrt()),
             counts: Counts::default(),
             tools,

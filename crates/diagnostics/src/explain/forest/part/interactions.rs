@@ -5,6 +5,7 @@ use arboleda_model::Draw;
 
 use super::leaves::Leaves;
 use super::router::Router;
+use super::selector::Selector;
 use super::trees::Part;
 use crate::explain::forest::values::Pair;
 
@@ -15,11 +16,22 @@ pub(super) fn visit_pairs<R: Router>(
     visit: &mut dyn FnMut(Pair, &mut [f64]),
 ) {
     let (router, rows) = (&*forest.router, forest.rows as f64);
-    let (mut leaves, mut selection) = (Leaves::new(), Vec::new());
+    let (mut leaves, mut selector) = (Leaves::new(), Selector::new(router));
     // Each pair with each leaf that has conditions on both.
     let (mut shared, mut sums) = (Vec::new(), vec![0.0; router.places()]);
+    // By column: the amounts of the leaves on it, when it alone is set.
+    let mut alone = vec![Vec::<f64>::new(); forest.predictors.len()];
     for draw in draws {
         leaves.load(forest.trees(draw));
+        // A leaf's value times the share of the rows that meet its conditions on the other columns.
+        let amount = |selector: &mut Selector<'_, R>, index: usize, set: &[usize]| {
+            let others = selector.rows(leaves.get(index), |column| !set.contains(&column));
+            leaves.get(index).values[output] * router.count(others) / rows
+        };
+        for &column in leaves.used_columns() {
+            let on = leaves.on(column).iter();
+            alone[column] = on.map(|&index| amount(&mut selector, index, &[column])).collect();
+        }
         shared.clear();
         for (index, leaf) in leaves.iter().enumerate() {
             for first in leaf.columns() {
@@ -29,15 +41,16 @@ pub(super) fn visit_pairs<R: Router>(
         }
         shared.sort_unstable();
         for shared in shared.chunk_by(|a, b| a.0 == b.0) {
-            let pair = shared[0].0;
+            let (pair, indices) = (shared[0].0, shared.iter().map(|&(_, index)| index));
+            let own = || indices.clone().map(|index| leaves.get(index));
             sums.fill(0.0);
-            for leaf in shared.iter().map(|&(_, index)| leaves.get(index)) {
-                for (set, sign) in [(&pair[..], 1.0), (&pair[..1], -1.0), (&pair[1..], -1.0)] {
-                    let others = leaf.rows(router, |column| !set.contains(&column), &mut selection);
-                    let share = router.count(others) / rows;
-                    let reached = leaf.rows(router, |column| set.contains(&column), &mut selection);
-                    R::add(&mut sums, reached, sign * share * leaf.values[output]);
-                }
+            let both =
+                Vec::from_iter(indices.clone().map(|index| amount(&mut selector, index, &pair)));
+            selector.add(&mut sums, own().zip(both), |column| pair.contains(&column));
+            for set in pair {
+                let place = |index| leaves.on(set).partition_point(|&other| other < index);
+                let amounts = indices.clone().map(|index| -alone[set][place(index)]);
+                selector.add(&mut sums, own().zip(amounts), |column| column == set);
             }
             visit(pair, &mut sums[..forest.rows]);
         }

@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use super::router::Router;
 use arboleda_model::{Node, Split, Trees};
 
 /// One side of a split.
@@ -39,31 +38,6 @@ impl<S: Split> Leaf<'_, S> {
             path[..depth].iter().all(|above| above.column() != path[depth].column())
         };
         (0..path.len()).filter(is_first).map(move |depth| path[depth].column())
-    }
-
-    /// Selects the rows of `router` that meet some of its conditions: those whose column has a
-    /// `position` there.
-    pub fn select<'s, R: Router<Split = S>>(
-        &self,
-        router: &R,
-        position: impl Fn(usize) -> Option<usize>,
-        selection: &'s mut Vec<R::Entry>,
-    ) -> &'s [R::Entry] {
-        let side = |condition: &Condition<S>| {
-            Some((condition.rule, position(condition.column())?, condition.left))
-        };
-        router.select(self.path.iter().filter_map(side), selection);
-        selection
-    }
-
-    /// Selects the rows that meet those of its conditions whose column `counts`.
-    pub fn rows<'s, R: Router<Split = S>>(
-        &self,
-        router: &R,
-        counts: impl Fn(usize) -> bool,
-        selection: &'s mut Vec<R::Entry>,
-    ) -> &'s [R::Entry] {
-        self.select(router, |column| counts(column).then_some(column), selection)
     }
 }
 

@@ -4,6 +4,7 @@ mod interactions;
 mod leaves;
 mod pruning;
 mod router;
+mod selector;
 mod sweeping;
 mod trees;
 
@@ -13,6 +14,7 @@ use super::values::{ForestValues, Pair, Product, Pruning, Settings, Sweeping};
 use arboleda_model::{BartVariable, Draw, Graph};
 use rayon::prelude::*;
 use router::Router;
+use selector::Selector;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -43,15 +45,18 @@ impl<R: Router> ForestValues for Part<'_, R> {
     fn values(&self, draw: &Draw, output: usize, values: &mut Vec<f64>) {
         values.clear();
         values.resize(self.router.places(), 0.0);
-        self.router
-            .for_each_leaf(self.trees(draw), |rows, leaf| R::add(values, rows, leaf[output]));
+        match self.center.len() {
+            1 => self.router.add_trees(self.trees(draw), values),
+            _ => (self.router)
+                .for_each_leaf(self.trees(draw), |rows, leaf| R::add(values, rows, leaf[output])),
+        }
         values.truncate(self.rows);
     }
 
     fn products(&self, draw: &Draw, output: usize, visit: &mut dyn FnMut(Product<'_>)) {
         visit(Product { value: self.center[output], factors: &[] });
-        let (mut leaves, mut selection, mut factors) =
-            (leaves::Leaves::new(), Vec::new(), Vec::new());
+        let (mut leaves, mut selector, mut factors) =
+            (leaves::Leaves::new(), Selector::new(&*self.router), Vec::new());
         leaves.load(self.trees(draw));
         for leaf in leaves.iter() {
             let count = leaf.columns().count();
@@ -60,11 +65,7 @@ impl<R: Router> ForestValues for Part<'_, R> {
                 *own = column;
                 shares.clear();
                 shares.resize(self.router.places(), 0.0);
-                R::add(
-                    shares,
-                    leaf.rows(&*self.router, |other| other == column, &mut selection),
-                    1.0,
-                );
+                R::add(shares, selector.rows(leaf, |other| other == column), 1.0);
                 shares.truncate(self.rows);
             }
             visit(Product { value: leaf.values[output], factors: &factors[..count] });

@@ -5,6 +5,7 @@ use arboleda_model::Draw;
 
 use super::leaves::{Leaf, Leaves};
 use super::router::Router;
+use super::selector::Selector;
 use super::trees::Part;
 use crate::explain::forest::values::Pruning;
 
@@ -24,13 +25,13 @@ struct Pruner<'a, R: Router> {
     kept: Vec<bool>,
     /// For each split, the rows on its right and on its left.
     sides: Vec<[f64; 2]>,
-    selection: Vec<R::Entry>,
+    selector: Selector<'a, R>,
 }
 
 impl<'a, R: Router> PartPruning<'a, R> {
     pub fn new(forest: &'a Part<'a, R>, output: usize) -> Self {
-        let (router, selection) = (&*forest.router, Vec::new());
-        let pruner = Pruner { router, output, kept: Vec::new(), sides: Vec::new(), selection };
+        let (router, selector) = (&*forest.router, Selector::new(&*forest.router));
+        let pruner = Pruner { router, output, kept: Vec::new(), sides: Vec::new(), selector };
         let sums = vec![0.0; router.places()];
         Self { forest, leaves: Leaves::new(), pruner, trial: sums.clone(), sums }
     }
@@ -51,7 +52,7 @@ impl<'a, R: Router> Pruning<'a> for PartPruning<'a, R> {
             }
         });
         self.sums.fill(0.0);
-        self.leaves.iter().for_each(|leaf| pruner.add(leaf, 1.0, &mut self.sums));
+        pruner.add(self.leaves.iter(), 1.0, &mut self.sums);
     }
 
     fn columns(&self) -> &[usize] {
@@ -81,27 +82,29 @@ impl<R: Router> Pruner<'_, R> {
         is_kept: bool,
         sums: &mut [f64],
     ) {
-        for &index in leaves.on(column) {
-            self.kept[column] = !is_kept;
-            self.add(leaves.get(index), -1.0, sums);
-            self.kept[column] = is_kept;
-            self.add(leaves.get(index), 1.0, sums);
+        for (state, sign) in [(!is_kept, -1.0), (is_kept, 1.0)] {
+            self.kept[column] = state;
+            self.add(leaves.on(column).iter().map(|&index| leaves.get(index)), sign, sums);
         }
-        self.kept[column] = is_kept;
     }
 
-    /// Adds `sign` times what a leaf gives, unless that is a constant.
-    fn add(&mut self, leaf: Leaf<'_, R::Split>, sign: f64, sums: &mut [f64]) {
+    /// Adds `sign` times what each of some leaves gives, unless that is a constant.
+    fn add<'l>(
+        &mut self,
+        leaves: impl Iterator<Item = Leaf<'l, R::Split>>,
+        sign: f64,
+        sums: &mut [f64],
+    ) {
         let kept = |column: usize| self.kept[column];
-        if !leaf.path.iter().any(|condition| kept(condition.column())) {
-            return;
-        }
-        let dropped = leaf.path.iter().filter(|condition| !kept(condition.column()));
-        let shares = dropped.map(|condition| match self.sides[condition.split] {
-            [0.0, 0.0] => 0.5,
-            sides => sides[usize::from(condition.left)] / (sides[0] + sides[1]),
-        });
-        let value = sign * shares.product::<f64>() * leaf.values[self.output];
-        R::add(sums, leaf.rows(self.router, kept, &mut self.selection), value);
+        let varies = |leaf: &Leaf<'_, R::Split>| leaf.path.iter().any(|on| kept(on.column()));
+        let with_amount = |leaf: Leaf<'l, R::Split>| {
+            let dropped = leaf.path.iter().filter(|condition| !kept(condition.column()));
+            let shares = dropped.map(|condition| match self.sides[condition.split] {
+                [0.0, 0.0] => 0.5,
+                sides => sides[usize::from(condition.left)] / (sides[0] + sides[1]),
+            });
+            (leaf, sign * shares.product::<f64>() * leaf.values[self.output])
+        };
+        self.selector.add(sums, leaves.filter(varies).map(with_amount), kept);
     }
 }

@@ -9,22 +9,29 @@ use arboleda_simd as simd;
 
 use super::leaves::{Leaf, Leaves};
 use super::router::Router;
+use super::selector::Selector;
 use super::trees::Part;
 use crate::explain::forest::values::{Settings, Sweeping};
 
 /// The cells of a grid, as if they were rows.
-struct Cells<R> {
+struct Cells<R: Router> {
     len: usize,
     /// The predictors that are set.
     columns: Vec<usize>,
     router: R,
+    all: Vec<R::Entry>,
 }
 
 impl<R: Router> Cells<R> {
     fn new(predictors: &[Predictor], &Settings { cells: len, ref columns }: &Settings) -> Self {
         let values = columns.iter().map(|(column, values)| (&predictors[*column], &values[..]));
         let router = R::of(len, &Vec::from_iter(values));
-        Self { len, columns: columns.iter().map(|&(column, _)| column).collect(), router }
+        Self {
+            len,
+            columns: columns.iter().map(|&(column, _)| column).collect(),
+            all: router.every_row(),
+            router,
+        }
     }
 
     fn leaves_affected(&self, leaves: &Leaves<'_, R::Split>, affected: &mut Vec<usize>) {
@@ -36,25 +43,22 @@ impl<R: Router> Cells<R> {
         }
     }
 
-    fn that_reach<'s>(
+    /// Writes the share of each cell that meets the conditions of `leaf` on the columns.
+    fn reach(
         &self,
         leaf: Leaf<'_, R::Split>,
-        selection: &'s mut Vec<R::Entry>,
-    ) -> &'s [R::Entry] {
-        leaf.select(
-            &self.router,
-            |column| self.columns.iter().position(|&set| set == column),
-            selection,
-        )
-    }
-
-    fn rows_of<'s>(
-        &self,
-        leaf: Leaf<'_, R::Split>,
-        rows: &R,
-        selection: &'s mut Vec<R::Entry>,
-    ) -> &'s [R::Entry] {
-        leaf.rows(rows, |column| !self.columns.contains(&column), selection)
+        selection: &mut Vec<R::Entry>,
+        shares: &mut Vec<f64>,
+    ) {
+        selection.clone_from(&self.all);
+        for condition in leaf.path {
+            if let Some(position) = self.columns.iter().position(|&set| set == condition.column()) {
+                self.router.narrow((condition.rule, position, condition.left), selection);
+            }
+        }
+        shares.clear();
+        shares.resize(self.router.places(), 0.0);
+        R::add(shares, selection, 1.0);
     }
 }
 
@@ -74,6 +78,8 @@ pub(super) struct PartSweep<'a, R: Router> {
     changes: Vec<Vec<(usize, f64)>>,
     shares: Vec<f64>,
     selection: Vec<R::Entry>,
+    /// For the rows that meet all of a leaf's conditions, and for those that meet its others.
+    selectors: [Selector<'a, R>; 2],
 }
 
 fn add_leaf<R: Router>(sums: &mut [f64], rows: &[R::Entry], values: &[f64], share: f64) {
@@ -95,24 +101,24 @@ impl<'a, R: Router> PartSweep<'a, R> {
             changes: Vec::new(),
             shares: Vec::new(),
             selection: Vec::new(),
+            selectors: [(); 2].map(|()| Selector::new(&*part.router)),
         }
     }
 
     /// Takes the leaves that a grid affects out of the sums, and notes how they come back.
     fn start(&mut self, grid: usize) {
-        let (cells, router) = (&self.grids[grid], &*self.part.router);
+        let (cells, [whole, others]) = (&self.grids[grid], &mut self.selectors);
         self.sums.clone_from(&self.fitted);
         self.changes.resize(cells.len.max(self.changes.len()), Vec::new());
         cells.leaves_affected(&self.leaves, &mut self.affected);
         self.rows.resize(self.affected.len().max(self.rows.len()), Vec::new());
         for (position, &index) in self.affected.iter().enumerate() {
             let leaf = self.leaves.get(index);
-            let whole = leaf.rows(router, |_| true, &mut self.selection);
-            add_leaf::<R>(&mut self.sums, whole, leaf.values, -1.0);
-            cells.rows_of(leaf, router, &mut self.rows[position]);
-            self.shares.clear();
-            self.shares.resize(cells.router.places(), 0.0);
-            R::add(&mut self.shares, cells.that_reach(leaf, &mut self.selection), 1.0);
+            add_leaf::<R>(&mut self.sums, whole.rows(leaf, |_| true), leaf.values, -1.0);
+            others
+                .rows(leaf, |column| !cells.columns.contains(&column))
+                .clone_into(&mut self.rows[position]);
+            cells.reach(leaf, &mut self.selection, &mut self.shares);
             let mut before = 0.0;
             for (changes, &share) in self.changes.iter_mut().zip(&self.shares[..cells.len]) {
                 changes.extend((share != before).then_some((position, share - before)));
@@ -130,21 +136,23 @@ impl<'a, R: Router> Sweeping<'a> for PartSweep<'a, R> {
         for &center in &self.part.center {
             self.fitted.resize(self.fitted.len() + router.places(), center);
         }
-        router.for_each_leaf(trees, |rows, values| {
-            add_leaf::<R>(&mut self.fitted, rows, values, 1.0)
-        });
+        router.add_trees(trees, &mut self.fitted);
     }
 
-    fn move_to(&mut self, grid: usize, cell: usize) -> bool {
+    fn move_to(&mut self, grid: usize, cell: usize) -> usize {
         if cell == 0 {
             self.start(grid);
         }
-        let changed = cell == 0 || !self.changes[cell].is_empty();
-        for (position, change) in self.changes[cell].drain(..) {
-            let values = self.leaves.get(self.affected[position]).values;
-            add_leaf::<R>(&mut self.sums, &self.rows[position], values, change);
+        for (output, sums) in self.sums.chunks_mut(self.part.router.places()).enumerate() {
+            let term = |&(position, change): &(usize, f64)| {
+                let value = self.leaves.get(self.affected[position]).values[output];
+                (&self.rows[position][..], change * value)
+            };
+            R::add_all(&mut sums[..], self.changes[cell].iter().map(term));
         }
-        changed
+        self.changes[cell].clear();
+        let cells = self.grids[grid].len;
+        (cell + 1..cells).find(|&later| !self.changes[later].is_empty()).unwrap_or(cells)
     }
 
     fn add_to(&self, out: &mut [f64]) {
@@ -164,12 +172,16 @@ impl<'a, R: Router> Sweeping<'a> for PartSweep<'a, R> {
         }
         cells.leaves_affected(&self.leaves, &mut self.affected);
         for &index in &self.affected {
-            let (leaf, selection) = (self.leaves.get(index), &mut self.selection);
-            let before = router.count(leaf.rows(router, |_| true, selection)) / rows as f64;
-            let after = router.count(cells.rows_of(leaf, router, selection)) / rows as f64;
-            let all = leaf.rows(&cells.router, |_| false, selection);
-            add_leaf::<R>(&mut self.sums, all, leaf.values, -before);
-            add_leaf::<R>(&mut self.sums, cells.that_reach(leaf, selection), leaf.values, after);
+            let (leaf, [whole, others]) = (self.leaves.get(index), &mut self.selectors);
+            let before = router.count(whole.rows(leaf, |_| true)) / rows as f64;
+            let after = others.rows(leaf, |column| !cells.columns.contains(&column));
+            let after = router.count(after) / rows as f64;
+            cells.reach(leaf, &mut self.selection, &mut self.shares);
+            for (sums, &value) in self.sums.chunks_mut(places).zip(leaf.values) {
+                simd::update(sums, [&self.shares; 3], move |sum, share, _, _| {
+                    sum + value * (share * after - before)
+                });
+            }
         }
         self.sums.chunks(places).for_each(|means| visit(&means[..cells.len]));
     }
