@@ -1,4 +1,5 @@
-//! The Rust side of `benches/python.py`. For each line of input it makes that call once, and prints its seconds.
+//! The Rust side of `benches/speed.py`, in whose folder it runs. For each line of input it makes that
+//! call once, and prints its seconds.
 
 use arboleda::prelude::*;
 use arboleda::{Order, Quantity};
@@ -7,11 +8,10 @@ use std::time::Instant;
 
 fn main() -> anyhow::Result<()> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
-    let [file, formula, folder] = &arguments[..] else {
-        anyhow::bail!("give a table, a formula and its fit")
-    };
-    let (table, fit) = (Table::read(file)?, Fit::load(folder)?);
-    let [first, many] = [1, 2000].map(|rows| table.filter(|row| row < rows));
+    let [formula, column] = &arguments[..] else { anyhow::bail!("give a formula and a column") };
+    let (table, new, one) =
+        (Table::read("table.csv")?, Table::read("new.csv")?, Table::read("one.csv")?);
+    let fit = Fit::load("fit")?;
     let predict = |rows: &Table| {
         fit.predict(rows)?
             .bands_of([Quantity::Mean("y"), Quantity::Value("y")])
@@ -25,16 +25,18 @@ fn main() -> anyhow::Result<()> {
                 let again = sample(&model, fit.settings().clone())?;
                 black_box((again.verdict().is_sound(), again.model_check()?));
             }
-            "load" => drop(black_box(Fit::load(folder)?.verdict().to_string())),
-            "predict one" => predict(&first)?,
-            "predict" => predict(&many)?,
-            "score" => drop(black_box(fit.score(&many)?)),
-            "effect" => drop(black_box(fit.effect(&Contrast::new("x0").draws(200))?)),
-            "pdp" => {
-                drop(black_box(fit.explainer()?.columns(["x0"]).draws(200).partial_dependence()?))
-            }
+            "summary" => drop(black_box(Fit::load("fit")?.summary().to_string())),
+            "predict-one" => predict(&one)?,
+            "predict" => predict(&new)?,
+            "score" => drop(black_box(fit.score(&new)?)),
+            "effect" => drop(black_box(fit.effect(&Contrast::new(column))?)),
+            "pdp" => drop(black_box(fit.partial_dependence()?)),
+            "ice" => drop(black_box(fit.ice(Rows::Sample(1000))?)),
             "shapley" => drop(black_box(fit.shapley(Rows::Chosen(vec![0]))?)),
             "importance" => drop(black_box(fit.importance(Order::Count)?)),
+            "interactions" => drop(black_box(fit.interactions()?)),
+            "compare" => drop(black_box(Fit::compare([("fit", &fit), ("copy", &fit)])?)),
+            "report" => fit.save_report("report.html", "Report")?,
             _ => anyhow::bail!("there is no call named {call}"),
         }
         println!("{}", start.elapsed().as_secs_f64());
