@@ -35,7 +35,6 @@ mod expr;
 mod family;
 mod graph;
 mod lower;
-mod noise;
 mod posterior;
 mod quantity;
 mod replay;

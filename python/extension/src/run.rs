@@ -113,12 +113,8 @@ impl Run {
         work(py, Some(1), move || Ok(arboleda::Run::unpack(files)?.into()))
     }
 
-    /// As `arboleda extend` asks: without `draws`, a finished run is doubled.
     fn extended(&self, draws: Option<usize>, until_converged: bool) -> PyResult<Self> {
-        let run = self.take()?;
-        let draws =
-            draws.or((run.is_finished() && !until_converged).then(|| run.settings().draw_count()));
-        Ok(draws.into_iter().fold(run, arboleda::Run::more_draws).into())
+        Ok(self.take()?.extended(draws, until_converged).into())
     }
 
     fn until_converged(&self, max_draws: Option<usize>) -> PyResult<Self> {

@@ -40,8 +40,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result<()> {
         let run = self.threads.into_iter().fold(Run::open(&self.fit)?, Run::threads);
-        let is_idle = run.is_finished() && !self.run.until_converged;
-        let draws = self.draws.map(usize::from).or(is_idle.then(|| run.settings().draw_count()));
-        self.run.carry_out(draws.into_iter().fold(run, Run::more_draws), &self.fit, &self.interval)
+        let run = run.extended(self.draws.map(usize::from), self.run.until_converged);
+        self.run.carry_out(run, &self.fit, &self.interval)
     }
 }

@@ -9,6 +9,7 @@ mod leaf_scale;
 mod new_rows;
 mod outlook;
 mod prediction;
+mod spread;
 
 use arboleda_table::Notation;
 pub(crate) use chains::Chains;

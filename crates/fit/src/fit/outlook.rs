@@ -1,9 +1,9 @@
-//! What a prediction says beyond each row's mean and interval: totals, quantiles and survival curves.
+//! What a prediction says beyond each row's mean and interval: totals and survival curves.
 
 use super::{Prediction, flat};
 use crate::Result;
 use crate::error::SizeLimit;
-use arboleda_diagnostics::{Band, Error, SurvivalCurves, quantiles_of_each};
+use arboleda_diagnostics::{Band, Error, SurvivalCurves};
 use arboleda_model::{Categories, Dim, Family, Quantity};
 use ndarray::{Array2, Array4, Axis, Slice};
 use rayon::prelude::*;
@@ -103,39 +103,6 @@ impl Prediction {
             }
         };
         Ok(self.chains.install(|| (0..groups.len() * width).into_par_iter().map(total).collect()))
-    }
-
-    /// Row × share: the value that a new observation is at or below with each of these probabilities.
-    pub fn quantiles(&self, observed: &str, shares: &[f64]) -> Result<Array2<f64>> {
-        if let Some(&value) = shares.iter().find(|&&share| !(share > 0.0 && share < 1.0)) {
-            return Err(Error::OutOfRange {
-                setting: "a quantile",
-                value,
-                allowed: "above 0 and below 1",
-            }
-            .into());
-        }
-        let (rows, mut quantiles) = (self.rows_of_numbers(observed, "a quantile")?, Vec::new());
-        self.for_each_chunk(&[Quantity::Value(observed)], |chunk| {
-            quantiles.extend(
-                self.chains.install(|| quantiles_of_each(flat(&chunk.values[0]), shares)).concat(),
-            );
-            Ok(())
-        })?;
-        Ok(Array2::from_shape_vec((rows, shares.len()), quantiles)
-            .expect("each row has every share"))
-    }
-
-    /// The standard deviation of a new observation in each row.
-    pub fn sds(&self, observed: &str) -> Result<Vec<f64>> {
-        let mut sds = Vec::with_capacity(self.rows_of_numbers(observed, "a standard deviation")?);
-        self.for_each_chunk(&[Quantity::Value(observed)], |chunk| {
-            let values = flat(&chunk.values[0]);
-            let draws = values.into_shape_with_order((self.chains.draws.len(), values.dim().2));
-            sds.extend(draws.expect("only axes are joined").std_axis(Axis(0), 0.0));
-            Ok(())
-        })?;
-        Ok(sds)
     }
 
     /// The probability that an observed variable outlasts each of these times, in each row.

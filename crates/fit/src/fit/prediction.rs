@@ -95,6 +95,15 @@ impl Prediction {
         &self,
         quantities: [Quantity<'_>; N],
     ) -> Result<[ArrayD<Band>; N]> {
+        self.bands_and(quantities, |_| ())
+    }
+
+    /// The same, and shows `visit` each chunk on the way.
+    pub(super) fn bands_and<const N: usize>(
+        &self,
+        quantities: [Quantity<'_>; N],
+        mut visit: impl FnMut(&Chunk),
+    ) -> Result<[ArrayD<Band>; N]> {
         let (dims, rows) = (self.dims_of(&quantities)?, self.row_axis(&quantities)?);
         let unset = Band { mean: f64::NAN, lower: f64::NAN, upper: f64::NAN };
         let mut bands = std::array::from_fn(|i| {
@@ -112,6 +121,7 @@ impl Prediction {
                     self.chains.install(|| Band::of_each_holding(flat(values), self.interval));
                 part.iter_mut().zip(computed).for_each(|(band, computed)| *band = computed);
             }
+            visit(chunk);
             Ok(())
         })?;
         Ok(bands)

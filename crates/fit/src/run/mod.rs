@@ -145,6 +145,16 @@ impl<'l> Run<'l> {
         self
     }
 
+    /// What `extend` means: these `draws` more, or else twice as many if nothing else is left to do.
+    #[doc(hidden)]
+    pub fn extended(self, draws: Option<usize>, until_converged: bool) -> Self {
+        let is_idle = self.is_finished() && !until_converged;
+        draws
+            .or(is_idle.then(|| self.settings().draw_count()))
+            .into_iter()
+            .fold(self, Self::more_draws)
+    }
+
     /// Once it has the draws that were asked for, goes on in rounds of growing length until the
     /// [verdict](Fit::verdict) is sound or there is another [`Ending`].
     ///

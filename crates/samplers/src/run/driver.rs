@@ -44,7 +44,7 @@ pub(super) fn advance_on(
         return Ok(Stop::Interrupted);
     }
     let posterior = Posterior::new(graph);
-    let workers = Workers::new(threads.count(), chains.len(), graph.most_forest_rows());
+    let workers = Workers::new(threads.cores(), chains.len(), graph.most_forest_rows());
     let samplers = threads.install(|| {
         posterior.forests().iter().for_each(ForestSite::prepare);
         let chains =

@@ -31,7 +31,12 @@ impl Threads {
         pool.map(Self).map_err(|error| Error::Threads(error.to_string()))
     }
 
-    pub fn count(&self) -> usize {
+    /// Those that can run at once. More helpers than that would only hold each other up.
+    pub fn cores(&self) -> usize {
+        std::thread::available_parallelism().map_or(1, usize::from).min(self.count())
+    }
+
+    fn count(&self) -> usize {
         self.0.current_num_threads()
     }
 

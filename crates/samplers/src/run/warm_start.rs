@@ -51,7 +51,11 @@ pub(super) fn advance(
     };
     let mut forerunners = fresh.iter().map(forerunner).collect::<Result<Vec<_>, Error>>()?;
     let waiting = |Progress { chain, .. }| observer.observe(Progress::waiting(chain, settings));
-    let stop = advance_on(threads, &graph, &short, &mut forerunners, &waiting)?;
+    let stop = match advance_on(threads, &graph, &short, &mut forerunners, &waiting) {
+        // The whole model finds such a fault too, and names its row rightly.
+        Err(Error::Model(_)) => return Ok(Stop::Finished),
+        stop => stop?,
+    };
     for (checkpoint, forerunner) in fresh.into_iter().zip(forerunners) {
         checkpoint.state = forerunner.checkpoint.to_bytes();
     }

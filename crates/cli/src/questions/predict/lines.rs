@@ -129,22 +129,13 @@ impl<'f> Lines<'f> {
                 quantity,
                 Beside::Response(response, Spread { sd, quantiles: shares }),
             ) => {
-                let [bands, responses] =
-                    prediction.bands_of([*quantity, Quantity::Value(response)])?;
-                let sds = sd.then(|| prediction.sds(response)).transpose()?;
-                let quantiles = (!shares.is_empty())
-                    .then(|| prediction.quantiles(response, shares))
-                    .transpose()?;
+                let ([bands, responses], spread) =
+                    prediction.bands_with_spread(*quantity, response, (*sd, shares))?;
                 for (row, (band, new)) in by_row(&bands, 1, table).iter().zip(responses).enumerate()
                 {
                     let mut cells: Vec<&dyn Cell> = vec![band, &new.lower, &new.upper];
-                    cells.extend(sds.iter().map(|all| &all[row] as &dyn Cell));
-                    cells.extend(
-                        quantiles
-                            .iter()
-                            .flat_map(|all| all.row(row))
-                            .map(|value| value as &dyn Cell),
-                    );
+                    cells.extend(spread.sds.iter().map(|all| &all[row] as &dyn Cell));
+                    cells.extend(spread.quantiles.row(row).into_iter().map(|at| at as &dyn Cell));
                     line(row, &cells)?;
                 }
             }

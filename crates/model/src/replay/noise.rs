@@ -9,7 +9,7 @@ use std::convert::Infallible;
 ///
 /// Each observation has a generator of its own, and most take a single number from it. Starting that
 /// of `rand_xoshiro` for each would take longer than all the trees of a row do.
-pub(crate) enum Noise {
+pub(super) enum Noise {
     /// The seed, before the first number and after it.
     Fresh(u64),
     Begun(u64),

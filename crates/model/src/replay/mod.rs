@@ -1,17 +1,18 @@
 //! The values of named variables at a draw, on the fitted rows or on others.
 
+mod noise;
+mod simulation;
+
 use crate::bart::{Features, Forest, Scratch};
 use crate::draw::Draw;
 use crate::error::{Error, Result};
-use crate::family::families::MvNormal;
-use crate::family::{Family, ParameterRole};
-use crate::graph::{Change, Definition, Dim, Graph, Observations, Role, Variable};
+use crate::graph::{Definition, Graph, Role};
 use crate::lower::{Lowered, Parameter};
-use crate::noise::Noise;
 use crate::quantity::Quantity;
-use crate::tape::{Machine, Slot, entry};
+use crate::tape::{Machine, Slot};
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use simulation::Simulation;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,17 +21,6 @@ use std::sync::Arc;
 enum Output {
     Slot(Slot),
     Simulated(Simulation),
-}
-
-/// How to draw an observed variable.
-#[derive(Debug)]
-struct Simulation {
-    variable: usize,
-    parameters: Vec<Slot>,
-    /// The span of each entry, if there is truncation or `known`.
-    bounds: Vec<[f64; 2]>,
-    /// What the draws must agree with.
-    known: Option<Observations>,
 }
 
 #[derive(Debug)]
@@ -55,12 +45,6 @@ pub struct Replay<'g> {
     scratch: Scratch,
     simulated: Vec<Vec<f64>>,
     first_row: usize,
-}
-
-/// Derives a seed from another and some bytes (FNV-1a, after a multiplicative scramble).
-fn mix(seed: u64, bytes: &[u8]) -> u64 {
-    let start = (seed ^ seed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ 0xcbf2_9ce4_8422_2325;
-    bytes.iter().fold(start, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }
 
 impl<'g> Replay<'g> {
@@ -235,7 +219,7 @@ impl<'g> Replay<'g> {
                 }
                 _ => {
                     self.machine.run(schedule);
-                    self.complete(parameter, known, mix(seed, variable.name.as_bytes()))?;
+                    self.complete(parameter, known, seed)?;
                 }
             }
         }
@@ -247,155 +231,4 @@ impl<'g> Replay<'g> {
         }
         Ok(())
     }
-
-    /// Draws an observed variable, each entry from a generator of its own.
-    fn simulate(&mut self, quantity: usize, simulation: &Simulation, seed: u64) -> Result<()> {
-        let Simulation { variable, parameters, bounds, known } = simulation;
-        let variable = &self.graph.variables[*variable];
-        let (dims, size) = (self.graph.dims_of(variable), self.graph.size(&variable.dims));
-        let (seed, mut at) = (mix(seed, variable.name.as_bytes()), Vec::new());
-        let mut drawn = std::mem::take(&mut self.simulated[quantity]);
-        drawn.resize(size, 0.0);
-        if let ([rows], [], None) = (&dims[..], &bounds[..], known)
-            && let Some((family, arrays)) = plain_parameters(&self.machine, variable, parameters)
-        {
-            family.draw_each(&mut drawn, &arrays, |i| self.noise_in_row(rows, i, seed));
-            self.simulated[quantity] = drawn;
-            return Ok(());
-        }
-        for i in 0..size {
-            let rng = &mut match dims[..] {
-                [rows] => self.noise_in_row(rows, i, seed),
-                _ => Noise::new(self.locate(&dims, i, seed).1),
-            };
-            let family =
-                parameters_at(&self.machine, variable, parameters, (&drawn[..i], size), &mut at)?;
-            drawn[i] =
-                match (bounds.get(i), known.as_ref().map(|known| (known.values[i], known.span(i))))
-                {
-                    (None, _) => family.draw(&at, rng),
-                    (Some(&bounds), None) => family.at(&at).draw(bounds, rng),
-                    (_, Some((exact, None))) => exact,
-                    (Some([least, most]), Some((_, Some([lower, upper])))) => {
-                        family.at(&at).draw([lower.max(*least), upper.min(*most)], rng)
-                    }
-                };
-        }
-        self.simulated[quantity] = drawn;
-        Ok(())
-    }
-
-    #[inline]
-    fn noise_in_row(&self, rows: &Dim, row: usize, seed: u64) -> Noise {
-        Noise::new(seed.wrapping_add(self.position_in_whole(rows, row)))
-    }
-
-    /// Where a position on an axis was before the rows were selected or cut into chunks.
-    #[inline]
-    fn position_in_whole(&self, dim: &Dim, position: usize) -> u64 {
-        let among_rows = dim.change.as_ref().filter(|_| dim.rows);
-        let source = |change: &Change| {
-            change.sources.get(position).copied().unwrap_or(self.first_row + position)
-        };
-        among_rows.map_or(position, source) as u64
-    }
-
-    /// Copies the entries of a free variable that are `known`, and draws the others.
-    fn complete(&mut self, parameter: &Parameter, known: Option<&[f64]>, seed: u64) -> Result<()> {
-        let variable = &self.graph.variables[parameter.variable];
-        let (dims, size) = (self.graph.dims_of(variable), self.graph.size(&variable.dims));
-        let mut at = Vec::new();
-        self.machine.value_mut(parameter.unconstrained).fill(0.0);
-        for i in 0..size {
-            let (source, seed) = self.locate(&dims, i, seed);
-            let value = match known.zip(source) {
-                Some((known, source)) => known[source],
-                None => {
-                    let family = parameters_at(
-                        &self.machine,
-                        variable,
-                        &parameter.prior,
-                        (&self.machine.value(parameter.unconstrained)[..i], size),
-                        &mut at,
-                    )?;
-                    family.unconstrain(family.draw(&at, &mut Noise::new(seed)), &at)
-                }
-            };
-            self.machine.value_mut(parameter.unconstrained)[i] = value;
-        }
-        Ok(())
-    }
-
-    /// The position of entry `index` in the fitted variable, if it has one, and a seed that depends on its labels.
-    fn locate(&self, dims: &[&Dim], mut index: usize, mut seed: u64) -> (Option<usize>, u64) {
-        let (mut source, mut stride) = (Some(0), 1);
-        for dim in dims.iter().rev() {
-            let position = index % dim.len;
-            let fitted = dim
-                .change
-                .as_ref()
-                .map_or(Some(position), |change| change.sources.get(position).copied());
-            source = source.zip(fitted).map(|(source, fitted)| source + fitted * stride);
-            seed = match dim.labels() {
-                Some(labels) => mix(seed, labels[position].as_bytes()),
-                None => mix(seed, &self.position_in_whole(dim, position).to_le_bytes()),
-            };
-            (index, stride) = (index / dim.len, stride * dim.fitted_len());
-        }
-        (source, seed)
-    }
-}
-
-/// The family of a variable and the values of its parameters, if each entry has one of each, and
-/// all are in range.
-fn plain_parameters<'m>(
-    machine: &'m Machine,
-    variable: &Variable,
-    slots: &[Slot],
-) -> Option<(Family, Vec<&'m [f64]>)> {
-    let family = variable.family().filter(|of| !of.has_classes() && !of.is_multivariate())?;
-    let arrays = Vec::from_iter(slots.iter().map(|&slot| machine.value(slot)));
-    let mut ranges =
-        family.parameters().iter().map(|parameter| parameter.role.range()).zip(&arrays);
-    ranges.all(|(range, values)| range.nearly_contains_all(values)).then_some((family, arrays))
-}
-
-/// Gathers into `out` the parameters of the entry that follows the `earlier` ones among `size`, if a
-/// draw can be made with them.
-fn parameters_at(
-    machine: &Machine,
-    variable: &Variable,
-    slots: &[Slot],
-    (earlier, size): (&[f64], usize),
-    out: &mut Vec<f64>,
-) -> Result<Family> {
-    let family = variable.family().expect("only variables with a distribution are drawn");
-    let i = earlier.len();
-    out.clear();
-    for (parameter, &slot) in family.parameters().iter().zip(slots) {
-        let (values, first, range) = (machine.value(slot), out.len(), parameter.role.range());
-        match parameter.role {
-            ParameterRole::ClassWeights => out.extend(values[i..].iter().step_by(size)),
-            ParameterRole::CutPoints => out.extend(values),
-            ParameterRole::CholeskyFactor => {
-                let (mu, vector) = (machine.value(slots[0]), i - i % values.len().isqrt()..i);
-                let [shift, sd] =
-                    MvNormal::given(values, vector.map(|j| earlier[j] - entry(mu, j)));
-                out[0] += shift;
-                out.push(sd);
-            }
-            _ => out.push(entry(values, i)),
-        }
-        parameter.check_order(&variable.name, &out[first..])?;
-        if let Some(value) = out[first..].iter().find(|&&value| !range.nearly_contains(value)) {
-            let row = if size > 1 { format!(" in row {}", i + 1) } else { String::new() };
-            return Err(Error::setting(
-                &variable.name,
-                parameter.name,
-                format!("{value}{row} in some draw"),
-                range.wording(),
-            ));
-        }
-    }
-    Ok(family)
 }
