@@ -12,6 +12,7 @@ import argparse
 import contextlib
 import logging
 import resource
+import shutil
 import subprocess
 import tempfile
 import time
@@ -116,8 +117,9 @@ def measure(name: str, case: Case, program: Path, rust: Path | None) -> None:
     options = [f"--{option}={value}" for option, value in case.sampling.items()]
     fitting = ["fit", "table.csv", case.formula, f"--family={case.family}", "--seed=1", *options]
     seconds, on_processors = command(program, *fitting, "--out=fit")
-    command("cp", "-r", "fit", "copy")
-    print(f"| {name} | fit | {seconds:.3f} | {on_processors:.2f} | | |", flush=True)
+    shutil.copytree("fit", "copy")
+    if "fit" not in case.calls.split():
+        print(f"| {name} | fit | {seconds:.3f} | {on_processors:.2f} | | |", flush=True)
 
     fit = ab.Fit.load("fit")
     calls: dict[str, tuple[list[str], Callable[[], object]]] = {

@@ -22,6 +22,6 @@ pub use dense::{
     keep_at_most, map, signed_sum, sum, update, zip,
 };
 pub use row_sets::{
-    WORD, add_memberships, add_sets, count, distance, masked_add, masked_sum, overlap, overlaps,
-    paint, split_below, split_by_table,
+    WORD, add_memberships, add_sets, as_row_set, count, distance, masked_add, masked_sum, overlap,
+    overlaps, paint, split_below, split_by_table,
 };

@@ -3,7 +3,8 @@
 //! The column is set to one value in every row, and then to another. Each time the rows are predicted
 //! and averaged. The two averages are compared within each draw, so the interval is the posterior's own.
 
-use ndarray::{Array4, Axis, aview1};
+use arboleda_model::Draw;
+use ndarray::{Array4, Axis, Zip, aview1};
 use rayon::prelude::*;
 
 use super::Explainer;
@@ -13,8 +14,10 @@ use super::sweep::Cells;
 use crate::chains::mean;
 use crate::{Band, Error};
 
-/// The draws of as many rows are held at once as have this many values.
+/// The values that are held at once, and the fewest draws among them. Many rows in few draws are
+/// quicker than the reverse, since the trees of a draw are read once for all its rows.
 const HELD_VALUES: usize = 1 << 23;
+const HELD_DRAWS: usize = 256;
 /// The most averages over subgroups, in all draws.
 const MAX_AVERAGES: usize = 100_000_000;
 
@@ -110,41 +113,7 @@ impl Explainer<'_> {
         }
         let (held, mut effects) = ((HELD_VALUES / per_row).max(1), Vec::new());
         for groups in change.groups.chunks(held) {
-            let members = groups
-                .iter()
-                .zip(0..)
-                .flat_map(|((_, rows), group)| rows.iter().map(move |&row| (row, group)));
-            let mut sums =
-                Array4::<f64>::zeros((draws.len(), groups.len(), outputs.len(), cells.len()));
-            for members in Vec::from_iter(members).chunks(held) {
-                let values = by_draw(
-                    &targets,
-                    &Vec::from_iter(members.iter().map(|&(row, _)| row)),
-                    &cells,
-                    &draws,
-                )?;
-                let weights = Vec::from_iter(members.iter().map(|&(row, _)| weight(row)));
-                let mut end = 0;
-                let runs = Vec::from_iter(members.chunk_by(|a, b| a.1 == b.1).map(|run| {
-                    end += run.len();
-                    (run[0].1, end - run.len()..end)
-                }));
-                Vec::from_iter(sums.outer_iter_mut()).into_par_iter().zip(values).for_each(
-                    |(mut sums, values)| {
-                        for (group, own) in &runs {
-                            let lanes = values.slice_axis(Axis(2), own.clone().into());
-                            let (mut sums, weights) = (
-                                sums.index_axis_mut(Axis(0), *group),
-                                aview1(&weights[own.clone()]),
-                            );
-                            sums.zip_mut_with(
-                                &lanes.map_axis(Axis(2), |lane| lane.dot(&weights)),
-                                |sum, part| *sum += part,
-                            );
-                        }
-                    },
-                );
-            }
+            let sums = totals(&targets, &cells, &draws, groups, weight)?;
             let of_group = |(group, (label, rows)): (usize, &(String, Vec<usize>))| {
                 let exposure =
                     |cell: usize, row: usize| exposures.as_ref().map_or(1.0, |all| all[cell][row]);
@@ -202,6 +171,46 @@ impl Explainer<'_> {
         let rises = after.iter().zip(before).filter(|(after, before)| after > before).count();
         (Band::of(changes.collect(), self.probability), rises as f64 / before.len() as f64)
     }
+}
+
+/// Draw × group × output × cell sums over the rows of each group, times their `weight`.
+fn totals(
+    targets: &Targets,
+    cells: &Cells<'_>,
+    draws: &[&Draw],
+    groups: &[(String, Vec<usize>)],
+    weight: impl Fn(usize) -> f64,
+) -> Result<Array4<f64>, Error> {
+    let outputs = targets.outputs().len();
+    let mut sums = Array4::<f64>::zeros((draws.len(), groups.len(), outputs, cells.len()));
+    let members = groups.iter().enumerate();
+    let members = members.flat_map(|(group, (_, rows))| rows.iter().map(move |&row| (row, group)));
+    let held = (HELD_VALUES / (outputs * cells.len())).max(1);
+    for members in Vec::from_iter(members).chunks(held.div_ceil(HELD_DRAWS.min(draws.len()))) {
+        let (rows, weights): (Vec<_>, Vec<_>) =
+            members.iter().map(|&(row, _)| (row, weight(row))).collect();
+        let held_draws = (held / rows.len()).max(1);
+        for (draws, mut sums) in
+            draws.chunks(held_draws).zip(sums.axis_chunks_iter_mut(Axis(0), held_draws))
+        {
+            let values = by_draw(targets, &rows, cells, draws)?;
+            Vec::from_iter(sums.outer_iter_mut()).into_par_iter().zip(values).for_each(
+                |(mut sums, values)| {
+                    let mut start = 0;
+                    for run in members.chunk_by(|a, b| a.1 == b.1) {
+                        let own = start..start + run.len();
+                        let (lanes, weights) =
+                            (values.slice_axis(Axis(2), own.clone().into()), aview1(&weights[own]));
+                        Zip::from(sums.index_axis_mut(Axis(0), run[0].1))
+                            .and(lanes.lanes(Axis(2)))
+                            .for_each(|sum, lane| *sum += lane.dot(&weights));
+                        start += run.len();
+                    }
+                },
+            );
+        }
+    }
+    Ok(sums)
 }
 
 /// That of each row at each cell, since the column may be the exposure itself.

@@ -1,8 +1,8 @@
 //! Starting the chains of a large fit where chains on a share of its rows have ended.
 //!
-//! On many rows a move is dear, and most moves would go to finding what far fewer rows show as well.
+//! On many rows a smooth tree's move is dear, and most would go to finding what fewer rows show too.
 //! So each chain first runs on some evenly spaced rows, which in turn may start from fewer. That only
-//! sets where tuning begins, so it has no bearing on exactness.
+//! sets where tuning begins, so it has no bearing on exactness. Hard trees alone gain too little by it.
 
 use super::chain::Chain;
 use super::checkpoint::Checkpoint;
@@ -11,7 +11,7 @@ use super::progress::{Observer, Progress, Stop};
 use super::threads::Threads;
 use crate::error::Error;
 use crate::settings::Sampling;
-use arboleda_model::Graph;
+use arboleda_model::{Graph, TreeKind};
 
 /// The smaller run has one row in this many, if that leaves it this many.
 const THINNING: usize = 8;
@@ -23,7 +23,9 @@ const LONGEST: usize = 2000;
 /// The smaller model and its settings, if `graph` gains by one.
 fn smaller(graph: &Graph, settings: &Sampling) -> Option<(Graph, Sampling)> {
     let rows = graph.most_forest_rows() / THINNING;
-    if rows < FEWEST_ROWS || settings.tune == 0 {
+    let mut barts = graph.variables().iter().filter_map(|variable| variable.bart());
+    let has_smooth_trees = barts.any(|bart| bart.trees(TreeKind::Smooth) > 0);
+    if rows < FEWEST_ROWS || !has_smooth_trees || settings.tune == 0 {
         return None;
     }
     let smaller = graph.thinned(rows).into_fitted();

@@ -87,7 +87,7 @@ fn stopping_after_every_step_changes_nothing() {
 #[test]
 fn a_large_fit_starts_afresh_if_its_other_rows_rule_out_the_smaller_run() {
     let (model, rows) = (Model::new(), 66_000);
-    let f = model.bart("f", Bart::new(&predictors(rows)).trees(2)).unwrap();
+    let f = model.bart("f", Bart::new(&predictors(rows)).trees(2).smooth(2)).unwrap();
     model.observe("y", Normal::new(f, 1), column(rows, 0.414)).unwrap();
     let (upper, mut z) =
         (model.random("upper", Uniform::new(0, 100)).unwrap(), column(rows, 0.618));

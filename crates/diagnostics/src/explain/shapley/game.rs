@@ -22,22 +22,43 @@ pub(super) struct Game<'b> {
     /// For each set of players, as a bit mask, the background mean of the product of their factors.
     means: Vec<f64>,
     products: Vec<Vec<f64>>,
+    /// The same for factors that are sets of rows, as those of hard trees are.
+    intersections: Vec<Vec<u64>>,
+    /// Whether all rows of the background weigh the same.
+    is_even: bool,
 }
 
 /// Calls `visit` with each set of the `factors` that adds to `set` only those from `next` on, and
 /// its product. That of `set` itself is the first of `products`.
-fn visit_sets(
-    factors: &[&[f64]],
+fn visit_sets<T: Factor>(
+    factors: &[&[T]],
     (set, next): (usize, usize),
-    products: &mut [Vec<f64>],
-    visit: &mut impl FnMut(usize, &[f64]),
+    products: &mut [Vec<T>],
+    visit: &mut impl FnMut(usize, &[T]),
 ) {
     visit(set, &products[0]);
     for (player, factor) in factors.iter().enumerate().skip(next) {
         let [own, longer, ..] = products else { unreachable!("each depth has a buffer") };
-        longer.resize(own.len(), 0.0);
-        simd::zip(longer, own, factor, |a, b| a * b);
+        longer.resize(own.len(), T::default());
+        T::multiply(longer, own, factor);
         visit_sets(factors, (set | 1 << player, player + 1), &mut products[1..], visit);
+    }
+}
+
+/// What a factor is a list of: a number for each row, or a word of the rows in which it is 1 and not 0.
+trait Factor: Copy + Default {
+    fn multiply(out: &mut [Self], a: &[Self], b: &[Self]);
+}
+
+impl Factor for f64 {
+    fn multiply(out: &mut [f64], a: &[f64], b: &[f64]) {
+        simd::zip(out, a, b, |a, b| a * b);
+    }
+}
+
+impl Factor for u64 {
+    fn multiply(out: &mut [u64], a: &[u64], b: &[u64]) {
+        out.iter_mut().zip(a).zip(b).for_each(|((out, a), b)| *out = a & b);
     }
 }
 
@@ -51,18 +72,36 @@ impl<'b> Game<'b> {
             rows,
             means: Vec::new(),
             products,
+            intersections: vec![Vec::new(); MAX_PLAYERS + 1],
+            is_even: background.iter().all(|&share| share == background[0]),
+        }
+    }
+
+    /// Sets the means of the products of these `factors` of the background.
+    fn average(&mut self, factors: &[&[f64]]) {
+        let Self { background, means, products, intersections, is_even, .. } = self;
+        means.resize(1 << factors.len(), 0.0);
+        let sets = factors.iter().map(|factor| simd::as_row_set(factor).filter(|_| *is_even));
+        if let Some(sets) = sets.collect::<Option<Vec<_>>>().filter(|sets| !sets.is_empty()) {
+            // Only this, the empty product, has bits past the last row.
+            intersections[0] = vec![u64::MAX; sets[0].len()];
+            let sets = Vec::from_iter(sets.iter().map(Vec::as_slice));
+            visit_sets(&sets, (0, 0), intersections, &mut |set, rows| {
+                means[set] = simd::count(rows).min(background.len()) as f64 * background[0]
+            });
+        } else {
+            (*background).clone_into(&mut products[0]);
+            visit_sets(factors, (0, 0), products, &mut |set, rows| means[set] = simd::sum(rows));
         }
     }
 
     /// Adds `scale` times a product. Its `players` are distinct, and its `factors` have every row.
     pub fn add(&mut self, scale: f64, players: &[usize], factors: &[&[f64]]) {
-        let Self { background, values, baseline, rows, means, products } = self;
         let (count, everyone) = (players.len(), (1 << players.len()) - 1);
         let (behind, ahead): (Vec<_>, Vec<_>) =
-            factors.iter().map(|all| all.split_at(background.len())).unzip();
-        means.resize(everyone + 1, 0.0);
-        (*background).clone_into(&mut products[0]);
-        visit_sets(&behind, (0, 0), products, &mut |set, product| means[set] = simd::sum(product));
+            factors.iter().map(|all| all.split_at(self.background.len())).unzip();
+        self.average(&behind);
+        let Self { values, baseline, rows, means, products, .. } = self;
         *baseline += scale * means[everyone];
 
         // The chance that a player joins after exactly one given set of `k` others.
