@@ -1,8 +1,8 @@
 //! Starting the chains of a large fit where chains on a share of its rows have ended.
 //!
-//! On many rows a smooth tree's move is dear, and most would go to finding what fewer rows show too.
+//! On many rows a move is dear, and most moves would go to finding what far fewer rows show as well.
 //! So each chain first runs on some evenly spaced rows, which in turn may start from fewer. That only
-//! sets where tuning begins, so it has no bearing on exactness. Hard trees alone gain too little by it.
+//! sets where tuning begins, so it has no bearing on exactness.
 
 use super::chain::Chain;
 use super::checkpoint::Checkpoint;
@@ -11,27 +11,28 @@ use super::progress::{Observer, Progress, Stop};
 use super::threads::Threads;
 use crate::error::Error;
 use crate::settings::Sampling;
-use arboleda_model::{Graph, TreeKind};
+use arboleda_model::Graph;
 
 /// The smaller run has one row in this many, if that leaves it this many.
 const THINNING: usize = 8;
 const FEWEST_ROWS: usize = 8192;
-/// It tunes this many times as long, which takes about half the time, and for no more steps than this.
-const LENGTHENING: usize = 4;
+/// It tunes this many times as long, with hard trees alone and with smooth ones, which gain more by
+/// it; and for no more steps than this.
+const LENGTHENING: [usize; 2] = [1, 4];
 const LONGEST: usize = 2000;
 
 /// The smaller model and its settings, if `graph` gains by one.
 fn smaller(graph: &Graph, settings: &Sampling) -> Option<(Graph, Sampling)> {
     let rows = graph.most_forest_rows() / THINNING;
-    let mut barts = graph.variables().iter().filter_map(|variable| variable.bart());
-    let has_smooth_trees = barts.any(|bart| bart.trees(TreeKind::Smooth) > 0);
-    if rows < FEWEST_ROWS || !has_smooth_trees || settings.tune == 0 {
+    if rows < FEWEST_ROWS || settings.tune == 0 {
         return None;
     }
     let smaller = graph.thinned(rows).into_fitted();
     let is_alike =
         smaller.most_forest_rows() == rows && smaller.parameter_count() == graph.parameter_count();
-    let tune = (LENGTHENING * settings.tune).min(LONGEST);
+    let barts = graph.variables().iter().filter_map(|variable| variable.bart());
+    let last_kind = barts.flat_map(|bart| bart.kinds()).map(|kind| kind as usize).max()?;
+    let tune = (LENGTHENING[last_kind] * settings.tune).min(LONGEST);
     is_alike.then(|| (smaller, Sampling { tune, draws: 1, thin: 1, ..settings.clone() }))
 }
 
