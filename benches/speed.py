@@ -4,8 +4,8 @@
     cargo build --release -p arboleda-cli -p arboleda-python --bins --example calls
     python benches/speed.py target/release/arboleda --rust target/release/examples/calls [CASE ...]
 
-A command is timed as a whole process, which loads and checks the fit and writes CSV. Rust and Python
-have the fit in memory. Each time is the shortest of as many as take two seconds.
+A command is timed as a whole process, which loads and checks the fit and writes CSV. Rust and
+Python have the fit in memory. Each time is the shortest of as many as take two seconds.
 """
 
 import argparse
