@@ -44,7 +44,7 @@ impl Band {
         Self::of_series(&draws, probability)
     }
 
-    fn of_series(draws: &[f64], probability: f64) -> Self {
+    pub(crate) fn of_series(draws: &[f64], probability: f64) -> Self {
         let Interval { lower, upper } = narrowest(draws, probability);
         Self { mean: mean(draws), lower, upper }
     }

@@ -12,7 +12,7 @@ use ndarray::{ArrayView2, Axis};
 
 pub(crate) use elements::{map_elements, map_numbered, map_series};
 pub(crate) use estimator::{Estimator, MIN_DRAWS, Mixing};
-pub(crate) use moments::{mean, variance};
+pub(crate) use moments::{log_mean_exp, mean, variance};
 pub(crate) use ranking::Ranking;
 pub(crate) use tails::least;
 

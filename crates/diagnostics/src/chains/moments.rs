@@ -1,5 +1,7 @@
 //! Sums over slices, in independent lanes so that the compiler can vectorise them.
 
+use arboleda_simd::{self as simd, math};
+
 const LANES: usize = 8;
 
 fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
@@ -17,6 +19,15 @@ fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
 pub(crate) fn mean(values: &[f64]) -> f64 {
     let origin = values.first().copied().filter(|first| first.is_finite()).unwrap_or(0.0);
     origin + sum_of(values, |value| value - origin) / values.len() as f64
+}
+
+/// The logarithm of the mean of their exponentials, also where those overflow.
+pub(crate) fn log_mean_exp(values: &[f64]) -> f64 {
+    let largest =
+        values.iter().fold(f64::MIN, |most, &value| if value > most { value } else { most });
+    let mut terms = vec![0.0; values.len()];
+    simd::map(&mut terms, values, |value| math::exp(value - largest));
+    largest + (simd::sum(&terms) / values.len() as f64).ln()
 }
 
 /// The variance with n − 1, which is NaN for fewer than two values.

@@ -70,10 +70,8 @@ impl Explainer<'_> {
                         continue;
                     }
                     let summarise = |draws: ArrayView1<f64>| {
-                        (
-                            Band::of(draws.to_vec(), self.probability),
-                            narrowest(&draws.to_vec(), 0.5),
-                        )
+                        let draws = draws.to_vec();
+                        (Band::of_series(&draws, self.probability), narrowest(&draws, 0.5))
                     };
                     let (estimates, inner) = averages.columns().into_iter().map(summarise).unzip();
                     results.push(Dependence {

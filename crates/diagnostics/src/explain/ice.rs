@@ -122,46 +122,54 @@ impl Explainer<'_> {
             let values = cells.saturating_mul(targets.outputs().len() * rows.len());
             check_size(values)?;
             for some in used.chunks_mut((SUMMED_VALUES / values).clamp(1, COLUMNS_AT_ONCE)) {
-                let grids = Vec::from_iter(some.iter().map(|(setting, _)| Cells(vec![setting])));
-                let estimates = self.estimates(&targets, &rows, &grids, &draws, centring)?;
-                for ((setting, results), (means, intervals)) in some.iter_mut().zip(estimates) {
-                    results.extend(targets.outputs().into_iter().enumerate().map(
-                        |(at, output)| Ice {
-                            output: output.name,
-                            label: output.label,
-                            grid: setting.grid.clone(),
-                            rows: rows.clone(),
-                            curves: by_row(&means, at),
-                            is_centred: centring == Some(true),
-                            intervals: intervals.as_ref().map(|all| by_row(all, at)),
-                            probability: self.probability,
-                        },
-                    ));
-                }
+                let settings = Vec::from_iter(some.iter().map(|&(setting, _)| setting));
+                let curves = self.curves_of(&targets, &rows, &settings, &draws, centring)?;
+                some.iter_mut().zip(curves).for_each(|((_, results), own)| results.extend(own));
             }
         }
         Ok(results.into_iter().flatten().collect())
     }
 
-    /// Those of a single variable at each grid. They have intervals if there is any `centring`.
-    fn estimates(
+    /// For each of some `settings`, the curves of each output of a single variable. They have
+    /// intervals if there is any `centring`.
+    fn curves_of(
         &self,
         targets: &Targets,
         rows: &[usize],
-        grids: &[Cells<'_>],
+        settings: &[&Setting],
         draws: &[&Draw],
         centring: Option<bool>,
-    ) -> Result<Vec<Estimates>, Error> {
-        let Some(is_centred) = centring else {
-            let means = posterior_means(targets, rows, grids, draws)?;
-            return Ok(means.into_iter().map(|means| (means, None)).collect());
-        };
-        let with_intervals = |cells| {
+    ) -> Result<Vec<Vec<Ice>>, Error> {
+        let grids = Vec::from_iter(settings.iter().map(|&setting| Cells(vec![setting])));
+        let with_intervals = |cells, is_centred| {
             let bands = self.bands(targets, rows, cells, draws, is_centred)?;
             let intervals = bands.map(|&Band { lower, upper, .. }| Interval { lower, upper });
             Ok((bands.map(|band| band.mean), Some(intervals)))
         };
-        grids.iter().map(with_intervals).collect()
+        let estimates: Vec<Estimates> = match centring {
+            None => posterior_means(targets, rows, &grids, draws)?
+                .into_iter()
+                .map(|means| (means, None))
+                .collect(),
+            Some(is_centred) => grids
+                .iter()
+                .map(|cells| with_intervals(cells, is_centred))
+                .collect::<Result<_, Error>>()?,
+        };
+        let outputs = targets.outputs();
+        let of_setting = |(setting, (means, intervals)): (&&Setting, Estimates)| {
+            Vec::from_iter(outputs.iter().enumerate().map(|(at, output)| Ice {
+                output: output.name.clone(),
+                label: output.label.clone(),
+                grid: setting.grid.clone(),
+                rows: rows.to_vec(),
+                curves: by_row(&means, at),
+                is_centred: centring == Some(true),
+                intervals: intervals.as_ref().map(|all| by_row(all, at)),
+                probability: self.probability,
+            }))
+        };
+        Ok(settings.iter().zip(estimates).map(of_setting).collect())
     }
 
     /// Output × cell × row bands of a single variable.

@@ -3,8 +3,7 @@
 use arboleda_simd::{self as simd, math};
 
 use super::pareto::{Pareto, log_sum_exp};
-use crate::chains::least;
-use crate::score::log_mean_exp;
+use crate::chains::{least, log_mean_exp};
 
 /// The fewest draws whose largest fifth is a tail of five, the least that can be fitted.
 pub(super) const MIN_DRAWS: usize = 25;

@@ -9,10 +9,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use arboleda_model::{Family, Observations};
-use arboleda_simd::{self as simd, math};
 use ndarray::{Array2, ArrayView3};
 
-use crate::chains::{map_elements, map_numbered, mean};
+use crate::chains::{log_mean_exp, map_elements, map_numbered, mean};
 use crate::convergence::median;
 use crate::interval::narrowest;
 use crate::text::{TextTable, to_scale};
@@ -100,14 +99,6 @@ pub struct Scorer {
     probability: f64,
     is_censored: bool,
     rows: Vec<Row>,
-}
-
-pub(crate) fn log_mean_exp(values: &[f64]) -> f64 {
-    let largest =
-        values.iter().fold(f64::MIN, |most, &value| if value > most { value } else { most });
-    let mut terms = vec![0.0; values.len()];
-    simd::map(&mut terms, values, |value| math::exp(value - largest));
-    largest + (simd::sum(&terms) / values.len() as f64).ln()
 }
 
 /// The mean distance of the draws from `truth`, less half of that between them.

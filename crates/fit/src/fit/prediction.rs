@@ -7,6 +7,7 @@ use crate::error::SizeLimit;
 use arboleda_diagnostics::Band;
 use arboleda_model::Quantity;
 use arboleda_model::{Dim, Error as ModelError, Graph};
+use arboleda_simd::WORD;
 use ndarray::{ArrayD, ArrayView3, Axis, Slice};
 use std::fmt;
 use std::ops::Range;
@@ -17,8 +18,6 @@ const IN_MEMORY: SizeLimit = SizeLimit {
     what: "these draws",
     remedy: "ask for their bands, or take them in chunks",
 };
-/// Trees take the rows this many at a time.
-const WORD: usize = 64;
 /// A chunk holds about this many values, which is 64 MiB.
 const CHUNK_VALUES: usize = 1 << 23;
 
@@ -166,6 +165,7 @@ impl Prediction {
         // A single row would broadcast, and hide that rows are tied to another axis.
         let axis = axis.filter(|axis| self.graph.select_rows(axis.name(), &[0, 0]).is_some());
         let step = axis.map_or(rows, |_| (CHUNK_VALUES / per_row).max(1));
+        // Trees take whole words of rows, so any other step would waste some.
         let step = if step < rows && step > WORD { step / WORD * WORD } else { step };
         Ok((0..rows).step_by(step).map(move |first| {
             let rows = first..rows.min(first + step);
