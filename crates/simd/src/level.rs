@@ -24,3 +24,9 @@ macro_rules! vectorized {
     };
 }
 pub(crate) use vectorized;
+
+/// Runs `f` as compiled for the chosen instruction set, which holds for all that is inlined into it.
+#[inline]
+pub fn compiled<T>(f: impl FnOnce() -> T) -> T {
+    vectorized!(_ => f())
+}

@@ -21,6 +21,7 @@ pub use dense::{
     LANES, add_outer, add_product, add_scaled, combine_rows, dot, dot_rows, inner_products,
     keep_at_most, map, signed_sum, sum, update, zip,
 };
+pub use level::compiled;
 pub use row_sets::{
     WORD, add_memberships, add_sets, as_row_set, count, distance, masked_add, masked_sum, overlap,
     overlaps, paint, split_below, split_by_table,

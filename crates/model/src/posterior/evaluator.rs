@@ -5,7 +5,7 @@ use crate::ascent::search_line;
 use crate::error::{Error, Result};
 use crate::graph::NodeId;
 use crate::lower::Lowered;
-use crate::tape::{Machine, Plan, Slot, entry};
+use crate::tape::{Machine, Plan, Registers, Slot, entry};
 use rand::{Rng, RngExt};
 use std::sync::Arc;
 
@@ -16,6 +16,8 @@ const START_ATTEMPTS: usize = 100;
 pub struct Evaluator<'p> {
     posterior: &'p Posterior<'p>,
     machine: Machine,
+    /// For the density of the parameters, if they suit it.
+    registers: Option<Registers>,
 }
 
 /// The log density as a function of one block, up to a constant, with all else held fixed.
@@ -23,6 +25,7 @@ pub struct Evaluator<'p> {
 pub struct Conditional<'e> {
     machine: &'e mut Machine,
     plan: &'e Plan,
+    registers: Option<&'e mut Registers>,
 }
 
 /// A density that is normal in a linear predictor, with [weights](super::ForestSite::normal_weights).
@@ -56,13 +59,19 @@ fn defined(log_density: f64) -> f64 {
 impl Conditional<'_> {
     /// The log density, which is minus infinity wherever it is not finite.
     pub fn log_density(&mut self, at: &[f64]) -> f64 {
-        defined(self.machine.evaluate(self.plan, at))
+        defined(match &mut self.registers {
+            Some(registers) => registers.evaluate(at),
+            None => self.machine.evaluate(self.plan, at),
+        })
     }
 
     /// The log density, with its gradient written to `gradient`.
     pub fn gradient(&mut self, at: &[f64], gradient: &mut [f64]) -> f64 {
         let log_density = self.log_density(at);
-        self.machine.differentiate(self.plan, gradient);
+        match &mut self.registers {
+            Some(registers) => registers.differentiate(gradient),
+            None => self.machine.differentiate(self.plan, gradient),
+        }
         log_density
     }
 
@@ -88,7 +97,8 @@ impl Conditional<'_> {
 impl<'p> Evaluator<'p> {
     /// Fresh buffers.
     pub fn new(posterior: &'p Posterior<'p>) -> Self {
-        Self { posterior, machine: Machine::new(posterior.program.clone()) }
+        let registers = Registers::new(&posterior.program, &posterior.over_parameters);
+        Self { posterior, machine: Machine::new(posterior.program.clone()), registers }
     }
 
     fn load(&mut self, point: &Point) {
@@ -111,15 +121,17 @@ impl<'p> Evaluator<'p> {
         )
     }
 
-    fn conditional(&mut self, point: &Point, plan: &'p Plan) -> Conditional<'_> {
+    fn hold(&mut self, point: &Point, plan: &Plan) {
         self.load(point);
         self.machine.run(&plan.fixed);
-        Conditional { machine: &mut self.machine, plan }
     }
 
     /// The density of the parameters, given the forests of `point`.
     pub fn over_parameters(&mut self, point: &Point) -> Conditional<'_> {
-        self.conditional(point, &self.posterior.over_parameters)
+        let plan = &self.posterior.over_parameters;
+        self.hold(point, plan);
+        self.registers.iter_mut().for_each(|registers| registers.hold(&self.machine));
+        Conditional { machine: &mut self.machine, plan, registers: self.registers.as_mut() }
     }
 
     /// The density as a function of a forest's linear predictor, whose value at `point` is written
@@ -131,8 +143,10 @@ impl<'p> Evaluator<'p> {
         predictor: &mut [f64],
     ) -> (Conditional<'_>, Option<NormalMean<'p>>) {
         let (graph, site) = (self.posterior.graph, &self.posterior.forests[forest]);
-        let conditional = self.conditional(point, &site.over_predictor);
-        predictor.copy_from_slice(conditional.machine.value(site.over_predictor.arguments[0]));
+        let plan = &site.over_predictor;
+        self.hold(point, plan);
+        let conditional = Conditional { machine: &mut self.machine, plan, registers: None };
+        predictor.copy_from_slice(conditional.machine.value(plan.arguments[0]));
         let normal = site.normal.as_ref().map(|normal| NormalMean {
             observed: normal.peak.map(|input| graph.inputs[input].values()),
             precision: normal.mean_weight

@@ -141,6 +141,17 @@ impl Unary {
     }
 }
 
+/// Adds `seed * slope` to `adjoint`, where `slope` or `adjoint` may be a single value.
+pub(super) fn accumulate(adjoint: &mut [f64], seed: &[f64], slope: &[f64]) {
+    match (adjoint, slope) {
+        ([adjoint], [slope]) if seed.len() == 1 => *adjoint += slope * seed[0],
+        ([adjoint], [slope]) => *adjoint += slope * simd::sum(seed),
+        ([adjoint], slope) => *adjoint += simd::dot(seed, slope),
+        (adjoint, &[slope]) => simd::add_scaled(adjoint, slope, seed),
+        (adjoint, slope) => simd::add_product(adjoint, seed, slope),
+    }
+}
+
 macro_rules! pairs {
     ($out:expr, $a:expr, $b:expr, |$x:pat_param, $y:pat_param| $value:expr) => {
         simd::zip(
@@ -175,9 +186,21 @@ impl Binary {
         }
     }
 
-    /// The derivative of the result `out` in the first operand, or else in the second.
+    /// Adds to the `adjoint` of the first operand, or else of the second, the derivative of the result
+    /// weighted by `seed`. The `arrays` are both operands and the result.
+    pub(super) fn pull_back(
+        self,
+        adjoint: &mut [f64],
+        is_first: bool,
+        seed: &[f64],
+        arrays: [&[f64]; 3],
+        scratch: &mut Vec<f64>,
+    ) {
+        accumulate(adjoint, seed, self.slope(is_first, arrays, scratch));
+    }
+
     /// A single value stands for all entries.
-    pub(super) fn slope<'a>(
+    fn slope<'a>(
         self,
         first: bool,
         [a, b, out]: [&'a [f64]; 3],

@@ -57,10 +57,7 @@ pub(super) fn compute<'a>(
         Instruction::Unary(op, a) => op.apply(out, value(a)),
         Instruction::Binary(op, a, b) => op.apply(out, value(a), value(b)),
         Instruction::Sum(a) => out[0] = simd::sum(value(a)),
-        Instruction::Gather(a, ref positions) => {
-            let a = value(a);
-            out.iter_mut().zip(&**positions).for_each(|(out, &i)| *out = a[i as usize]);
-        }
+        Instruction::Gather(a, ref positions) => gather(out, positions, value(a)),
         Instruction::Scatter(a, ref positions) => {
             out.fill(0.0);
             scatter(out, positions, value(a));
@@ -78,6 +75,10 @@ pub(super) fn compute<'a>(
             scalar::apply(&**function, &Vec::from_iter(operands.iter().map(|&a| value(a))), out)
         }
     }
+}
+
+pub(super) fn gather(out: &mut [f64], positions: &[u32], values: &[f64]) {
+    out.iter_mut().zip(positions).for_each(|(out, &i)| *out = values[i as usize]);
 }
 
 pub(super) fn scatter(out: &mut [f64], positions: &[u32], values: &[f64]) {

@@ -1,6 +1,6 @@
 //! Running a program forwards for values and backwards for gradients.
 
-use super::elementwise::Unary;
+use super::elementwise::{Unary, accumulate};
 use super::instruction::{Instruction, Slot, compute, scatter};
 use super::plan::Plan;
 use super::program::Program;
@@ -22,17 +22,6 @@ fn read<'a>(program: &'a Program, values: &'a [Vec<f64>], slot: Slot) -> &'a [f6
     match &values[slot][..] {
         [] => program.as_constant(slot).map_or(&[], |constant| constant),
         computed => computed,
-    }
-}
-
-/// Adds `seed * slope` to `adjoint`, where `slope` or `adjoint` may be a single value.
-fn accumulate(adjoint: &mut [f64], seed: &[f64], slope: &[f64]) {
-    match (adjoint, slope) {
-        ([adjoint], [slope]) if seed.len() == 1 => *adjoint += slope * seed[0],
-        ([adjoint], [slope]) => *adjoint += slope * simd::sum(seed),
-        ([adjoint], slope) => *adjoint += simd::dot(seed, slope),
-        (adjoint, &[slope]) => simd::add_scaled(adjoint, slope, seed),
-        (adjoint, slope) => simd::add_product(adjoint, seed, slope),
     }
 }
 
@@ -81,13 +70,8 @@ impl Machine {
     /// The gradient at the point last [evaluated](Self::evaluate).
     pub fn differentiate(&mut self, plan: &Plan, mut gradient: &mut [f64]) {
         for &slot in plan.arguments.iter().chain(&plan.varying) {
-            // Most slots of a small model are scalars, for which a call to clear memory is slow.
-            if let [adjoint] = &mut self.adjoints[slot][..] {
-                *adjoint = 0.0;
-            } else {
-                self.adjoints[slot].clear();
-                self.adjoints[slot].resize(self.program.lens[slot], 0.0);
-            }
+            self.adjoints[slot].clear();
+            self.adjoints[slot].resize(self.program.lens[slot], 0.0);
         }
         for term in &plan.terms {
             self.adjoints[term.slot][0] += term.weight;
@@ -112,13 +96,10 @@ impl Machine {
             Instruction::Constant(_) | Instruction::Input => {}
             Instruction::Unary(op, a) => op.pull_back(&mut adjoints[a], seed, value(a), out),
             Instruction::Binary(op, a, b) => {
-                for (operand, first) in [(a, true), (b, false)] {
+                let arrays = [value(a), value(b), out];
+                for (operand, is_first) in [(a, true), (b, false)] {
                     if varies[operand] {
-                        accumulate(
-                            &mut adjoints[operand],
-                            seed,
-                            op.slope(first, [value(a), value(b), out], scratch),
-                        );
+                        op.pull_back(&mut adjoints[operand], is_first, seed, arrays, scratch);
                     }
                 }
             }

@@ -82,6 +82,29 @@ fn operations_have_their_values_and_gradients() {
         let found = at_parameters(&graph, Quantity::Value("result"), &POINT);
         assert_close(&found, expected, 1e-14, case);
         checked_log_density(&graph, &POINT, 0.0, case);
+        // A long array takes the gradient from the registers to the machine.
+        model.random("long", Normal::new(0, 1).shape(100)).unwrap();
+        checked_log_density(&finish(&model), &[&POINT[..], &[0.0; 100]].concat(), 0.0, case);
+    }
+}
+
+#[test]
+fn conditionals_follow_the_whole_density_at_every_length() {
+    for len in [2, 7, 8, 9, 16, 21, 64, 65] {
+        let model = Model::new();
+        let x = model.data("x", noise(len, 1)).unwrap();
+        let scale = model.random("scale", HalfCauchy::new(5)).unwrap();
+        let z = model.random("z", Normal::new(0, 1).over("row")).unwrap();
+        let mean = (x + scale * z).sigmoid() + 0.1 * (z * z).sum().sqrt() / scale;
+        model.observe("y", Normal::new(mean, x.exp()), noise(len, 2)).unwrap();
+        let (graph, case) = (finish(&model), &format!("{len} rows"));
+        let points = [3, 4].map(|seed| noise(1 + len, seed));
+        let [a, b] = points.each_ref().map(|at| checked_log_density(&graph, at, 0.0, case));
+        let posterior = Posterior::new(&graph);
+        let mut evaluator = Evaluator::new(&posterior);
+        let mut density = evaluator.over_parameters(&without_forests(&points[0]));
+        let change = density.log_density(&points[0]) - density.log_density(&points[1]);
+        assert_close(&[change], &[a - b], 1e-12, case);
     }
 }
 

@@ -4,6 +4,7 @@ use super::stats::NutsStats;
 use arboleda_model::Conditional;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
+use std::hint::select_unpredictable;
 use std::mem::swap;
 
 const DIVERGENCE: f64 = 1000.0;
@@ -27,7 +28,13 @@ struct Span {
     total: Vec<f64>,
     /// Its density, relative to the starting point's.
     weight: f64,
-    /// A point drawn from it in proportion to its density.
+    /// Which candidate was drawn from it, in proportion to its density. No two spans have the same.
+    drawn: usize,
+}
+
+/// A point that may become the draw.
+#[derive(Clone)]
+struct Candidate {
     position: Vec<f64>,
     gradient: Vec<f64>,
     log_density: f64,
@@ -42,6 +49,7 @@ pub(super) struct Trajectory {
     tail: State,
     /// The whole trajectory, then the finished spans of the current doubling, longest first.
     spans: Vec<Span>,
+    candidates: Vec<Candidate>,
     max_depth: usize,
     /// Whether the density stays the same between transitions.
     is_alone: bool,
@@ -77,26 +85,16 @@ impl State {
 }
 
 impl Span {
-    fn reset(&mut self, state: &State, energy: f64, weight: f64) {
-        for momentum in [&mut self.first, &mut self.last, &mut self.total] {
-            momentum.copy_from_slice(&state.momentum);
-        }
-        self.position.copy_from_slice(&state.position);
-        self.gradient.copy_from_slice(&state.gradient);
-        (self.weight, self.log_density, self.energy) = (weight, state.log_density, energy);
-    }
-
     /// Appends `next`, taking its point if `take` says so, and tells whether the result makes a U-turn.
     ///
     /// Besides the whole, each half plus the nearest point of the other is checked, since the
     /// whole alone misses turns in nearly normal densities.
     fn join(&mut self, next: &mut Self, take: impl FnOnce(f64) -> bool) -> bool {
         self.weight += next.weight;
-        if take(self.weight) {
-            swap(&mut self.position, &mut next.position);
-            swap(&mut self.gradient, &mut next.gradient);
-            (self.log_density, self.energy) = (next.log_density, next.energy);
-        }
+        // With no branch here, the next step can start before the weights are known.
+        let (kept, other) = (self.drawn, next.drawn);
+        (self.drawn, next.drawn) =
+            select_unpredictable(take(self.weight), (other, kept), (kept, other));
         let mut along = [0.0; 6];
         for i in 0..self.total.len() {
             let (start, before, after, end) =
@@ -124,21 +122,16 @@ impl Trajectory {
         let zeros = || vec![0.0; dimension];
         let state =
             State { position: zeros(), momentum: zeros(), gradient: zeros(), log_density: 0.0 };
-        let span = Span {
-            first: zeros(),
-            last: zeros(),
-            total: zeros(),
-            weight: 0.0,
-            position: zeros(),
-            gradient: zeros(),
-            log_density: f64::NAN,
-            energy: 0.0,
-        };
+        let span =
+            |drawn| Span { first: zeros(), last: zeros(), total: zeros(), weight: 0.0, drawn };
+        let candidate =
+            Candidate { position: zeros(), gradient: zeros(), log_density: f64::NAN, energy: 0.0 };
         Self {
             scales: vec![1.0; dimension],
             head: state.clone(),
             tail: state,
-            spans: vec![span; max_depth + 2],
+            spans: (0..max_depth + 2).map(span).collect(),
+            candidates: vec![candidate; max_depth + 2],
             max_depth,
             is_alone,
         }
@@ -150,7 +143,23 @@ impl Trajectory {
 
     /// The gradient at the last point drawn.
     pub fn gradient(&self) -> &[f64] {
-        &self.spans[0].gradient
+        &self.drawn().gradient
+    }
+
+    fn drawn(&self) -> &Candidate {
+        &self.candidates[self.spans[0].drawn]
+    }
+
+    /// Makes a span of the head alone.
+    fn start_span(&mut self, span: usize, energy: f64, weight: f64) {
+        let (head, span) = (&self.head, &mut self.spans[span]);
+        for momentum in [&mut span.first, &mut span.last, &mut span.total] {
+            momentum.copy_from_slice(&head.momentum);
+        }
+        let candidate = &mut self.candidates[span.drawn];
+        candidate.position.copy_from_slice(&head.position);
+        candidate.gradient.copy_from_slice(&head.gradient);
+        (span.weight, candidate.log_density, candidate.energy) = (weight, head.log_density, energy);
     }
 
     /// Puts both ends at `position` with a fresh momentum, and returns the energy.
@@ -161,7 +170,7 @@ impl Trajectory {
         rng: &mut impl Rng,
     ) -> f64 {
         self.tail.position.copy_from_slice(position);
-        let last = &self.spans[0];
+        let last = &self.candidates[self.spans[0].drawn];
         if self.is_alone && last.log_density.is_finite() && last.position == position {
             self.tail.gradient.copy_from_slice(&last.gradient);
             self.tail.log_density = last.log_density;
@@ -205,7 +214,7 @@ impl Trajectory {
         rng: &mut impl Rng,
     ) -> NutsStats {
         let initial = self.launch(position, density, rng);
-        self.spans[0].reset(&self.head, initial, 1.0);
+        self.start_span(0, initial, 1.0);
         let mut stats = NutsStats { step_size, ..NutsStats::default() };
         let (mut step, mut stopped) = (step_size, false);
         while !stopped && stats.tree_depth < self.max_depth {
@@ -223,10 +232,10 @@ impl Trajectory {
             };
             stats.tree_depth += 1;
         }
-        position.copy_from_slice(&self.spans[0].position);
+        position.copy_from_slice(&self.drawn().position);
         let acceptance_rate = stats.acceptance_rate / stats.n_steps as f64;
         NutsStats {
-            energy: self.spans[0].energy,
+            energy: self.drawn().energy,
             acceptance_rate,
             reached_max_treedepth: !stopped,
             ..stats
@@ -254,7 +263,7 @@ impl Trajectory {
             let weight = (initial - energy).min(LARGEST_GAIN).exp();
             stats.acceptance_rate += weight.min(1.0);
             top += 1;
-            self.spans[top].reset(&self.head, energy, weight);
+            self.start_span(top, energy, weight);
             // Spans of equal length merge like the carries of a binary counter.
             for _ in 0..count.trailing_zeros() {
                 let (earlier, later) = self.spans.split_at_mut(top);
