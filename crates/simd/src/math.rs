@@ -55,13 +55,25 @@ fn power_of_two(rounded: f64) -> f64 {
     f64::from_bits(rounded.to_bits().wrapping_add(1023) << 52)
 }
 
+/// `exp(x)` as a factor near 1 and a power of two.
+#[inline(always)]
+fn reduced_exp(x: f64) -> (f64, f64) {
+    let k = x.mul_add(LOG2_E, ROUNDER) - ROUNDER;
+    let r = k.mul_add(-LN_2_LOW, k.mul_add(-LN_2_HIGH, x));
+    (1.0 + (r * r).mul_add(polynomial(r, const { inverse_factorials::<6>() }), r), k)
+}
+
+/// A quicker [`exp`] for `x` up to 0, which gives 0 below about 1e-308.
+#[inline(always)]
+pub fn exp_of_negative(x: f64) -> f64 {
+    let (series, k) = reduced_exp(select(x < -709.0, -709.0, x));
+    series * power_of_two(k + ROUNDER)
+}
+
 /// e to the power `x`.
 #[inline(always)]
 pub fn exp(x: f64) -> f64 {
-    let x = select(x < -746.0, -746.0, select(x > 710.0, 710.0, x));
-    let k = x.mul_add(LOG2_E, ROUNDER) - ROUNDER;
-    let r = k.mul_add(-LN_2_LOW, k.mul_add(-LN_2_HIGH, x));
-    let series = 1.0 + (r * r).mul_add(polynomial(r, const { inverse_factorials::<6>() }), r);
+    let (series, k) = reduced_exp(select(x < -746.0, -746.0, select(x > 710.0, 710.0, x)));
     // 2^k alone would overflow or underflow at the ends of the range; its halves do not.
     let half = 0.5 * k + ROUNDER;
     series * power_of_two(half) * power_of_two((k - (half - ROUNDER)) + ROUNDER)

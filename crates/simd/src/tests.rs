@@ -40,6 +40,8 @@ fn kernel_math_matches_the_standard_library() {
     };
     map(&mut out, &x, math::exp);
     check(&out, f64::exp);
+    map(&mut out, &x, |x| math::exp_of_negative(-x.abs()) + 1e-290);
+    check(&out, |x| (-x.abs()).exp() + 1e-290);
     map(&mut out, &x, math::ln);
     check(&out, f64::ln);
     map(&mut out, &x, math::ln_1p);

@@ -14,7 +14,7 @@ use crate::interval::narrowest;
 use crate::{Band, Error, Interval};
 
 /// The most averages that one grid may give, over all its cells, outputs and draws.
-const MAX_AVERAGES: usize = 50_000_000;
+pub(super) const MAX_AVERAGES: usize = 100_000_000;
 
 /// The partial dependence of one output on one column.
 #[derive(Clone, Debug, PartialEq)]
@@ -123,7 +123,7 @@ impl Explainer<'_> {
 }
 
 /// For each grid, the draw × output × cell averages over the rows.
-fn averages(
+pub(super) fn averages(
     targets: &Targets,
     grids: &[Cells<'_>],
     draws: &[&Draw],

@@ -8,6 +8,7 @@ use ndarray::{Array4, Axis, Zip, aview1};
 use rayon::prelude::*;
 
 use super::Explainer;
+use super::dependence::{MAX_AVERAGES, averages};
 use super::outputs::{Targets, rows_of};
 use super::row_values::by_draw;
 use super::sweep::Cells;
@@ -18,8 +19,6 @@ use crate::{Band, Error};
 /// quicker than the reverse, since the trees of a draw are read once for all its rows.
 const HELD_VALUES: usize = 1 << 23;
 const HELD_DRAWS: usize = 256;
-/// The most averages over subgroups, in all draws.
-const MAX_AVERAGES: usize = 100_000_000;
 
 /// What the rows are split by.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -113,7 +112,14 @@ impl Explainer<'_> {
         }
         let (held, mut effects) = ((HELD_VALUES / per_row).max(1), Vec::new());
         for groups in change.groups.chunks(held) {
-            let sums = totals(&targets, &cells, &draws, groups, weight)?;
+            let sums = match groups {
+                // A partial dependence never holds the values of single rows, which is quicker.
+                [(_, rows)] if rows.len() == axis.size() && change.breakdown != Breakdown::Row => {
+                    let means = averages(&targets, std::slice::from_ref(&cells), &draws)?.remove(0);
+                    means.insert_axis(Axis(1)) * rows.iter().map(|&row| weight(row)).sum::<f64>()
+                }
+                _ => totals(&targets, &cells, &draws, groups, weight)?,
+            };
             let of_group = |(group, (label, rows)): (usize, &(String, Vec<usize>))| {
                 let exposure =
                     |cell: usize, row: usize| exposures.as_ref().map_or(1.0, |all| all[cell][row]);

@@ -34,7 +34,7 @@ fn normalize(
                 values,
                 greatest,
                 #[inline(always)]
-                |x, most| math::exp(x - most),
+                |x, most| math::exp_of_negative(x - most),
             );
             simd::add_scaled(totals, 1.0, out);
         }
