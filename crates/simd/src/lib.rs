@@ -13,6 +13,7 @@ pub mod math;
 mod row_sets;
 pub mod shares;
 pub mod single;
+mod splits;
 #[cfg(test)]
 mod tests;
 
@@ -23,6 +24,7 @@ pub use dense::{
 };
 pub use level::compiled;
 pub use row_sets::{
-    WORD, add_memberships, add_sets, as_row_set, count, distance, masked_add, masked_sum, overlap,
-    overlaps, paint, split_below, split_by_table,
+    WORD, add_memberships, add_sets, as_row_set, count, distance, masked_add, masked_add_or_level,
+    masked_sum, overlap, overlaps, paint,
 };
+pub use splits::{Below, split_by_table};

@@ -2,7 +2,7 @@
 
 use crate::dense::LANES;
 use crate::level::vectorized;
-use fearless_simd::{f64x8, mask8x64, prelude::*, u8x64, u16x32, u64x8};
+use fearless_simd::{f64x8, mask8x64, prelude::*, u8x64, u64x8};
 
 /// The number of rows in a word of a set.
 pub const WORD: usize = 64;
@@ -14,55 +14,15 @@ pub(crate) fn is_skipped(word: u64, words: usize) -> bool {
     words > 32 && word == 0
 }
 
-/// The bins of the rows of a word.
+/// The positions of the ones in `bits`. A loop over them has one branch that is hard to predict, where
+/// a test of each bit would have many.
 #[inline(always)]
-fn halves<S: Simd>(simd: S, bins: &[u16; WORD]) -> [u16x32<S>; 2] {
-    let halves = bins.as_chunks().0;
-    [u16x32::load_array_ref(simd, &halves[0]), u16x32::load_array_ref(simd, &halves[1])]
-}
-
-/// Splits `rows` in place: those whose bin, after adding `shift` with wrap-around, is at most
-/// `last` move to `left`, and the others stay.
-pub fn split_below(rows: &mut [u64], left: &mut [u64], bins: &[u16], shift: u16, last: u16) {
-    let (len, words) = (rows.len(), rows.iter_mut().zip(left).zip(bins.as_chunks::<WORD>().0));
-    vectorized!(simd, [shift, last, len] => for ((rows, left), bins) in words {
-        if is_skipped(*rows, len) {
-            *left = 0;
-            continue;
-        }
-        let [low, high] = halves(simd, bins);
-        let below = (low + shift).simd_le(last).to_bitmask()
-            | (high + shift).simd_le(last).to_bitmask() << 32;
-        *left = *rows & below;
-        *rows &= !below;
-    });
-}
-
-/// Splits `rows` in place: those whose bin has its low byte in the 256-bit set `table` move to `left`.
-pub fn split_by_table(rows: &mut [u64], left: &mut [u64], bins: &[u16], table: &[u64; 4]) {
-    let bytes = table.map(u64::to_le_bytes);
-    let bytes = bytes.as_flattened();
-    let low: [u8; WORD] = std::array::from_fn(|i| bytes[i % 16]);
-    let high: [u8; WORD] = std::array::from_fn(|i| bytes[16 + i % 16]);
-    let bits: [u8; WORD] = std::array::from_fn(|i| 1 << (i % 8));
-    let (len, words) = (rows.len(), rows.iter_mut().zip(left).zip(bins.as_chunks::<WORD>().0));
-    vectorized!(simd, [low, high, bits, len] => for ((rows, left), bins) in words {
-        if is_skipped(*rows, len) {
-            *left = 0;
-            continue;
-        }
-        let [first, second] = halves(simd, bins);
-        let bins = simd.narrow_u16x32(first, second);
-        let byte = (bins >> 3) & 15;
-        let byte = bins.simd_lt(128).select(
-            u8x64::load_array(simd, low).swizzle_dyn_within_blocks(byte),
-            u8x64::load_array(simd, high).swizzle_dyn_within_blocks(byte),
-        );
-        let bit = u8x64::load_array(simd, bits).swizzle_dyn_within_blocks(bins & 7);
-        let member = (byte & bit).simd_eq(bit).to_bitmask();
-        *left = *rows & member;
-        *rows &= !member;
-    });
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }
 
 /// The rows of a word as eight vectors of factors: 2 for a row in the set and 0 for the others.
@@ -93,18 +53,43 @@ pub fn masked_sum(rows: &[u64], values: &[f64]) -> f64 {
 
 /// Adds a finite `amount` to `values` at `rows`.
 pub fn masked_add(values: &mut [f64], rows: &[u64], amount: f64) {
-    vectorized!(simd, [rows] => {
-        let half = f64x8::splat(simd, 0.5 * amount);
-        for (&word, values) in rows.iter().zip(values.as_chunks_mut::<WORD>().0) {
-            if is_skipped(word, rows.len()) {
-                continue;
-            }
-            let factors = doubled(simd, word);
-            for (i, values) in values.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-                factors(i).mul_add(half, f64x8::load_array_ref(simd, values)).store_array(values);
-            }
+    vectorized!(simd, [rows, amount] => for (&word, values) in rows.iter().zip(values.as_chunks_mut().0) {
+        if !is_skipped(word, rows.len()) {
+            add_to_word(simd, values, word, amount);
         }
     });
+}
+
+#[inline(always)]
+fn add_to_word<S: Simd>(simd: S, values: &mut [f64; WORD], word: u64, amount: f64) {
+    let (factors, half) = (doubled(simd, word), f64x8::splat(simd, 0.5 * amount));
+    for (i, values) in values.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+        factors(i).mul_add(half, f64x8::load_array_ref(simd, values)).store_array(values);
+    }
+}
+
+/// As [`masked_add`], but a word that `rows` have whole gets the `amount` in its entry of `levels`.
+pub fn masked_add_or_level(values: &mut [f64], levels: &mut [f64], rows: &[u64], amount: f64) {
+    let whole = rows.len() / LANES * LANES;
+    let groups = rows[..whole].chunks(WORD).zip(levels.chunks_mut(WORD));
+    let groups = groups.zip(values.as_chunks_mut().0.chunks_mut(WORD));
+    if whole > 0 {
+        vectorized!(simd, [amount] => for ((rows, levels), values) in groups {
+            let mut partial = 0;
+            for (i, (words, levels)) in rows.as_chunks().0.iter().zip(levels.as_chunks_mut().0).enumerate() {
+                let (words, before) = (u64x8::load_array_ref(simd, words), f64x8::load_array_ref(simd, levels));
+                let is_whole = words.simd_eq(u64::MAX);
+                is_whole.select(before + amount, before).store_array(levels);
+                partial |= (!(is_whole | words.simd_eq(0))).to_bitmask() << (i * LANES);
+            }
+            for word in ones(partial) {
+                add_to_word(simd, &mut values[word], rows[word], amount);
+            }
+        });
+    }
+    if whole < rows.len() {
+        masked_add(&mut values[whole * WORD..], &rows[whole..], amount);
+    }
 }
 
 /// The number of rows in each word. Few processors convert 64-bit integers in one instruction, so

@@ -125,6 +125,34 @@ fn kernel_products_of_shares_are_exact_and_do_not_depend_on_their_company() {
 }
 
 #[test]
+fn kernel_shortcuts_for_whole_words_change_nothing() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(7);
+    for words in [5, 32, 64, 141] {
+        // Each word has neighbouring bins, which may wrap round to the highest.
+        let bin = |place: usize| (place / WORD % 11 + rng.random_range(0..2)) as u16;
+        let bins = Vec::from_iter((0..words * WORD).map(bin).map(|bin| bin.wrapping_sub(1)));
+        let [lowest, highest] = [u16::min, u16::max].map(|end| {
+            Vec::from_iter(bins.chunks(WORD).flat_map(|word| word.iter().copied().reduce(end)))
+        });
+        let mut rows = row_set(&mut rng, words);
+        rows.iter_mut().filter(|_| rng.random()).for_each(|word| *word = u64::MAX);
+        for (shift, last) in [(0, 0), (0, 4), (1, 0), (1, 4), (0, u16::MAX - 1)] {
+            let below = Below { shift, last };
+            let (mut right, mut left) = (rows.clone(), vec![u64::MAX; words]);
+            below.split_within(&mut right, &mut left, &bins, [&lowest, &highest]);
+            let goes_left = |&row: &usize| bins[row].wrapping_add(shift) <= last;
+            assert!(members(&left).eq(members(&rows).filter(goes_left)));
+            assert!(members(&right).eq(members(&rows).filter(|row| !goes_left(row))));
+        }
+        let (mut values, mut levels) = (vec![0.0; words * WORD], vec![0.0; words]);
+        masked_add_or_level(&mut values, &mut levels, &rows, 0.5);
+        let sum = |row: usize| values[row] + levels[row / WORD];
+        assert!((0..words * WORD).filter(|&row| sum(row) != 0.0).eq(members(&rows)));
+        assert!(members(&rows).all(|row| sum(row) == 0.5));
+    }
+}
+
+#[test]
 fn kernel_row_sets_match_loops_over_rows() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
     for words in [1, 7, 8, 19, 50] {
@@ -137,7 +165,7 @@ fn kernel_row_sets_match_loops_over_rows() {
             assert!(members(right).eq(members(&rows).filter(|&i| !goes_left(wide[i]))));
         };
         let (mut right, mut left) = (rows.clone(), vec![u64::MAX; words]);
-        split_below(&mut right, &mut left, &wide, 1, 40_000);
+        Below { shift: 1, last: 40_000 }.split(&mut right, &mut left, &wide);
         check_split(&left, &right, &|bin| bin < 40_000 || bin == u16::MAX);
         let (mut right, table): (_, [u64; 4]) = (rows.clone(), rng.random());
         split_by_table(&mut right, &mut left, &wide, &table);

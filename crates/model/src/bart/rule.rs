@@ -1,7 +1,6 @@
 //! Splitting rules.
 
 use super::predictor::MISSING_BIN;
-use arboleda_simd as simd;
 use serde::{Deserialize, Serialize};
 
 /// Which rows of a node go to its left child.
@@ -32,22 +31,6 @@ impl Rule {
             _ if bin == MISSING_BIN => self.missing_left,
             Test::Below(limit) => bin < limit,
             Test::Among(levels) => levels[usize::from(bin / 64)] >> (bin % 64) & 1 == 1,
-        }
-    }
-
-    /// Moves those of `rows` that go left to `left`, given the predictor's `bins`.
-    #[inline]
-    pub fn split(&self, bins: &[u16], rows: &mut [u64], left: &mut [u64]) {
-        match self.test {
-            // Adding one wraps the bin of missing values round to the bottom.
-            Test::Below(limit) if self.missing_left => {
-                simd::split_below(rows, left, bins, 1, limit)
-            }
-            Test::Below(0) => left.fill(0),
-            Test::Below(limit) => simd::split_below(rows, left, bins, 0, limit - 1),
-            Test::Among(levels) => {
-                simd::split_by_table(rows, left, bins, &self.with_missing(levels))
-            }
         }
     }
 

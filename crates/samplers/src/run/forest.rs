@@ -72,7 +72,7 @@ impl ForestState {
         settings: &Sampling,
     ) -> Result<(Self, Vec<f64>), Error> {
         let (arrangement, weighting) = Self::unordered(site);
-        let layout = Layout::new(arrangement.clone(), site.rows(), Workers::default());
+        let layout = Layout::new(arrangement.clone(), site.rows(), Workers::ALONE);
         let follow = |part| PartState::following(site, part, &layout, parameters, settings);
         let parts = earlier.parts.into_iter().map(follow).collect::<Result<Vec<_>, _>>()?;
         let (mut fit, mut values) =
@@ -164,8 +164,11 @@ impl<'p> ForestSampler<'p> {
     pub fn publish(&mut self, point: &mut Point) {
         let (values, layout) = (&mut point.forests[self.index], &self.surrogate.layout);
         values.resize(self.by_row.len(), 0.0);
-        layout.forest_values(&self.parts[0].fit, self.center(), values);
-        self.parts[1..].iter().for_each(|part| layout.add_at_rows(&part.fit, values));
+        let [first, last] = [0, self.parts.len() - 1].map(|part| &self.parts[part].by_row[..]);
+        let is_sum = self.parts.len() > 1;
+        layout.combine(values, self.center(), [first, last], move |center, first, last| {
+            first + center + if is_sum { last } else { 0.0 }
+        });
     }
 
     /// Does its share of a cycle.
@@ -209,7 +212,10 @@ impl<'p> ForestSampler<'p> {
         // For the length of the update, the term counts as part of the fit.
         let mut linear =
             term.map(|term| Linear::new(term, &point.parameters, &self.surrogate.layout));
-        linear.iter().for_each(|linear| linear.add_to(&mut self.parts[part].fit, 1.0));
+        if let Some(linear) = &linear {
+            linear.add_to(&mut self.parts[part].fit, 1.0);
+            self.parts[part].gather(&self.surrogate.layout);
+        }
         self.expand(part, &mut density, normal, is_local);
 
         let center = self.center();
@@ -228,13 +234,20 @@ impl<'p> ForestSampler<'p> {
         *total += counts;
         if phase != Phase::Sampling {
             tuner.count(counts, &metropolis, is_local);
-            self.surrogate.layout.forest_values(fit, center, &mut self.predictor);
-            simd::add_scaled(&mut self.predictor, 1.0, &self.offset);
         }
 
+        let (part, layout) = (&mut self.parts[part], &self.surrogate.layout);
+        part.gather(layout);
+        if phase != Phase::Sampling {
+            let parts = [&part.by_row[..], &self.offset];
+            layout.combine(&mut self.predictor, center, parts, |center, own, offset| {
+                own + center + offset
+            });
+        }
         if let Some(linear) = linear {
-            linear.add_to(fit, -1.0);
+            linear.add_to(&mut part.fit, -1.0);
             linear.store(&mut point.parameters);
+            part.gather(layout);
         }
         self.publish(point);
     }
@@ -264,10 +277,9 @@ impl<'p> ForestSampler<'p> {
     fn arrange(&mut self, arrangement: Arrangement) {
         let (old, outputs) = (&self.surrogate.layout, self.site.outputs().len());
         let layout = Layout::new(arrangement, old.rows, old.workers);
-        for Part { kernel, fit, .. } in &mut self.parts {
-            old.gather(fit, &mut self.by_row);
+        for Part { kernel, fit, by_row, .. } in &mut self.parts {
             fit.reset(outputs * layout.places());
-            layout.scatter(&self.by_row, fit);
+            layout.scatter(by_row, fit);
             kernel.arrange(&layout);
         }
         self.surrogate.lay_out(layout, outputs);
@@ -283,12 +295,13 @@ impl<'p> ForestSampler<'p> {
         is_local: bool,
     ) {
         let (center, rows) = (self.center(), self.site.rows());
-        let Part { kernel, tuner, fit, leaf_strength, .. } = &mut self.parts[part];
-        self.surrogate.layout.forest_values(fit, center, &mut self.by_row);
-        let workers = self.surrogate.layout.workers;
-        workers.combine(&mut self.offset, [&self.predictor, &self.by_row], |_, whole, own| {
-            whole - own
-        });
+        let Part { kernel, tuner, by_row: own, leaf_strength, .. } = &mut self.parts[part];
+        self.surrogate.layout.combine(
+            &mut self.offset,
+            center,
+            [&self.predictor, own],
+            |center, whole, own| whole - (own + center),
+        );
         let mut own_gradient = Vec::new();
         let (curvature, point, gradient) = match (&self.weighting, &normal) {
             (Weighting::Measured { expansion: Some(at), .. }, _) => {
@@ -310,11 +323,12 @@ impl<'p> ForestSampler<'p> {
         let least = self.surrogate.whitening.precisions.iter().copied().fold(f64::MAX, f64::min);
         *leaf_strength = (least * sharpness).sqrt().recip();
         if !is_local {
-            for ((output, values), &center) in self.by_row.chunks_mut(rows).enumerate().zip(center)
-            {
-                let parts = [point, &self.offset].map(|all| &all[output * rows..]);
-                workers.combine(values, parts, move |_, point, offset| point - offset - center);
-            }
+            self.surrogate.layout.combine(
+                &mut self.by_row,
+                center,
+                [point, &self.offset],
+                |center, point, offset| point - offset - center,
+            );
             self.surrogate.expand(&self.by_row, gradient);
         }
     }
@@ -366,14 +380,15 @@ impl<'p> ForestSampler<'p> {
             }
             *has_moved = true;
         }
-        for Part { kernel, tuner, fit, .. } in &mut self.parts {
+        for part in &mut self.parts {
             // Rounding errors of the wild first steps do not outlive the search. Later, even the
             // last bit of the fit changes only if the density accepts it.
-            if tuner.is_searching() {
-                fit.fill(0.0);
-                kernel.sum(&self.surrogate.layout, fit);
+            if part.tuner.is_searching() {
+                part.fit.fill(0.0);
+                part.kernel.sum(&self.surrogate.layout, &mut part.fit);
+                part.gather(&self.surrogate.layout);
             }
-            tuner.close_window(&**kernel, cycles, next);
+            part.tuner.close_window(&*part.kernel, cycles, next);
         }
         self.publish(point);
     }

@@ -50,8 +50,8 @@ impl PartState {
         parameters: usize,
         settings: &Sampling,
     ) -> Result<Self, Error> {
-        let mut part = Part::new(site, earlier, layout, settings)?;
-        part.fit.reset(site.outputs().len() * layout.places());
+        let fit = vec![0.0; site.outputs().len() * layout.places()];
+        let mut part = Part::new(site, Self { fit, ..earlier }, layout, settings)?;
         part.kernel.sum(layout, &mut part.fit);
         part.tuner = Tuner::new(site, part.kind, &*part.kernel, parameters, settings);
         Ok(part.into_state())
@@ -64,6 +64,8 @@ pub(super) struct Part<'p> {
     pub tuner: Tuner,
     /// The one owner of the part's value: the sum of its trees, by output and place.
     pub fit: Aligned<f64>,
+    /// A copy by output and row, since putting many rows back in order takes long.
+    pub by_row: Vec<f64>,
     /// Those of the present step.
     pub counts: Counts,
     /// That of the last cycle.
@@ -82,14 +84,22 @@ impl<'p> Part<'p> {
             TreeKind::Smooth => Box::new(SmoothKernel::resume(site, &kernel)?),
         };
         kernel.arrange(layout);
+        let mut by_row = vec![0.0; site.outputs().len() * layout.rows];
+        layout.gather(&fit, &mut by_row);
         Ok(Self {
             kind,
             kernel,
             tuner,
             fit: fit[..].into(),
+            by_row,
             counts: Counts::default(),
             leaf_strength: 0.0,
         })
+    }
+
+    /// Brings the copy by row up to date.
+    pub fn gather(&mut self, layout: &Layout) {
+        layout.gather(&self.fit, &mut self.by_row);
     }
 
     pub fn into_state(self) -> PartState {
@@ -109,6 +119,10 @@ impl<'p> Part<'p> {
                 + variance.sqrt() * rng.sample::<f64, _>(StandardNormal);
             for ((part, layout), amount) in parts.iter_mut().zip([amount, -amount]) {
                 layout.raise(&mut part.fit[output * layout.places()..][..layout.places()], amount);
+                let by_row = &mut part.by_row[output * layout.rows..][..layout.rows];
+                layout
+                    .workers
+                    .update(by_row, |_, rows| rows.iter_mut().for_each(|row| *row += amount));
                 part.kernel.raise(output, amount);
             }
         }

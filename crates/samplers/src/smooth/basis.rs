@@ -45,7 +45,7 @@ impl<'p> Basis<'p> {
             stride: 0,
             weights: Vec::new(),
             edition: None,
-            workers: Workers::default(),
+            workers: Workers::ALONE.coarse(),
             by_row: vec![0.0; positions.places()],
         };
         basis.claim();
@@ -114,7 +114,7 @@ impl<'p> Basis<'p> {
     /// Takes the rows' weights from `surrogate`, and forgets all products if they are new.
     pub fn weigh(&mut self, surrogate: &Surrogate) {
         let layout = &surrogate.layout;
-        self.workers = layout.workers;
+        self.workers = layout.workers.coarse();
         if self.edition.replace(surrogate.edition) == Some(surrogate.edition) {
             return;
         }
@@ -192,7 +192,7 @@ impl<'p> Basis<'p> {
     ) {
         let outputs = fit.len() / layout.places();
         for (output, fit) in fit.chunks_mut(layout.places()).enumerate() {
-            layout.workers.update(&mut self.by_row, |word, sums| {
+            layout.workers.coarse().update(&mut self.by_row, |word, sums| {
                 let term = |(&slot, of_term): (&usize, &[f64])| {
                     (&self.terms[slot][word * WORD..], sign * of_term[output])
                 };

@@ -92,10 +92,18 @@ impl Layout {
         }
     }
 
-    /// Adds values by place to those by row, output by output.
-    pub fn add_at_rows(&self, by_place: &[f64], by_row: &mut [f64]) {
-        for (from, to) in by_place.chunks(self.places()).zip(by_row.chunks_mut(self.rows)) {
-            self.pick(from, &self.row_places, to, |to, value| *to += value);
+    /// Sets each of `out`, which is by output and row, to `f` of its output's `center` and its entries in both `parts`.
+    #[inline]
+    pub fn combine(
+        &self,
+        out: &mut [f64],
+        center: &[f64],
+        parts: [&[f64]; 2],
+        f: impl Fn(f64, f64, f64) -> f64 + Copy + Sync,
+    ) {
+        for ((output, out), &center) in out.chunks_mut(self.rows).enumerate().zip(center) {
+            let parts = parts.map(|all| &all[output * self.rows..]);
+            self.workers.combine(out, parts, move |_, a, b| f(center, a, b));
         }
     }
 

@@ -8,23 +8,47 @@ use arboleda_simd::{self as simd, WORD};
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// The words of a row set in one chunk.
-const CHUNK: usize = 128;
-/// Passes over no more words than this are not shared. Where cores are 200 ns apart, as on different
-/// dies, a second thread made a chain on 100,000 rows half as slow again.
-const MOST_ALONE: usize = 4096;
+/// How a kind of pass is shared. Sharing one costs up to 4 µs where cores are far apart, as on different
+/// dies, and more for the rows that must then cross between their caches. So the less a pass does
+/// for each row, the more rows it needs. Both numbers are in words of a row set.
+#[derive(Clone, Copy, Debug)]
+struct Grain {
+    most_alone: usize,
+    chunk: usize,
+}
 
-#[derive(Clone, Copy, Debug, Default)]
+/// A pass with many trees or terms, one with a value for each row, and one that skips most words.
+const COARSE: Grain = Grain { most_alone: 512, chunk: 64 };
+const MEDIUM: Grain = Grain { most_alone: 4096, chunk: 512 };
+const FINE: Grain = Grain { most_alone: 12_288, chunk: 512 };
+
+/// They take a pass to have a value for each row, unless they are told otherwise.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Workers {
     /// The threads that a chain has besides its own.
     helpers: usize,
+    grain: Grain,
 }
 
 impl Workers {
+    pub const ALONE: Self = Self { helpers: 0, grain: MEDIUM };
+
     /// Those of each of some `chains` that share the `threads`, if no forest has more than these `rows`.
     pub fn new(threads: usize, chains: usize, rows: usize) -> Self {
-        let useful = if rows > MOST_ALONE * WORD { rows.div_ceil(CHUNK * WORD) } else { 1 };
-        Self { helpers: threads.div_ceil(chains.max(1)).min(useful) - 1 }
+        let words = rows.div_ceil(WORD);
+        let useful = if words > COARSE.most_alone { words / (4 * COARSE.chunk) } else { 1 };
+        Self { helpers: threads.div_ceil(chains.max(1)).min(useful) - 1, ..Self::ALONE }
+    }
+
+    /// For a pass with many trees or terms.
+    pub fn coarse(self) -> Self {
+        Self { grain: COARSE, ..self }
+    }
+
+    /// For a pass over the rows of one node.
+    #[inline]
+    pub fn fine(self) -> Self {
+        Self { grain: FINE, ..self }
     }
 
     pub fn helpers(self) -> usize {
@@ -49,14 +73,15 @@ impl Workers {
         out: &mut [f64],
         part: impl Fn(Range<usize>, &mut [f64]) + Sync,
     ) {
-        if words <= MOST_ALONE || out.is_empty() {
+        let Grain { most_alone, chunk } = self.grain;
+        if words <= most_alone || out.is_empty() {
             return part(0..words, out);
         }
         // No two parts share a cache line.
         let (len, stride) = (out.len(), out.len() + simd::LANES);
-        let mut parts = vec![0.0; words.div_ceil(CHUNK) * stride];
-        self.deal((0..words).step_by(CHUNK).zip(parts.chunks_mut(stride)), |(first, out)| {
-            part(first..words.min(first + CHUNK), &mut out[..len])
+        let mut parts = vec![0.0; words.div_ceil(chunk) * stride];
+        self.deal((0..words).step_by(chunk).zip(parts.chunks_mut(stride)), |(first, out)| {
+            part(first..words.min(first + chunk), &mut out[..len])
         });
         out.fill(0.0);
         for part in parts.chunks(stride) {
@@ -67,11 +92,12 @@ impl Workers {
     /// Calls `update` on chunks of per-row `values`, with the first word of each.
     #[inline]
     pub fn update<T: Send>(self, values: &mut [T], update: impl Fn(usize, &mut [T]) + Sync) {
-        if self.helpers == 0 || values.len() <= MOST_ALONE * WORD {
+        let Grain { most_alone, chunk } = self.grain;
+        if self.helpers == 0 || values.len() <= most_alone * WORD {
             return update(0, values);
         }
-        let chunks = values.chunks_mut(CHUNK * WORD).enumerate();
-        self.deal(chunks, |(chunk, values)| update(chunk * CHUNK, values));
+        let chunks = values.chunks_mut(chunk * WORD).enumerate();
+        self.deal(chunks, |(at, values)| update(at * chunk, values));
     }
 
     /// `out[i] = f(out[i], a[i], b[i])`.
@@ -96,10 +122,11 @@ impl Workers {
         b: &mut [u64],
         update: impl Fn(usize, &mut [u64], &mut [u64]) + Sync,
     ) {
-        if self.helpers == 0 || a.len() <= MOST_ALONE {
+        let Grain { most_alone, chunk } = self.grain;
+        if self.helpers == 0 || a.len() <= most_alone {
             return update(0, a, b);
         }
-        let chunks = a.chunks_mut(CHUNK).zip(b.chunks_mut(CHUNK)).enumerate();
-        self.deal(chunks, |(chunk, (a, b))| update(chunk * CHUNK, a, b));
+        let chunks = a.chunks_mut(chunk).zip(b.chunks_mut(chunk)).enumerate();
+        self.deal(chunks, |(at, (a, b))| update(at * chunk, a, b));
     }
 }

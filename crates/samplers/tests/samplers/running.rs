@@ -21,8 +21,8 @@ fn step_in_counts(rows: usize, low: f64, high: f64) -> Model {
 
 #[test]
 fn threads_never_change_a_draw() {
-    // The second is large enough for idle threads to share its rows.
-    for (rows, chains, steps) in [(30, 3, 100), (270_000, 1, 3)] {
+    // The second is large enough for idle threads to share every kind of pass.
+    for (rows, chains, steps) in [(30, 3, 100), (800_000, 1, 2)] {
         let (model, settings) = (
             step_in_counts(rows, 1.0, 6.0),
             Sampling::default().chains(chains).tune(steps).draws(steps),
@@ -165,7 +165,7 @@ fn almost_noiseless_data_are_fitted_to_their_noise() {
     );
 }
 
-/// Past 262,144 rows, sums go by chunks.
+/// On this many rows, products and sums go by chunks.
 #[test]
 fn smooth_trees_on_chunks_of_rows_give_the_same_draws_with_an_idle_thread() {
     let x = Vec::from_iter((0..270_000).map(|row| f64::from(row % 1000) / 1000.0));

@@ -50,13 +50,17 @@ impl<'a> Residuals<'a> {
 
     #[inline]
     pub fn overlap(&self, a: &[u64], b: &[u64]) -> f64 {
-        simd::overlap(a, b, &self.surrogate.layout.weights)
+        let (layout, mut sum) = (&self.surrogate.layout, [0.0]);
+        layout.workers.fine().sum(a.len(), &mut sum, |words, sum| {
+            sum[0] = simd::overlap(&a[words.clone()], &b[words.clone()], &layout.weights[words]);
+        });
+        sum[0]
     }
 
     #[inline]
     pub fn sum(&self, output: usize, rows: &[u64]) -> f64 {
         let (values, mut sum) = (&self.values[output * rows.len() * WORD..], [0.0]);
-        self.layout().workers.sum(rows.len(), &mut sum, |words, sum| {
+        self.layout().workers.fine().sum(rows.len(), &mut sum, |words, sum| {
             sum[0] = single::masked_sum(&rows[words.clone()], &values[words.start * WORD..]);
         });
         sum[0]
@@ -66,7 +70,7 @@ impl<'a> Residuals<'a> {
     #[inline]
     pub fn raise(&mut self, output: usize, rows: &[u64], amount: f64) {
         let (places, weights) = (rows.len() * WORD, &self.surrogate.layout.half_weights);
-        self.layout().workers.update(
+        self.layout().workers.fine().update(
             &mut self.values[output * places..][..places],
             |word, values| {
                 single::masked_add(values, &rows[word..], &weights[word..], (-2.0 * amount) as f32);

@@ -29,7 +29,7 @@ impl Steps {
         u8::try_from(lefts * rights).ok()?;
         self.pairs.resize(layout.places(), 0);
         let rows = &*node.rows;
-        layout.workers.update(&mut self.pairs, |word, pairs| {
+        layout.workers.fine().update(&mut self.pairs, |word, pairs| {
             pairs.fill(0);
             simd::paint(pairs, &rows[word..], 1);
         });
@@ -66,6 +66,7 @@ impl Steps {
             let amount = (passed * stride) as u8;
             layout
                 .workers
+                .fine()
                 .update(&mut self.pairs, |word, pairs| simd::paint(pairs, &right[word..], amount));
         }
     }

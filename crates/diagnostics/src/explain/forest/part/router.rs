@@ -77,7 +77,7 @@ impl Router for Bins {
         let words = selection.len();
         selection.resize(2 * words, 0);
         let (kept, left) = selection.split_at_mut(words);
-        rule.split(self.column(column), kept, left);
+        self.split(&Rule { column: column as u32, ..rule }, 0, kept, left);
         if is_left {
             kept.copy_from_slice(left);
         }
