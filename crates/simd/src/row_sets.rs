@@ -7,13 +7,6 @@ use fearless_simd::{f64x8, mask8x64, prelude::*, u8x64, u64x8};
 /// The number of rows in a word of a set.
 pub const WORD: usize = 64;
 
-/// Whether to skip `word` in a set of this many `words`. In a short set, empty words are too few to
-/// repay the mispredicted branches.
-#[inline(always)]
-pub(crate) fn is_skipped(word: u64, words: usize) -> bool {
-    words > 32 && word == 0
-}
-
 /// The positions of the ones in `bits`. A loop over them has one branch that is hard to predict, where
 /// a test of each bit would have many.
 #[inline(always)]
@@ -24,6 +17,38 @@ pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
         lowest
     })
 }
+
+/// In a set of no more words than this, the empty ones are too few to look for.
+pub(crate) const SHORT: usize = 32;
+
+/// A bit for each of up to 64 `words` that is not empty.
+#[inline(always)]
+pub(crate) fn occupied<S: Simd>(simd: S, words: &[u64]) -> u64 {
+    let (vectors, rest) = words.as_chunks::<LANES>();
+    let mut bits = rest.iter().rfold(0, |bits, &word| bits << 1 | u64::from(word != 0));
+    for words in vectors.iter().rev() {
+        bits = bits << LANES | (!u64x8::load_array_ref(simd, words).simd_eq(0)).to_bitmask();
+    }
+    bits
+}
+
+/// Runs `$body` with the position of each word of the set `$rows` in turn. It may skip empty ones.
+macro_rules! for_each_word {
+    ($simd:expr, $word:ident in $rows:expr => $body:block) => {
+        if $rows.len() <= $crate::row_sets::SHORT {
+            for $word in 0..$rows.len() $body
+        } else {
+            for first in (0..$rows.len()).step_by(u64::BITS as usize) {
+                let group = &$rows[first..$rows.len().min(first + u64::BITS as usize)];
+                for offset in $crate::row_sets::ones($crate::row_sets::occupied($simd, group)) {
+                    let $word = first + offset;
+                    $body
+                }
+            }
+        }
+    };
+}
+pub(crate) use for_each_word;
 
 /// The rows of a word as eight vectors of factors: 2 for a row in the set and 0 for the others.
 /// Those two differ in one bit, so a factor takes a shift and a mask, and no comparison.
@@ -37,26 +62,24 @@ fn doubled<S: Simd>(simd: S, word: u64) -> impl Fn(usize) -> f64x8<S> {
 /// The sum of `values`, which are finite, over `rows`.
 pub fn masked_sum(rows: &[u64], values: &[f64]) -> f64 {
     vectorized!(simd => {
+        let values = &values.as_chunks::<WORD>().0[..rows.len()];
         let mut totals = [f64x8::splat(simd, 0.0); 4];
-        for (&word, values) in rows.iter().zip(values.as_chunks::<WORD>().0) {
-            if is_skipped(word, rows.len()) {
-                continue;
-            }
-            let factors = doubled(simd, word);
-            for (i, values) in values.as_chunks::<LANES>().0.iter().enumerate() {
+        for_each_word!(simd, word in rows => {
+            let factors = doubled(simd, rows[word]);
+            for (i, values) in values[word].as_chunks::<LANES>().0.iter().enumerate() {
                 totals[i % 4] = factors(i).mul_add(f64x8::load_array_ref(simd, values), totals[i % 4]);
             }
-        }
+        });
         0.5 * ((totals[0] + totals[1]) + (totals[2] + totals[3])).reduce_sum()
     })
 }
 
 /// Adds a finite `amount` to `values` at `rows`.
 pub fn masked_add(values: &mut [f64], rows: &[u64], amount: f64) {
-    vectorized!(simd, [rows, amount] => for (&word, values) in rows.iter().zip(values.as_chunks_mut().0) {
-        if !is_skipped(word, rows.len()) {
-            add_to_word(simd, values, word, amount);
-        }
+    vectorized!(simd, [rows, amount] => {
+        let values = values.as_chunks_mut().0;
+        let rows = &rows[..values.len()];
+        for_each_word!(simd, word in rows => { add_to_word(simd, &mut values[word], rows[word], amount); });
     });
 }
 
@@ -131,13 +154,11 @@ pub fn overlaps(
 ) {
     vectorized!(simd, [rows, weights, sets, stride] => for (group, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
         let mut total = f64x8::splat(simd, 0.0);
-        for ((sets, &word), &weight) in sets[group * stride..].iter().zip(rows).zip(weights) {
-            if is_skipped(word, rows.len()) {
-                continue;
-            }
-            let shared = u64x8::load_array_ref(simd, sets) & word;
-            total = counts(shared).mul_add(weight, total);
-        }
+        let (sets, weights) = (&sets[group * stride..][..rows.len()], &weights[..rows.len()]);
+        for_each_word!(simd, word in rows => {
+            let shared = u64x8::load_array_ref(simd, &sets[word]) & rows[word];
+            total = counts(shared).mul_add(weights[word], total);
+        });
         total.store_array(out);
     });
 }
@@ -149,13 +170,12 @@ pub fn add_sets(values: &mut [f64], amounts: &[f64], sets: &[[u64; LANES]], stri
     vectorized!(simd, [amounts, sets, stride] => for (half, values) in values.as_chunks_mut::<HALF>().0.iter_mut().enumerate() {
         let mut totals = [f64x8::splat(simd, 0.0); HALF / LANES];
         for (group, amounts) in amounts.chunks(LANES).enumerate() {
-            for (word, &amount) in sets[group * stride + half / 2].iter().zip(amounts) {
-                if is_skipped(*word, stride) {
-                    continue;
-                }
-                let factors = doubled(simd, word >> (half % 2 * HALF));
+            let words = &sets[group * stride + half / 2];
+            let wanted = if stride > SHORT { occupied(simd, words) } else { u64::MAX };
+            for set in ones(wanted & ((1 << amounts.len()) - 1)) {
+                let factors = doubled(simd, words[set] >> (half % 2 * HALF));
                 for (i, total) in totals.iter_mut().enumerate() {
-                    *total = factors(i).mul_add(amount, *total);
+                    *total = factors(i).mul_add(amounts[set], *total);
                 }
             }
         }
@@ -214,12 +234,12 @@ pub fn distance(a: &[u64], b: &[u64]) -> usize {
 
 /// Adds `amount` to `codes` at `rows`.
 pub fn paint(codes: &mut [u8], rows: &[u64], amount: u8) {
-    let words = codes.as_chunks_mut::<WORD>().0.iter_mut().zip(rows);
-    vectorized!(simd, [amount, rows] => for (codes, &word) in words {
-        if is_skipped(word, rows.len()) {
-            continue;
-        }
-        let before = u8x64::load_array_ref(simd, codes);
-        mask8x64::from_bitmask(simd, word).select(before + amount, before).store_array(codes);
+    vectorized!(simd, [amount, rows] => {
+        let codes = codes.as_chunks_mut::<WORD>().0;
+        let rows = &rows[..codes.len()];
+        for_each_word!(simd, word in rows => {
+            let (before, is_in) = (u8x64::load_array_ref(simd, &codes[word]), mask8x64::from_bitmask(simd, rows[word]));
+            is_in.select(before + amount, before).store_array(&mut codes[word]);
+        });
     });
 }

@@ -1,7 +1,7 @@
 //! Sets of rows against values in single precision, which take half the time.
 
 use crate::level::vectorized;
-use crate::row_sets::is_skipped;
+use crate::row_sets::for_each_word;
 use fearless_simd::{f32x16, i32x16, prelude::*};
 
 const LANES: usize = 16;
@@ -35,19 +35,17 @@ fn scales<S: Simd>(simd: S) -> [f32x16<S>; 2] {
 
 /// The sum of `values` over `rows`. It is finite if the values are all below 1e25.
 pub fn masked_sum(rows: &[u64], values: &[f32]) -> f64 {
-    let (len, values) = (rows.len(), values.as_chunks::<LANES>().0.as_chunks::<4>().0);
-    vectorized!(simd, [rows, values, len] => {
+    let values = values.as_chunks::<LANES>().0.as_chunks::<4>().0;
+    vectorized!(simd, [rows, values] => {
         let mut total = 0.0;
         for (rows, values) in rows.chunks(RUN).zip(values.chunks(RUN)) {
             let mut totals = [f32x16::splat(simd, 0.0); 4];
-            for (&word, values) in rows.iter().zip(values) {
-                if is_skipped(word, len) {
-                    continue;
+            let values = &values[..rows.len()];
+            for_each_word!(simd, word in rows => {
+                for (i, factors) in factors(simd, rows[word]).iter().enumerate() {
+                    totals[i] = factors.mul_add(f32x16::load_array_ref(simd, &values[word][i]), totals[i]);
                 }
-                for (i, factors) in factors(simd, word).iter().enumerate() {
-                    totals[i] = factors.mul_add(f32x16::load_array_ref(simd, &values[i]), totals[i]);
-                }
-            }
+            });
             let [low, high] = scales(simd);
             let lanes = (totals[0] + totals[2]) * low + (totals[1] + totals[3]) * high;
             total += f64::from(lanes.reduce_sum());
@@ -58,16 +56,15 @@ pub fn masked_sum(rows: &[u64], values: &[f32]) -> f64 {
 
 /// Adds to `values` at `rows` a finite `amount` times the weight of their word.
 pub fn masked_add(values: &mut [f32], rows: &[u64], weights: &[f32], amount: f32) {
-    let (len, values) = (rows.len(), values.as_chunks_mut::<LANES>().0.as_chunks_mut::<4>().0);
-    let words = rows.iter().zip(weights).zip(values);
-    vectorized!(simd, [amount, len] => for ((&word, weight), values) in words {
-        if is_skipped(word, len) {
-            continue;
-        }
-        let ([low, high], amount) = (scales(simd), amount * weight);
-        let amounts = [low * amount, high * amount];
-        for (i, (factors, values)) in factors(simd, word).iter().zip(values).enumerate() {
-            factors.mul_add(amounts[i % 2], f32x16::load_array_ref(simd, values)).store_array(values);
-        }
+    vectorized!(simd, [amount] => {
+        let values = values.as_chunks_mut::<LANES>().0.as_chunks_mut::<4>().0;
+        let (rows, weights, [low, high]) = (&rows[..values.len()], &weights[..values.len()], scales(simd));
+        for_each_word!(simd, word in rows => {
+            let amount = amount * weights[word];
+            let amounts = [low * amount, high * amount];
+            for (i, (factors, values)) in factors(simd, rows[word]).iter().zip(&mut values[word]).enumerate() {
+                factors.mul_add(amounts[i % 2], f32x16::load_array_ref(simd, values)).store_array(values);
+            }
+        });
     });
 }

@@ -2,7 +2,7 @@
 
 use crate::dense::LANES;
 use crate::level::vectorized;
-use crate::row_sets::{WORD, is_skipped, ones};
+use crate::row_sets::{WORD, SHORT, for_each_word, occupied, ones};
 use fearless_simd::{mask64x8, prelude::*, u8x64, u16x32, u64x8};
 
 /// The bins of the rows of a word.
@@ -10,6 +10,15 @@ use fearless_simd::{mask64x8, prelude::*, u8x64, u16x32, u64x8};
 fn halves<S: Simd>(simd: S, bins: &[u16; WORD]) -> [u16x32<S>; 2] {
     let halves = bins.as_chunks().0;
     [u16x32::load_array_ref(simd, &halves[0]), u16x32::load_array_ref(simd, &halves[1])]
+}
+
+/// The first `words` of a set, made empty if a loop over that many may skip some.
+#[inline(always)]
+fn cleared(set: &mut [u64], words: usize) -> &mut [u64] {
+    if words > SHORT {
+        set[..words].fill(0);
+    }
+    &mut set[..words]
 }
 
 /// The bins that are at most `last` after adding `shift`, with wrap-around.
@@ -32,14 +41,10 @@ impl Below {
 
     /// Splits `rows` in place: those with such a bin move to `left`, and the others stay.
     pub fn split(self, rows: &mut [u64], left: &mut [u64], bins: &[u16]) {
-        let (len, words) = (rows.len(), rows.iter_mut().zip(left).zip(bins.as_chunks().0));
         let below = self;
-        vectorized!(simd, [below, len] => for ((rows, left), bins) in words {
-            if is_skipped(*rows, len) {
-                *left = 0;
-            } else {
-                below.split_word(simd, rows, left, bins);
-            }
+        vectorized!(simd, [below, rows] => {
+            let (left, bins) = (cleared(left, rows.len()), &bins.as_chunks().0[..rows.len()]);
+            for_each_word!(simd, word in rows => { below.split_word(simd, &mut rows[word], &mut left[word], &bins[word]); });
         });
     }
 
@@ -64,15 +69,14 @@ impl Below {
             let is_unbroken = lowest.simd_le(highest);
             let goes = (is_unbroken & highest.simd_le(below.last)).to_bitmask();
             let stays = (is_unbroken & lowest.simd_gt(below.last)).to_bitmask();
-            let (mut occupied, none) = (0, u64x8::splat(simd, 0));
+            let (in_doubt, none) = (occupied(simd, rows) & !(goes | stays), u64x8::splat(simd, 0));
             for (i, (rows, left)) in rows.as_chunks_mut().0.iter_mut().zip(left.as_chunks_mut().0).enumerate() {
                 let words = u64x8::load_array_ref(simd, rows);
                 let gone = mask64x8::from_bitmask(simd, goes >> (i * LANES)).select(words, none);
                 gone.store_array(left);
                 (words ^ gone).store_array(rows);
-                occupied |= (!words.simd_eq(0)).to_bitmask() << (i * LANES);
             }
-            for word in ones(occupied & !(goes | stays)) {
+            for word in ones(in_doubt) {
                 below.split_word(simd, &mut rows[word], &mut left[word], &bins[word]);
             }
         });
@@ -87,13 +91,9 @@ pub fn split_by_table(rows: &mut [u64], left: &mut [u64], bins: &[u16], table: &
     let low: [u8; WORD] = std::array::from_fn(|i| bytes[i % 16]);
     let high: [u8; WORD] = std::array::from_fn(|i| bytes[16 + i % 16]);
     let bits: [u8; WORD] = std::array::from_fn(|i| 1 << (i % 8));
-    let (len, words) = (rows.len(), rows.iter_mut().zip(left).zip(bins.as_chunks::<WORD>().0));
-    vectorized!(simd, [low, high, bits, len] => for ((rows, left), bins) in words {
-        if is_skipped(*rows, len) {
-            *left = 0;
-            continue;
-        }
-        let [first, second] = halves(simd, bins);
+    let (left, bins) = (cleared(left, rows.len()), &bins.as_chunks().0[..rows.len()]);
+    vectorized!(simd, [low, high, bits, rows, left] => for_each_word!(simd, word in rows => {
+        let [first, second] = halves(simd, &bins[word]);
         let bins = simd.narrow_u16x32(first, second);
         let byte = (bins >> 3) & 15;
         let byte = bins.simd_lt(128).select(
@@ -102,7 +102,6 @@ pub fn split_by_table(rows: &mut [u64], left: &mut [u64], bins: &[u16], table: &
         );
         let bit = u8x64::load_array(simd, bits).swizzle_dyn_within_blocks(bins & 7);
         let member = (byte & bit).simd_eq(bit).to_bitmask();
-        *left = *rows & member;
-        *rows &= !member;
-    });
+        (left[word], rows[word]) = (rows[word] & member, rows[word] & !member);
+    }));
 }
