@@ -204,24 +204,6 @@ pub fn add_memberships(
     });
 }
 
-/// The rows whose value is 1, if all others have 0.
-pub fn as_row_set(values: &[f64]) -> Option<Vec<u64>> {
-    let (vectors, rest) = values.as_chunks::<LANES>();
-    let (mut rows, mut others) = (vec![0; values.len().div_ceil(WORD)], 0);
-    vectorized!(simd => for (word, vectors) in rows.iter_mut().zip(vectors.chunks(WORD / LANES)) {
-        for (i, vector) in vectors.iter().enumerate() {
-            let vector = f64x8::load_array_ref(simd, vector);
-            let (ones, zeros) = (vector.simd_eq(1.0).to_bitmask(), vector.simd_eq(0.0).to_bitmask());
-            (*word, others) = (*word | ones << (i * LANES), others | (ones | zeros) ^ 0xff);
-        }
-    });
-    for (row, &value) in (values.len() - rest.len()..).zip(rest) {
-        rows[row / WORD] |= u64::from(value == 1.0) << (row % WORD);
-        others |= u64::from(value != 1.0 && value != 0.0);
-    }
-    (others == 0).then_some(rows)
-}
-
 /// The number of rows in a set.
 pub fn count(rows: &[u64]) -> usize {
     vectorized!(_ => rows.iter().map(|word| word.count_ones() as usize).sum())

@@ -2,7 +2,7 @@
 
 use crate::dense::LANES;
 use crate::level::vectorized;
-use crate::row_sets::{WORD, SHORT, for_each_word, occupied, ones};
+use crate::row_sets::{SHORT, WORD, for_each_word, occupied, ones};
 use fearless_simd::{mask64x8, prelude::*, u8x64, u16x32, u64x8};
 
 /// The bins of the rows of a word.

@@ -207,12 +207,6 @@ fn kernel_row_sets_match_loops_over_rows() {
                 1e-14,
             );
         }
-        let mut flags = vec![0.0; words * WORD];
-        masked_add(&mut flags, &rows, 1.0);
-        let shorter = as_row_set(&flags[..flags.len() - 3]).unwrap();
-        assert!(members(&shorter).eq(members(&rows).filter(|&row| row < flags.len() - 3)));
-        flags[9] = 0.5;
-        assert_eq!([as_row_set(&flags), as_row_set(&flags[..10])], [None, None]);
         assert_eq!(count(&rows), members(&rows).count());
         assert_eq!(distance(&rows, &left), members(&right).count());
     }
@@ -298,6 +292,6 @@ fn narrower_instruction_sets_pass_the_same_tests() {
             .output()
             .unwrap();
         let printed = String::from_utf8_lossy(&run.stdout);
-        assert!(printed.contains("ok. 6 passed"), "{level}: {printed}");
+        assert!(printed.contains("ok. 7 passed"), "{level}: {printed}");
     }
 }

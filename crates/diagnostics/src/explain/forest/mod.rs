@@ -10,7 +10,7 @@ mod sum;
 mod tests;
 mod values;
 
-pub(super) use values::{ForestValues, Pair, Product, Pruning, Settings, Sweeping};
+pub(super) use values::{ForestValues, Pair, Product, Pruning, Selection, Settings, Sweeping};
 
 use crate::Error;
 use arboleda_model::{Bins, Graph, Positions, TreeKind, Variable};

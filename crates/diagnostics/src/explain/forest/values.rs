@@ -18,7 +18,14 @@ pub struct Settings {
 /// A value times, for each of some columns, the share of each row that passes a leaf's conditions on it.
 pub struct Product<'p> {
     pub value: f64,
-    pub factors: &'p [(usize, Vec<f64>)],
+    pub factors: &'p [(usize, Selection<'p>)],
+}
+
+/// A share of each row, as either kind of tree has it.
+#[derive(Clone, Copy)]
+pub enum Selection<'s> {
+    Set(&'s [u64]),
+    Shares(&'s [f32]),
 }
 
 /// One forest of a model on some rows. Threads share it, and each makes its own working states.

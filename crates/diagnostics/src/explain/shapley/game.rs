@@ -5,116 +5,105 @@
 //! times `(|S| - 1)! (d - |S|)! / d!` if it is in `S`, and `-|S|! (d - |S| - 1)! / d!` if not. Players
 //! outside the product add nothing, so `d` counts only its own, and values add up over a sum of products.
 
-use arboleda_simd as simd;
+use arboleda_simd::{self as simd, WORD, shares};
+
+use super::factor::{Factor, Products};
 
 /// The work doubles with each player of a product.
 pub(super) const MAX_PLAYERS: usize = 20;
 
+/// The rows that stand for all, which come first in every factor.
+pub(super) struct Background {
+    /// Each row's share of the weights.
+    weights: Vec<f64>,
+    /// If those are equal, all rows as a set and as shares.
+    even: Option<(Vec<u64>, Vec<f32>)>,
+}
+
+impl Background {
+    pub fn new(mut weights: Vec<f64>) -> Self {
+        let (rows, total) = (weights.len(), weights.iter().sum::<f64>());
+        weights.iter_mut().for_each(|weight| *weight /= total);
+        let words = weights.chunks(WORD).map(|word| u64::MAX >> (WORD - word.len()));
+        let is_even = weights.iter().all(|&weight| weight == weights[0]);
+        Self { even: is_even.then(|| (words.collect(), vec![1.0; rows])), weights }
+    }
+}
+
 /// Adds up the values of products, for rows that come after those of a background.
 pub(super) struct Game<'b> {
-    /// Each background row's share of the weights.
-    background: &'b [f64],
+    background: &'b Background,
     /// Player × row.
     pub values: Vec<f64>,
     /// The mean over the background.
     pub baseline: f64,
-    rows: usize,
+    ones: Vec<f64>,
     /// For each set of players, as a bit mask, the background mean of the product of their factors.
     means: Vec<f64>,
-    products: Vec<Vec<f64>>,
-    /// The same for factors that are sets of rows, as those of hard trees are.
-    intersections: Vec<Vec<u64>>,
-    /// Whether all rows of the background weigh the same.
-    is_even: bool,
-}
-
-/// Calls `visit` with each set of the `factors` that adds to `set` only those from `next` on, and
-/// its product. That of `set` itself is the first of `products`.
-fn visit_sets<T: Factor>(
-    factors: &[&[T]],
-    (set, next): (usize, usize),
-    products: &mut [Vec<T>],
-    visit: &mut impl FnMut(usize, &[T]),
-) {
-    visit(set, &products[0]);
-    for (player, factor) in factors.iter().enumerate().skip(next) {
-        let [own, longer, ..] = products else { unreachable!("each depth has a buffer") };
-        longer.resize(own.len(), T::default());
-        T::multiply(longer, own, factor);
-        visit_sets(factors, (set | 1 << player, player + 1), &mut products[1..], visit);
-    }
-}
-
-/// What a factor is a list of: a number for each row, or a word of the rows in which it is 1 and not 0.
-trait Factor: Copy + Default {
-    fn multiply(out: &mut [Self], a: &[Self], b: &[Self]);
-}
-
-impl Factor for f64 {
-    fn multiply(out: &mut [f64], a: &[f64], b: &[f64]) {
-        simd::zip(out, a, b, |a, b| a * b);
-    }
-}
-
-impl Factor for u64 {
-    fn multiply(out: &mut [u64], a: &[u64], b: &[u64]) {
-        out.iter_mut().zip(a).zip(b).for_each(|((out, a), b)| *out = a & b);
-    }
+    products: (Products<f64>, Products<u64>, Products<f32>),
 }
 
 impl<'b> Game<'b> {
-    pub fn new(background: &'b [f64], players: usize, rows: usize) -> Self {
-        let products = vec![Vec::new(); MAX_PLAYERS + 1];
+    pub fn new(background: &'b Background, players: usize, rows: usize) -> Self {
         Self {
             background,
             values: vec![0.0; players * rows],
             baseline: 0.0,
-            rows,
+            ones: vec![1.0; rows],
             means: Vec::new(),
-            products,
-            intersections: vec![Vec::new(); MAX_PLAYERS + 1],
-            is_even: background.iter().all(|&share| share == background[0]),
+            products: Default::default(),
         }
     }
 
-    /// Sets the means of the products of these `factors` of the background.
-    fn average(&mut self, factors: &[&[f64]]) {
-        let Self { background, means, products, intersections, is_even, .. } = self;
+    /// The rows of a factor.
+    pub fn rows(&self) -> usize {
+        self.background.weights.len() + self.ones.len()
+    }
+
+    /// Sets the means of the products of these `factors`.
+    fn average(&mut self, factors: &[Factor<'_>]) {
+        let (Background { weights, even }, means) = (self.background, &mut self.means);
+        let (of_numbers, of_sets, of_shares) = &mut self.products;
         means.resize(1 << factors.len(), 0.0);
-        let sets = factors.iter().map(|factor| simd::as_row_set(factor).filter(|_| *is_even));
-        if let Some(sets) = sets.collect::<Option<Vec<_>>>().filter(|sets| !sets.is_empty()) {
-            // Only this, the empty product, has bits past the last row.
-            intersections[0] = vec![u64::MAX; sets[0].len()];
-            let sets = Vec::from_iter(sets.iter().map(Vec::as_slice));
-            visit_sets(&sets, (0, 0), intersections, &mut |set, rows| {
-                means[set] = simd::count(rows).min(background.len()) as f64 * background[0]
-            });
-        } else {
-            (*background).clone_into(&mut products[0]);
-            visit_sets(factors, (0, 0), products, &mut |set, rows| means[set] = simd::sum(rows));
+        if let Some((all, ones)) = even {
+            if let Some(sets) = factors.iter().map(Factor::as_set).collect::<Option<Vec<_>>>() {
+                let mean = |rows: &[u64]| simd::count(rows) as f64 * weights[0];
+                return of_sets.visit(all, &sets, |set, rows| means[set] = mean(rows));
+            }
+            if let Some(all) = factors.iter().map(Factor::as_shares).collect::<Option<Vec<_>>>() {
+                let mean = |rows: &[f32]| shares::sum(rows) * weights[0];
+                return of_shares.visit(ones, &all, |set, rows| means[set] = mean(rows));
+            }
         }
+        let numbers = Vec::from_iter(factors.iter().map(|factor| factor.numbers(0..weights.len())));
+        let numbers = Vec::from_iter(numbers.iter().map(|numbers| &**numbers));
+        of_numbers.visit(weights, &numbers, |set, rows| means[set] = simd::sum(rows));
     }
 
-    /// Adds `scale` times a product. Its `players` are distinct, and its `factors` have every row.
-    pub fn add(&mut self, scale: f64, players: &[usize], factors: &[&[f64]]) {
+    /// Adds `scale` times a product, whose `players` are distinct.
+    pub fn add(&mut self, scale: f64, players: &[usize], factors: &[Factor<'_>]) {
         let (count, everyone) = (players.len(), (1 << players.len()) - 1);
-        let (behind, ahead): (Vec<_>, Vec<_>) =
-            factors.iter().map(|all| all.split_at(self.background.len())).unzip();
-        self.average(&behind);
-        let Self { values, baseline, rows, means, products, .. } = self;
+        let own = self.background.weights.len()..self.rows();
+        self.average(factors);
+        let Self { values, baseline, ones, means, products: (products, ..), .. } = self;
         *baseline += scale * means[everyone];
 
         // The chance that a player joins after exactly one given set of `k` others.
         let chances = Vec::from_iter((0..count).map(|k| {
             (1..=k).fold(1.0 / count as f64, |chance, j| chance * j as f64 / (count - j) as f64)
         }));
-        products[0].clear();
-        products[0].resize(*rows, scale);
-        visit_sets(&ahead, (0, 0), products, &mut |set, product| {
-            let (size, others) = (set.count_ones() as usize, means[everyone ^ set]);
+        let numbers = Vec::from_iter(factors.iter().map(|factor| factor.numbers(own.clone())));
+        let numbers = Vec::from_iter(numbers.iter().map(|numbers| &**numbers));
+        products.visit(ones, &numbers, |set, product| {
+            // Few rows pass all conditions of a hard tree.
+            if product.iter().all(|&value| value == 0.0) {
+                return;
+            }
+            let (size, others) = (set.count_ones() as usize, scale * means[everyone ^ set]);
             for (at, &player) in players.iter().enumerate() {
                 let chance = if set >> at & 1 == 1 { chances[size - 1] } else { -chances[size] };
-                simd::add_scaled(&mut values[player * *rows..][..*rows], chance * others, product);
+                let values = &mut values[player * own.len()..][..own.len()];
+                simd::add_scaled(values, chance * others, product);
             }
         });
     }

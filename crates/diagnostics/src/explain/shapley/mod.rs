@@ -4,9 +4,9 @@
 //! are the interventional values of Lundberg and others (2020). Trees and linear terms are sums of
 //! products with a factor for each column, so the values are exact and need no sampling.
 
+mod factor;
 mod game;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use arboleda_model::{Draw, Graph, Quantity, Replay, Response, Summand};
@@ -17,7 +17,8 @@ use super::forest::{ForestValues, Product, forests_of};
 use super::outputs::{Targets, predictors_of, rows_of, sample_rows};
 use super::{Explainer, Rows, distinct};
 use crate::{Band, Error};
-use game::{Game, MAX_PLAYERS};
+use factor::Factor;
+use game::{Background, Game, MAX_PLAYERS};
 
 /// Of more fitted rows, this many at random stand for all.
 const BACKGROUND_ROWS: usize = 2048;
@@ -88,8 +89,7 @@ impl Explainer<'_> {
         let weights = Vec::from_iter(
             background.iter().map(|&row| weights.as_ref().map_or(1.0, |all| all[row])),
         );
-        let total: f64 = weights.iter().sum();
-        let shares = Vec::from_iter(weights.iter().map(|weight| weight / total));
+        let weighted = Background::new(weights);
         let draws = self.thinned(background.len() + rows.len())?;
 
         let mut results = Vec::new();
@@ -99,7 +99,7 @@ impl Explainer<'_> {
                 let both = graph.after((self.fitted, &background), axis, rows)?;
                 let (sum, replay) = Sum::new(&both, &summands, &columns, at)?;
                 let play = |replay: &mut Replay<'_>, (seed, draw): (usize, &&Draw)| {
-                    let mut game = Game::new(&shares, columns.len(), rows.len());
+                    let mut game = Game::new(&weighted, columns.len(), rows.len());
                     replay.run(draw, seed as u64)?;
                     sum.play(replay, draw, &mut game).map(|()| (game.baseline, game.values))
                 };
@@ -202,30 +202,21 @@ impl<'g> Sum<'g> {
                     None => scale *= own[0],
                 }
             }
-            let mut add = |value: f64, inside: Vec<(usize, &[f64])>| {
-                let (players, factors) =
-                    by_player(inside.into_iter().chain(outside.iter().copied()));
+            let mut add = |Product { value, factors }: Product<'_>, players: &[usize]| {
+                let inside =
+                    factors.iter().map(|&(column, rows)| (players[column], Factor::OfTrees(rows)));
+                let outside =
+                    outside.iter().map(|&(player, own)| (player, Factor::Numbers(own.into())));
+                let (players, factors) = by_player(inside.chain(outside), game.rows());
                 most_players = most_players.max(players.len());
                 if players.len() <= MAX_PLAYERS && scale * value != 0.0 {
-                    game.add(
-                        scale * value,
-                        &players,
-                        &Vec::from_iter(factors.iter().map(|factor| &**factor)),
-                    );
+                    game.add(scale * value, &players, &factors);
                 }
             };
             match forest {
-                None => add(1.0, Vec::new()),
+                None => add(Product { value: 1.0, factors: &[] }, &[]),
                 Some((forest, place, players)) => {
-                    forest.products(draw, *place, &mut |Product { value, factors }| {
-                        add(
-                            value,
-                            factors
-                                .iter()
-                                .map(|(column, shares)| (players[*column], &shares[..]))
-                                .collect(),
-                        )
-                    })
+                    forest.products(draw, *place, &mut |product| add(product, players));
                 }
             }
         }
@@ -238,17 +229,22 @@ impl<'g> Sum<'g> {
     }
 }
 
-/// Multiplies together the factors of each player.
+/// Multiplies together the factors of each player, which have this many `rows`.
 fn by_player<'f>(
-    all: impl Iterator<Item = (usize, &'f [f64])>,
-) -> (Vec<usize>, Vec<Cow<'f, [f64]>>) {
-    let (mut players, mut factors) = (Vec::new(), Vec::<Cow<'_, [f64]>>::new());
+    all: impl Iterator<Item = (usize, Factor<'f>)>,
+    rows: usize,
+) -> (Vec<usize>, Vec<Factor<'f>>) {
+    let (mut players, mut factors) = (Vec::new(), Vec::<Factor<'_>>::new());
     for (player, factor) in all {
         match players.iter().position(|&known| known == player) {
-            Some(at) => factors[at].to_mut().iter_mut().zip(factor).for_each(|(a, b)| *a *= b),
+            Some(at) => {
+                let [earlier, own] = [&factors[at], &factor].map(|factor| factor.numbers(0..rows));
+                factors[at] =
+                    Factor::Numbers(earlier.iter().zip(&*own).map(|(a, b)| a * b).collect());
+            }
             None => {
                 players.push(player);
-                factors.push(factor.into());
+                factors.push(factor);
             }
         }
     }

@@ -55,20 +55,16 @@ impl<R: Router> ForestValues for Part<'_, R> {
 
     fn products(&self, draw: &Draw, output: usize, visit: &mut dyn FnMut(Product<'_>)) {
         visit(Product { value: self.center[output], factors: &[] });
-        let (mut leaves, mut selector, mut factors) =
-            (leaves::Leaves::new(), Selector::new(&*self.router), Vec::new());
+        // With a selector for each column of a path, neighbouring leaves share most of their factors.
+        let (mut leaves, mut selectors) = (leaves::Leaves::new(), Vec::new());
         leaves.load(self.trees(draw));
         for leaf in leaves.iter() {
-            let count = leaf.columns().count();
-            factors.resize(factors.len().max(count), (0, Vec::new()));
-            for ((own, shares), column) in factors.iter_mut().zip(leaf.columns()) {
-                *own = column;
-                shares.clear();
-                shares.resize(self.router.places(), 0.0);
-                R::add(shares, selector.rows(leaf, |other| other == column), 1.0);
-                shares.truncate(self.rows);
-            }
-            visit(Product { value: leaf.values[output], factors: &factors[..count] });
+            selectors
+                .resize_with(selectors.len().max(leaf.path.len()), || Selector::new(&*self.router));
+            let factors = leaf.columns().zip(&mut selectors).map(|(column, selector)| {
+                (column, R::erased(selector.rows(leaf, |other| other == column)))
+            });
+            visit(Product { value: leaf.values[output], factors: &Vec::from_iter(factors) });
         }
     }
 

@@ -5,6 +5,8 @@ use arboleda_model::{
 };
 use arboleda_simd::{self as simd, shares};
 
+use crate::explain::forest::values::Selection;
+
 /// Some columns on some rows, as trees of one kind read them. A *selection* of the rows is a set for
 /// hard trees, and a share of each row for smooth ones.
 pub trait Router: Send + Sync + 'static {
@@ -31,6 +33,9 @@ pub trait Router: Send + Sync + 'static {
 
     /// Calls `visit` with the rows and the values of each leaf, in preorder.
     fn for_each_leaf(&self, trees: &Trees<Self::Split>, visit: impl FnMut(&[Self::Entry], &[f64]));
+
+    /// A selection for those who do not know the kind of tree.
+    fn erased(selection: &[Self::Entry]) -> Selection<'_>;
 
     /// How many rows a selection amounts to.
     fn count(&self, selection: &[Self::Entry]) -> f64;
@@ -91,6 +96,10 @@ impl Router for Bins {
         });
     }
 
+    fn erased(selection: &[u64]) -> Selection<'_> {
+        Selection::Set(selection)
+    }
+
     fn count(&self, selection: &[u64]) -> f64 {
         simd::count(selection) as f64
     }
@@ -136,6 +145,10 @@ impl Router for Positions {
         self.for_each_leaf(trees.whole().rules(), 0..self.rows(), &mut Vec::new(), |rows| {
             visit(rows, leaves.next().unwrap_or_default());
         });
+    }
+
+    fn erased(selection: &[f32]) -> Selection<'_> {
+        Selection::Shares(selection)
     }
 
     fn count(&self, selection: &[f32]) -> f64 {
