@@ -6,7 +6,7 @@ use std::fmt;
 
 /// It changes with anything that the bytes hold or that a step does with them. The draws of a fit
 /// never depend on it: one with an older checkpoint opens, and only cannot be continued.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 /// All that it takes to continue a chain exactly, given its model and settings.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,10 +9,14 @@ pub(super) struct Constants {
     pub aim: f64,
     /// The least that this aim falls to.
     pub lowest_aim: f64,
+    /// The more of the moves are blocked, the further the slowest rows lag behind the typical one: by that
+    /// share times this, where the trees stand alone and where they share their work.
+    pub lag: [f64; 2],
     /// The aim for `leaf_sd`, which only has to pass the check.
     pub leaf_sd_aim: f64,
-    /// The most moves per tree that `leaf_sd` may ask for.
-    pub most_for_leaf_sd: f64,
+    /// The fewest and the most moves per tree that a learned `leaf_sd` asks for. Tuning sees it forget itself
+    /// only a few times, and now and then takes it for far quicker than it is.
+    pub moves_for_leaf_sd: [f64; 2],
     /// What a forest may spend on a draw whatever the budget, for each word of a row set.
     pub allowance: f64,
     /// The moves that all hard trees and all smooth trees of a forest get in a draw whatever the budget,
@@ -115,8 +119,9 @@ pub(super) struct Constants {
 pub(super) const TUNING: Constants = Constants {
     aim: 10.0,
     lowest_aim: 0.58,
+    lag: [0.3, 1.0],
     leaf_sd_aim: 2.0,
-    most_for_leaf_sd: 150.0,
+    moves_for_leaf_sd: [12.0, 150.0],
     allowance: 1100.0,
     least_moves: [[200.0, 1.0], [80.0, 4.0]],
     draws_of_tuning: 100.0,

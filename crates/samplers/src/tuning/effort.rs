@@ -31,6 +31,8 @@ pub(super) struct Effort {
     aim: f64,
     wanted: f64,
     fewest: f64,
+    /// Which of the constants' lags applies.
+    lag: f64,
     pub per_draw: f64,
     pub phase: Phase,
     learns_leaf_sd: bool,
@@ -76,6 +78,7 @@ impl Effort {
             // Until tuning knows better: the more rows, the narrower the posterior of the trees.
             wanted: (2.0 * root).clamp(fewest, TUNING.most_moves[0]),
             fewest,
+            lag: TUNING.lag[usize::from(reasons[0])],
             per_draw: 0.0,
             phase: if settings.tune == 0 { Phase::Sampling } else { Phase::Search },
             learns_leaf_sd: site.bart().fixed_leaf_sd().is_none(),
@@ -150,13 +153,13 @@ impl Effort {
         let times = self.of_forest.close().zip(self.of_parameters.close());
         let of_leaf_sd = self.of_leaf_sd.close().filter(|_| self.learns_leaf_sd);
         if let Some(([typical, _], [_, longest])) = times {
-            // The more the trees need each other to move, the further the slowest rows lag.
-            let time = typical.max(0.5 * longest)
-                * (1.0 + planner.blocked_share().min(TUNING.blocked_share[1]));
-            let for_leaf_sd =
-                of_leaf_sd.map_or(0.0, |[_, time]| self.per_step() * time / TUNING.leaf_sd_aim);
-            let wanted =
-                (self.per_step() * time / self.aim).max(for_leaf_sd.min(TUNING.most_for_leaf_sd));
+            let share = planner.blocked_share().min(TUNING.blocked_share[1]);
+            let time = typical.max(0.5 * longest) * (1.0 + self.lag * share);
+            let [fewest, most] = TUNING.moves_for_leaf_sd;
+            let for_leaf_sd = of_leaf_sd.map_or(0.0, |[_, time]| {
+                (self.per_step() * time / TUNING.leaf_sd_aim).max(fewest).min(most)
+            });
+            let wanted = (self.per_step() * time / self.aim).max(for_leaf_sd);
             self.wanted = (wanted * self.wanted).sqrt().max(self.fewest).min(TUNING.most_moves[1]);
         }
         (self.leaves, self.turns, self.phase) = (leaves, planner.backfitting.most, next);
