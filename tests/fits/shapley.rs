@@ -19,7 +19,9 @@ fn worth(fit: &Fit, set: usize, link: fn(f64) -> f64, name: &str) -> Result<Arra
             cells[cell] = ROW[column].into();
         }
     })?;
-    let weights = Array1::from(mixed.column("w")?);
+    let is_weighted = fit.graph().inputs().iter().any(|input| input.name() == "w");
+    let weights =
+        Array1::from(if is_weighted { mixed.column("w")? } else { vec![1.0; TRIAL_ROWS] });
     let values = draws_of(&fit.predict(&mixed)?, Quantity::Value(name))?.mapv(link);
     let outputs = values.ncols() / TRIAL_ROWS;
     let means =
@@ -27,9 +29,11 @@ fn worth(fit: &Fit, set: usize, link: fn(f64) -> f64, name: &str) -> Result<Arra
     Ok(means.into_shape_with_order((values.nrows(), outputs))?)
 }
 
-fn assert_exact(fit: &Fit, name: &str, link: fn(f64) -> f64) -> Result {
+/// Checks the row where it is the last of `count`.
+fn assert_exact(fit: &Fit, name: &str, link: fn(f64) -> f64, count: usize) -> Result {
     let worths = (0..16).map(|set| worth(fit, set, link, name)).collect::<Result<Vec<_>>>()?;
-    let prediction = fit.predict(&table(&COLUMNS.join(","), [ROW.join(",")])?)?;
+    let rows = (1..count).map(|age| format!("{age},0,west,2")).chain([ROW.join(",")]);
+    let prediction = fit.predict(&table(&COLUMNS.join(","), rows)?)?;
     let results = fit.explainer_of(&prediction)?.of([name]).shapley(Rows::All)?;
     assert_eq!(results.len(), worths[0].ncols());
     for (output, found) in results.iter().enumerate() {
@@ -46,7 +50,7 @@ fn assert_exact(fit: &Fit, name: &str, link: fn(f64) -> f64) -> Result {
                 .reduce(|a, b| a + b)
                 .unwrap();
             let at = found.columns.iter().position(|own| own == name).ok_or(*name)?;
-            assert_band(found.values[[0, at]], value.column(output).to_vec(), 0.94);
+            assert_band(found.values[[count - 1, at]], value.column(output).to_vec(), 0.94);
         }
     }
     Ok(())
@@ -56,7 +60,15 @@ fn assert_exact(fit: &Fit, name: &str, link: fn(f64) -> f64) -> Result {
 fn hard_and_smooth_trees_terms_groups_and_offsets_are_split_exactly() -> Result {
     let formula = "count | weights(w) ~ bart(age, ward, years, m=4, smooth=3, beta=0.7) + bart(age, treated, by=treated, m=3) \
                    + age:years + (age | ward) + offset(log(years))";
-    assert_exact(&fit_of(formula, Likelihood::Poisson, &trial(|_, _| ())?)?, "mu", f64::ln)
+    assert_exact(&fit_of(formula, Likelihood::Poisson, &trial(|_, _| ())?)?, "mu", f64::ln, 1)
+}
+
+/// Rows of equal weight are averaged as sets and shares, and many rows are looked up by their sets.
+#[test]
+fn trees_alone_are_split_exactly_in_one_row_and_in_many() -> Result {
+    let formula = "count ~ bart(age, treated, ward, years, m=6, smooth=3, beta=0.7)";
+    let fit = fit_of(formula, Likelihood::Poisson, &trial(|_, _| ())?)?;
+    [1, 70].into_iter().try_for_each(|count| assert_exact(&fit, "mu", f64::ln, count))
 }
 
 #[test]
@@ -66,5 +78,6 @@ fn each_class_has_its_own_values() -> Result {
         &fit_of(formula, Likelihood::Categorical, &trial(|_, _| ())?)?,
         "mu_bart",
         |value| value,
+        1,
     )
 }

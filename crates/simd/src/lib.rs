@@ -24,7 +24,7 @@ pub use dense::{
 };
 pub use level::compiled;
 pub use row_sets::{
-    WORD, add_memberships, add_sets, count, distance, masked_add, masked_add_or_level, masked_sum,
-    overlap, overlaps, paint,
+    WORD, add_memberships, add_sets, count, distance, indicators, masked_add, masked_add_or_level,
+    masked_sum, overlap, overlaps, paint,
 };
 pub use splits::{Below, split_by_table};

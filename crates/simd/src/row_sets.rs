@@ -204,6 +204,24 @@ pub fn add_memberships(
     });
 }
 
+/// Writes 1 for each row of the set and 0 for each other, from row `first` on.
+pub fn indicators(out: &mut [f64], rows: &[u64], first: usize) {
+    let bits = |row: usize| {
+        let next = rows.get(row / WORD + 1).map_or(0, |next| next << 1 << (WORD - 1 - row % WORD));
+        rows[row / WORD] >> (row % WORD) | next
+    };
+    let (words, rest) = out.as_chunks_mut::<WORD>();
+    for (row, out) in (first + words.len() * WORD..).zip(rest) {
+        *out = f64::from(rows[row / WORD] >> (row % WORD) & 1 == 1);
+    }
+    vectorized!(simd => for (row, out) in (first..).step_by(WORD).zip(words) {
+        let factors = doubled(simd, bits(row));
+        for (i, out) in out.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            (factors(i) * 0.5).store_array(out);
+        }
+    });
+}
+
 /// The number of rows in a set.
 pub fn count(rows: &[u64]) -> usize {
     vectorized!(_ => rows.iter().map(|word| word.count_ones() as usize).sum())

@@ -207,6 +207,12 @@ fn kernel_row_sets_match_loops_over_rows() {
                 1e-14,
             );
         }
+        for first in [0, 3, 63] {
+            let mut flags = vec![9.0; words * WORD - first];
+            indicators(&mut flags, &rows, first);
+            let is_in = |row: usize| f64::from(members(&rows).any(|member| member == row));
+            assert!(flags.into_iter().eq((first..words * WORD).map(is_in)));
+        }
         assert_eq!(count(&rows), members(&rows).count());
         assert_eq!(distance(&rows, &left), members(&right).count());
     }

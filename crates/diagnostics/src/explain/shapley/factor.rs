@@ -1,9 +1,8 @@
 //! One player's part in a product, with a value for each row.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use arboleda_simd::{self as simd, WORD};
+use arboleda_simd::{self as simd, shares};
 
 use crate::explain::forest::Selection;
 
@@ -14,17 +13,23 @@ pub(super) enum Factor<'f> {
 }
 
 impl Factor<'_> {
-    /// Its values in some `rows`.
-    pub fn numbers(&self, rows: Range<usize>) -> Cow<'_, [f64]> {
+    /// Writes its values in as many rows as `out` has, from the `first` on.
+    pub fn write(&self, first: usize, out: &mut [f64]) {
         match self {
-            Self::OfTrees(Selection::Set(set)) => {
-                rows.map(|row| (set[row / WORD] >> (row % WORD) & 1) as f64).collect()
-            }
+            Self::OfTrees(Selection::Set(set)) => simd::indicators(out, set, first),
             Self::OfTrees(Selection::Shares(shares)) => {
-                shares[rows].iter().copied().map(f64::from).collect()
+                out.fill(0.0);
+                shares::add_scaled(out, 1.0, &shares[first..]);
             }
-            Self::Numbers(numbers) => numbers[rows].into(),
+            Self::Numbers(numbers) => out.copy_from_slice(&numbers[first..][..out.len()]),
         }
+    }
+
+    /// Its values in the first `rows`.
+    pub fn numbers(&self, rows: usize) -> Vec<f64> {
+        let mut numbers = vec![0.0; rows];
+        self.write(0, &mut numbers);
+        numbers
     }
 
     pub fn as_set(&self) -> Option<&[u64]> {

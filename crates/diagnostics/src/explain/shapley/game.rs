@@ -5,12 +5,15 @@
 //! times `(|S| - 1)! (d - |S|)! / d!` if it is in `S`, and `-|S|! (d - |S| - 1)! / d!` if not. Players
 //! outside the product add nothing, so `d` counts only its own, and values add up over a sum of products.
 
-use arboleda_simd::{self as simd, WORD, shares};
+use arboleda_simd::leaf_codes::ENTRIES;
+use arboleda_simd::{self as simd, Aligned, LANES, WORD, shares};
 
 use super::factor::{Factor, Products};
 
 /// The work doubles with each player of a product.
 pub(super) const MAX_PLAYERS: usize = 20;
+/// The products of all sets in a tile of rows have this many values, which stay in the fastest cache.
+const TILE: usize = 4096;
 
 /// The rows that stand for all, which come first in every factor.
 pub(super) struct Background {
@@ -37,9 +40,14 @@ pub(super) struct Game<'b> {
     pub values: Vec<f64>,
     /// The mean over the background.
     pub baseline: f64,
-    ones: Vec<f64>,
+    rows: usize,
     /// For each set of players, as a bit mask, the background mean of the product of their factors.
     means: Vec<f64>,
+    /// By player and set, what the product of a row's own factors in that set counts for that player.
+    weights: Vec<f64>,
+    tile: Aligned<f64>,
+    /// For each row, a bit for each set that it is in.
+    codes: Vec<u8>,
     products: (Products<f64>, Products<u64>, Products<f32>),
 }
 
@@ -49,7 +57,10 @@ impl<'b> Game<'b> {
             background,
             values: vec![0.0; players * rows],
             baseline: 0.0,
-            ones: vec![1.0; rows],
+            rows,
+            weights: Vec::new(),
+            tile: Aligned::default(),
+            codes: Vec::new(),
             means: Vec::new(),
             products: Default::default(),
         }
@@ -57,7 +68,7 @@ impl<'b> Game<'b> {
 
     /// The rows of a factor.
     pub fn rows(&self) -> usize {
-        self.background.weights.len() + self.ones.len()
+        self.background.weights.len() + self.rows
     }
 
     /// Sets the means of the products of these `factors`.
@@ -75,36 +86,87 @@ impl<'b> Game<'b> {
                 return of_shares.visit(ones, &all, |set, rows| means[set] = mean(rows));
             }
         }
-        let numbers = Vec::from_iter(factors.iter().map(|factor| factor.numbers(0..weights.len())));
-        let numbers = Vec::from_iter(numbers.iter().map(|numbers| &**numbers));
+        let numbers = Vec::from_iter(factors.iter().map(|factor| factor.numbers(weights.len())));
+        let numbers = Vec::from_iter(numbers.iter().map(|numbers| &numbers[..]));
         of_numbers.visit(weights, &numbers, |set, rows| means[set] = simd::sum(rows));
     }
 
     /// Adds `scale` times a product, whose `players` are distinct.
     pub fn add(&mut self, scale: f64, players: &[usize], factors: &[Factor<'_>]) {
-        let (count, everyone) = (players.len(), (1 << players.len()) - 1);
-        let own = self.background.weights.len()..self.rows();
         self.average(factors);
-        let Self { values, baseline, ones, means, products: (products, ..), .. } = self;
-        *baseline += scale * means[everyone];
+        self.baseline += scale * self.means[self.means.len() - 1];
+        self.weigh(scale, players.len());
+        let sets = factors.iter().map(Factor::as_set).collect::<Option<Vec<_>>>();
+        match sets.filter(|_| self.means.len() <= ENTRIES && self.rows >= LANES) {
+            Some(sets) => self.look_up(players, &sets),
+            None => self.multiply_out(players, factors),
+        }
+    }
 
+    /// Where the factors are `sets`, a row's values depend only on which of them it is in.
+    fn look_up(&mut self, players: &[usize], sets: &[&[u64]]) {
+        let first = self.background.weights.len();
+        self.codes.clear();
+        self.codes.resize((first % WORD + self.rows).next_multiple_of(WORD), 0);
+        for (player, set) in sets.iter().enumerate() {
+            simd::paint(&mut self.codes, &set[first / WORD..], 1 << player);
+        }
+        let mut table = [0.0; ENTRIES];
+        for (&player, weights) in players.iter().zip(self.weights.chunks(self.means.len())) {
+            // Each entry becomes the sum of the weights of its subsets.
+            table[..weights.len()].copy_from_slice(weights);
+            for other in 0..players.len() {
+                for pair in table[..weights.len()].chunks_mut(2 << other) {
+                    let (without, with) = pair.split_at_mut(1 << other);
+                    with.iter_mut().zip(without).for_each(|(with, without)| *with += *without);
+                }
+            }
+            let values = &mut self.values[player * self.rows..][..self.rows];
+            for (value, &code) in values.iter_mut().zip(&self.codes[first % WORD..]) {
+                *value += table[usize::from(code)];
+            }
+        }
+    }
+
+    fn multiply_out(&mut self, players: &[usize], factors: &[Factor<'_>]) {
+        let sets = self.means.len();
+        let step = (TILE / sets).max(LANES).min(self.rows);
+        self.tile.resize((sets + 1) * step);
+        let (sums, products) = self.tile.split_at_mut(step);
+        products[..step].fill(1.0);
+        for first in (0..self.rows).step_by(step) {
+            let len = step.min(self.rows - first);
+            // The sets that end with a player are those without it, times its factor.
+            for (player, factor) in factors.iter().enumerate() {
+                let (without, with) = products.split_at_mut(step << player);
+                let (alone, with) = with.split_at_mut(step);
+                factor.write(self.background.weights.len() + first, &mut alone[..len]);
+                for (with, without) in with.chunks_mut(step).zip(without.chunks(step).skip(1)) {
+                    simd::zip(&mut with[..len], without, alone, |a, b| a * b);
+                }
+            }
+            for (&player, weights) in players.iter().zip(self.weights.chunks(sets)) {
+                simd::combine_rows(&mut sums[..len], products, step, weights);
+                simd::add_scaled(&mut self.values[player * self.rows + first..], 1.0, &sums[..len]);
+            }
+        }
+    }
+
+    /// Sets the weights, given the means of a product of `count` factors.
+    fn weigh(&mut self, scale: f64, count: usize) {
         // The chance that a player joins after exactly one given set of `k` others.
         let chances = Vec::from_iter((0..count).map(|k| {
             (1..=k).fold(1.0 / count as f64, |chance, j| chance * j as f64 / (count - j) as f64)
         }));
-        let numbers = Vec::from_iter(factors.iter().map(|factor| factor.numbers(own.clone())));
-        let numbers = Vec::from_iter(numbers.iter().map(|numbers| &**numbers));
-        products.visit(ones, &numbers, |set, product| {
-            // Few rows pass all conditions of a hard tree.
-            if product.iter().all(|&value| value == 0.0) {
-                return;
-            }
-            let (size, others) = (set.count_ones() as usize, scale * means[everyone ^ set]);
-            for (at, &player) in players.iter().enumerate() {
-                let chance = if set >> at & 1 == 1 { chances[size - 1] } else { -chances[size] };
-                let values = &mut values[player * own.len()..][..own.len()];
-                simd::add_scaled(values, chance * others, product);
-            }
-        });
+        self.weights.clear();
+        for player in 0..count {
+            // Read backwards, the means are those of the players outside each set.
+            self.weights.extend(self.means.iter().rev().enumerate().map(|(set, others)| {
+                let size = set.count_ones() as usize;
+                let chance =
+                    if set >> player & 1 == 1 { chances[size - 1] } else { -chances[size] };
+                scale * chance * others
+            }));
+        }
     }
 }

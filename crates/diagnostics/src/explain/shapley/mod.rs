@@ -238,9 +238,9 @@ fn by_player<'f>(
     for (player, factor) in all {
         match players.iter().position(|&known| known == player) {
             Some(at) => {
-                let [earlier, own] = [&factors[at], &factor].map(|factor| factor.numbers(0..rows));
+                let [earlier, own] = [&factors[at], &factor].map(|factor| factor.numbers(rows));
                 factors[at] =
-                    Factor::Numbers(earlier.iter().zip(&*own).map(|(a, b)| a * b).collect());
+                    Factor::Numbers(earlier.iter().zip(own).map(|(a, b)| a * b).collect());
             }
             None => {
                 players.push(player);
