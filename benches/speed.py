@@ -30,6 +30,7 @@ import arboleda as ab
 DATA = Path(__file__).resolve().parents[1] / "data"
 SECONDS = 2.0
 QUESTIONS = "summary predict score effect pdp ice shapley importance interactions compare report"
+ON_FOLDERS = "extend merge export"
 
 
 def friedman(rows: int, columns: int = 10, seed: int = 0) -> pd.DataFrame:
@@ -64,9 +65,13 @@ class Case:
 
 
 CASES = {
-    "small": Case(partial(friedman, 300), f"fit predict-one {QUESTIONS}", "y ~ bart(.)"),
-    "bikes-full": Case(bikes, QUESTIONS, "y ~ bart(.)", "negative-binomial"),
-    "bikes-full-classic": Case(bikes, "report", family="negative-binomial"),
+    "small": Case(
+        partial(friedman, 300),
+        f"fit cv predict-one shapley-all {QUESTIONS} {ON_FOLDERS}",
+        "y ~ bart(.)",
+    ),
+    "bikes-full": Case(bikes, f"{QUESTIONS} {ON_FOLDERS}", "y ~ bart(.)", "negative-binomial"),
+    "bikes-full-classic": Case(bikes, "report cv", family="negative-binomial"),
     "long": Case(
         partial(friedman, 10_000), "predict compare", new=partial(friedman, 100_000, seed=1)
     ),
@@ -117,11 +122,19 @@ def measure(name: str, case: Case, program: Path, rust: Path | None) -> None:
     options = [f"--{option}={value}" for option, value in case.sampling.items()]
     fitting = ["fit", "table.csv", case.formula, f"--family={case.family}", "--seed=1", *options]
     seconds, on_processors = command(program, *fitting, "--out=fit")
-    shutil.copytree("fit", "copy")
+    has_other = "merge" in case.calls.split()
+    if has_other:
+        command(program, *fitting, "--first-chain=4", "--chains=1", "--out=other")
     if "fit" not in case.calls.split():
         print(f"| {name} | fit | {seconds:.3f} | {on_processors:.2f} | | |", flush=True)
 
+    def on_fresh_copy(words: list[str]) -> tuple[float, float]:
+        shutil.rmtree("copy", ignore_errors=True)
+        shutil.copytree("fit", "copy")
+        return command(program, *words)
+
     fit = ab.Fit.load("fit")
+    other = ab.Fit.load("other") if has_other else fit
     calls: dict[str, tuple[list[str], Callable[[], object]]] = {
         "fit": ([*fitting, "--out=again", "--force"], lambda: ab.fit(case.formula, table, seed=1)),
         "summary": (["summary", "fit"], lambda: ab.Fit.load("fit").summary()),
@@ -132,10 +145,18 @@ def measure(name: str, case: Case, program: Path, rust: Path | None) -> None:
         "pdp": (["pdp", "fit"], fit.pdp),
         "ice": (["ice", "fit"], fit.ice),
         "shapley": (["shapley", "fit", "--rows=1"], partial(fit.shapley, rows=1)),
+        "shapley-all": (["shapley", "fit"], fit.shapley),
         "importance": (["importance", "fit"], fit.importance),
         "interactions": (["interactions", "fit"], fit.interactions),
         "compare": (["compare", "fit", "copy"], partial(ab.compare, {"fit": fit, "copy": fit})),
         "report": (["report", "fit"], partial(fit.report, "report.html")),
+        "cv": (["cv", "fit", "--folds=2"], partial(fit.cv, 2, progress=False)),
+        "extend": (["extend", "copy", "--draws=100"], lambda: fit.extend(100, progress=False)),
+        "merge": (
+            ["merge", "fit", "other", "--out=copy", "--force"],
+            partial(ab.merge, [fit, other]),
+        ),
+        "export": (["export", "copy"], partial(fit.save, "exported", keep_rows=True)),
     }
     with contextlib.ExitStack() as stack:
         pipe, words = subprocess.PIPE, [str(rust), case.formula, column]
@@ -144,11 +165,11 @@ def measure(name: str, case: Case, program: Path, rust: Path | None) -> None:
         )
         for call in case.calls.split():
             words, in_python = calls[call]
-            seconds, on_processors = shortest(partial(command, program, *words))
+            seconds, on_processors = shortest(partial(on_fresh_copy, words))
             cells = [f"{seconds:.3f}", f"{on_processors:.2f}", "", ""]
             if process:
-                others = partial(in_rust, process, call), partial(timed, in_python)
-                cells[2:] = (f"{shortest(other)[0]:.3f}" for other in others)
+                timers = partial(in_rust, process, call), partial(timed, in_python)
+                cells[2:] = (f"{shortest(timer)[0]:.3f}" for timer in timers)
             print(f"| {name} | {call} | {' | '.join(cells)} |", flush=True)
 
 

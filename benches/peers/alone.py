@@ -97,8 +97,9 @@ def scale(program: str, folder: Path) -> None:
 
     fit(100_000, chains=2, threads=2)
     fit(1_000_000, chains=2, threads=2)
-    one, two = (fit(400_000, chains=1, threads=threads) for threads in (1, 2))
-    print("the same draws:", filecmp.cmp(one, two, shallow=False))
+    for rows in (100_000, 400_000):
+        one, two = (fit(rows, chains=1, threads=threads) for threads in (1, 2))
+        print("the same draws:", filecmp.cmp(one, two, shallow=False))
 
 
 def main() -> None:

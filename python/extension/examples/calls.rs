@@ -2,7 +2,7 @@
 //! call once, and prints its seconds.
 
 use arboleda::prelude::*;
-use arboleda::{Order, Quantity};
+use arboleda::{Destination, Folds, Order, Quantity};
 use std::hint::black_box;
 use std::time::Instant;
 
@@ -12,6 +12,7 @@ fn main() -> anyhow::Result<()> {
     let (table, new, one) =
         (Table::read("table.csv")?, Table::read("new.csv")?, Table::read("one.csv")?);
     let fit = Fit::load("fit")?;
+    let other = Fit::load("other").ok();
     let predict = |rows: &Table| {
         fit.predict(rows)?
             .bands_of([Quantity::Mean("y"), Quantity::Value("y")])
@@ -33,10 +34,15 @@ fn main() -> anyhow::Result<()> {
             "pdp" => drop(black_box(fit.partial_dependence()?)),
             "ice" => drop(black_box(fit.ice(Rows::Sample(1000))?)),
             "shapley" => drop(black_box(fit.shapley(Rows::Chosen(vec![0]))?)),
+            "shapley-all" => drop(black_box(fit.shapley(Rows::All)?)),
             "importance" => drop(black_box(fit.importance(Order::Count)?)),
             "interactions" => drop(black_box(fit.interactions()?)),
             "compare" => drop(black_box(Fit::compare([("fit", &fit), ("copy", &fit)])?)),
             "report" => fit.save_report("report.html", "Report")?,
+            "cv" => drop(black_box(fit.cross_validate(&Folds::new(2))?)),
+            "extend" => drop(black_box(fit.extend(100)?.verdict().is_sound())),
+            "merge" => drop(black_box(Fit::merge([fit.clone()].into_iter().chain(other.clone()))?)),
+            "export" => drop(fit.save(Destination::new("exported").keep_rows(true))?),
             _ => anyhow::bail!("there is no call named {call}"),
         }
         println!("{}", start.elapsed().as_secs_f64());
